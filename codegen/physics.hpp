@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lbm::codegen {
+
+/// Puts a half-way wall exactly half-way for a parabolic flow (Ginzburg & d'Humieres 2003).
+constexpr double flow_magic = 3.0 / 16;
+
+/// The most stable choice for advection and diffusion (Ginzburg, d'Humieres & Kuzmin 2010).
+constexpr double scalar_magic = 1.0 / 4;
+
+/// A layer that pulls density and velocity towards their own running means, so that it absorbs
+/// waves and leaves a steady flow alone. The pull per step is strength * s^2, where s rises from 0
+/// at the layer's inner edge to 1 at the face.
+struct Sponge {
+  int face = 0;                ///< Twice the axis, plus one for the high side.
+  std::int64_t thickness = 0;  ///< In cells.
+  double strength = 0;
+  double memory = 0;  ///< The share of the gap to the flow that the means close each step.
+};
+
+struct FlowPhysics {
+  std::string lattice;
+  std::string collision;
+  double relaxation_time = 1;
+  std::array<double, 3> acceleration{};
+  std::optional<double> smagorinsky;  ///< The constant.
+  double turbulent_prandtl = 0.9;
+  double speed = 0.05;  ///< The largest expected, which sets the ranges of 16-bit moments.
+  std::vector<Sponge> sponges;
+};
+
+/// A scalar is held as (value - offset) / scale, which is of order one.
+struct ScalarPhysics {
+  double relaxation_time = 1;  ///< Of the odd part, which sets the diffusivity.
+  double offset = 0;
+  double scale = 1;
+  double source = 0;  ///< Per step, unless it varies from cell to cell.
+  bool source_varies = false;
+
+  /// The acceleration is buoyancy * (held value - neutral).
+  std::array<double, 3> buoyancy{};
+  double neutral = 0;
+};
+
+/// What happens in a cell, in lattice units.
+struct Physics {
+  int dimensions = 3;
+  std::optional<FlowPhysics> flow;
+  std::vector<ScalarPhysics> scalars;
+};
+
+}  // namespace lbm::codegen

@@ -1,0 +1,248 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "codegen/method.hpp"
+#include "comm/box.hpp"
+#include "io/case/formula.hpp"
+
+// A checked case, in the user's units, with every default filled in.
+namespace lbm::io {
+
+struct Domain {
+  int dimensions = 3;
+  Vector3 origin{};
+  Vector3 size{};
+  comm::Index3 cells{1, 1, 1};
+  double spacing = 1;
+  std::array<bool, 3> periodic{};
+  std::optional<std::array<int, 3>> decomposition;
+
+  Vector3 centre_of(const comm::Index3& cell) const {
+    Vector3 point{};
+    for (int axis = 0; axis < dimensions; ++axis) {
+      point[axis] = origin[axis] + (static_cast<double>(cell[axis]) + 0.5) * spacing;
+    }
+    return point;
+  }
+};
+
+struct Fluid {
+  double viscosity = 0;
+  double density = 1;
+  Vector3 acceleration{};
+};
+
+struct Reference {
+  std::optional<double> velocity;
+  std::optional<double> length;
+  std::optional<double> area;
+};
+
+struct Turbulence {
+  double constant = 0.1;
+  double prandtl = 0.9;
+};
+
+struct Method {
+  std::string lattice;
+  std::string collision = "trt";
+  codegen::Precision precision = codegen::Precision::f32;
+  std::optional<codegen::Storage> storage;  ///< None means auto.
+  double lattice_velocity = 0.05;           ///< Sets the time step unless relaxation_time does.
+  std::optional<double> relaxation_time;    ///< With no fluid, that of the fastest scalar.
+  std::optional<double> max_velocity;       ///< Given or derived; none if no speed is known.
+  std::optional<Turbulence> turbulence;
+};
+
+struct Initial {
+  VectorFormula velocity;
+  Formula pressure;
+};
+
+struct ScalarCondition {
+  enum class Kind { natural, value, flux };
+  Kind kind = Kind::natural;  ///< Natural: no flux through a wall, and out through an opening.
+  Formula amount;
+};
+
+struct Boundary {
+  enum class Type { wall, slip, velocity, pressure, outflow };
+  Type type = Type::wall;
+  VectorFormula velocity;
+  Formula pressure;
+  TimeFactor time_factor;                ///< Multiplies the velocity or the pressure.
+  double sponge = 0;                     ///< Its thickness.
+  std::vector<ScalarCondition> scalars;  ///< One for each of the case's scalars.
+
+  bool is_open() const { return type != Type::wall && type != Type::slip; }
+  bool is_resting_wall() const {
+    return type == Type::wall && velocity[0].is_zero() && velocity[1].is_zero() &&
+           velocity[2].is_zero();
+  }
+};
+
+struct Patch {
+  std::string name;   ///< May be empty.
+  Formula where = 1;  ///< The patch lies where this is not zero.
+  Boundary boundary;
+};
+
+/// The first match wins, and the last patch matches everywhere. Empty on a periodic axis.
+using Face = std::vector<Patch>;
+
+/// In the order of Case::faces: twice the axis, plus one for the high side.
+constexpr std::array<const char*, 6> face_names{"x_min", "x_max", "y_min",
+                                                "y_max", "z_min", "z_max"};
+
+struct Sphere {
+  Vector3 center{};
+  double radius = 0;
+};
+
+struct Cylinder {
+  Vector3 center{};
+  double radius = 0;
+  Vector3 axis{0, 0, 1};         ///< A unit vector.
+  std::optional<double> length;  ///< None means without end.
+};
+
+struct Cuboid {
+  Vector3 min{};
+  Vector3 max{};
+};
+
+struct MeshFile {
+  std::filesystem::path file;
+  Vector3 scale{1, 1, 1};
+  Vector3 rotate{};  ///< Degrees about x, then y, then z.
+  Vector3 translate{};
+};
+
+struct VoxelFile {
+  std::filesystem::path file;
+  std::string dataset;               ///< For HDF5; empty for raw bytes.
+  comm::Index3 cells{1, 1, 1};       ///< For raw bytes.
+  std::string dtype;                 ///< For raw bytes: uint8, int8, ..., int64, float32, float64.
+  std::vector<double> solid_values;  ///< If empty, the closed range below is solid.
+  double solid_min = 0;
+  double solid_max = 0;
+  Vector3 origin{};
+  double spacing = 1;
+};
+
+struct Body {
+  std::string name;
+  std::variant<Sphere, Cylinder, Cuboid, MeshFile, VoxelFile> shape;
+  bool invert = false;
+  bool staircase = false;
+  Boundary boundary;
+  std::optional<Vector3> torque_center;
+};
+
+struct Buoyancy {
+  Vector3 gravity{};
+  double expansion = 0;
+  double reference = 0;
+};
+
+struct Scalar {
+  std::string name;
+  double diffusivity = 0;
+  Formula initial;
+  Formula source;
+  std::optional<Buoyancy> buoyancy;
+};
+
+/// Exactly one of `steps` and `time` is given.
+struct Run {
+  std::optional<std::int64_t> steps;
+  std::optional<double> time;
+  std::optional<double> max_minutes;
+  std::optional<double> steady;
+};
+
+struct Schedule {
+  enum class Unit { at_end, steps, time, minutes };
+  Unit unit = Unit::at_end;
+  double every = 0;
+};
+
+struct FieldsOutput {
+  Schedule schedule;
+  /// Among velocity, speed, pressure, vorticity, q_criterion and the scalars' names.
+  std::vector<std::string> quantities;
+  comm::Box region;
+  comm::Index3 stride{1, 1, 1};
+};
+
+struct ImageOutput {
+  Schedule schedule;
+  /// One of speed, ux, uy, uz, pressure, vorticity, q_criterion and the scalars' names.
+  std::string quantity;
+  int normal = 2;          ///< The axis that the plane cuts.
+  std::int64_t layer = 0;  ///< The plane's cell index along it.
+  std::optional<std::array<double, 2>> range;
+};
+
+struct ProbeOutput {
+  std::string name;
+  Schedule schedule;
+  std::vector<Vector3> points;
+};
+
+struct AveragesOutput {
+  double start_time = 0;
+  Schedule sample;
+  Schedule write;
+};
+
+/// An output that is turned off is absent.
+struct Output {
+  std::filesystem::path directory;
+  std::optional<Schedule> monitor;
+  std::optional<Schedule> forces;
+  std::optional<FieldsOutput> fields;
+  std::vector<ImageOutput> images;
+  std::vector<ProbeOutput> probes;
+  std::optional<AveragesOutput> averages;
+};
+
+struct Checkpointing {
+  Schedule schedule;
+  int keep = 2;
+};
+
+struct Case {
+  std::filesystem::path file;
+  Domain domain;
+  std::optional<Fluid> fluid;  ///< None means pure diffusion.
+  Reference reference;
+  Method method;
+  Initial initial;
+  std::array<Face, 6> faces;
+  std::vector<Body> bodies;
+  std::vector<Scalar> scalars;
+  Run run;
+  Output output;
+  std::optional<Checkpointing> checkpoint;
+
+  /// The case as run, for case.yaml and checkpoints.
+  std::string resolved_yaml;
+
+  /// Where each key was given, such as "cavity.yaml:12", by its dotted path.
+  std::map<std::string, std::string> places;
+
+  /// Starts a complaint about a key, such as "cavity.yaml:12: fluid.viscosity". A key that was not
+  /// given takes the line of its nearest parent.
+  std::string place_of(const std::string& key) const;
+};
+
+}  // namespace lbm::io

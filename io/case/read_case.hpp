@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/case/case.hpp"
+
+namespace lbm::io {
+
+/// Reads and checks a case file. Each override is KEY.PATH=YAML. Throws InputError.
+Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
+
+/// The same for text in memory. `file` names it in complaints and anchors relative paths.
+Case parse_case(const std::string& text, const std::filesystem::path& file = "case.yaml",
+                const std::vector<std::string>& overrides = {});
+
+/// What a restart must not change, as text for a checkpoint: the resolved case less `run`,
+/// `output`, `checkpoint`, the decomposition, precision and storage, with a hash of each input
+/// file's content in place of its path.
+std::string physics_of(const Case& setup);
+
+/// One line for each key that differs between two results of physics_of, with both values.
+std::vector<std::string> physics_changes(const std::string& before, const std::string& now);
+
+}  // namespace lbm::io

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "comm/world.hpp"
+
+// The C type behind cl_device_id, so that only the engine pays for the OpenCL headers.
+struct _cl_device_id;
+
+namespace lbm::solver {
+
+struct Device {
+  _cl_device_id* id = nullptr;
+  int index = 0;  ///< As --list-devices and --device count.
+  std::string name;
+  std::string vendor;
+  std::string platform;
+  std::string identity;  ///< Equal on two ranks of a node only if they drive the same hardware.
+  bool is_gpu = false;
+  bool has_double = false;
+  int compute_units = 1;
+  int vector_floats = 1;  ///< The native vector width.
+  std::int64_t memory_bytes = 0;
+  std::int64_t largest_buffer_bytes = 0;
+  std::int64_t local_memory_bytes = 0;
+  std::int64_t cache_bytes = 0;
+  std::int64_t largest_work_group = 1;
+};
+
+/// Sets the defaults that Open MPI and PoCL need, where the user has set none. Call it first in
+/// main, before comm::Session.
+void prepare_environment();
+
+/// GPUs first.
+std::vector<Device> list_devices();
+
+struct DeviceChoice {
+  Device device;
+  int sharers = 1;  ///< The ranks that drive this device, ours included.
+};
+
+/// Collective. `request` is "gpu", "cpu", an index, or empty for a GPU if there is one. Each rank
+/// takes the device of its node-local rank, modulo the devices of that kind.
+DeviceChoice choose_device(const std::string& request, const comm::World& world);
+
+}  // namespace lbm::solver

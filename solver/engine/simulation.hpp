@@ -1,0 +1,130 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "comm/world.hpp"
+#include "io/checkpoint/arrays.hpp"
+#include "solver/boundary/walls.hpp"
+#include "solver/engine/options.hpp"
+
+namespace lbm::solver {
+
+/// Where a cell's values lie among those that read_cells gives. Scalars are as held: see
+/// codegen::ScalarPhysics. All are 0 in a solid cell, and the flow's are 0 with no fluid.
+struct CellValue {
+  static constexpr int density_excess = 0;
+  static constexpr int velocity = 1;  ///< Three components, in 2D too.
+  static constexpr int scalars = 4;
+};
+
+/// A state that can no longer be trusted.
+struct Fault {
+  enum class Kind { diverged, out_of_range };
+  Kind kind = Kind::diverged;  ///< out_of_range: a value did not fit in 16 bits.
+  std::int64_t step = 0;
+  comm::Index3 cell{};
+};
+
+/// Sums over the fluid cells of the whole domain.
+struct Totals {
+  double density_excess = 0;
+  double kinetic_energy = 0;  ///< Of u.u / 2.
+  std::array<double, 3> velocity{};
+  std::vector<double> scalars;  ///< As held.
+  double max_speed = 0;
+  std::optional<Fault> fault;
+};
+
+/// What crosses a surface in the step that starts from the present state.
+struct SurfaceTotals {
+  double mass = 0;                ///< Into the fluid.
+  std::array<double, 3> force{};  ///< On a body, from gauge pressure.
+  std::array<double, 3> torque{};
+  std::vector<double> scalars;  ///< Into the fluid, as held: add offset * mass for the whole flux.
+};
+
+/// Seconds, summed over the steps so far. Recorded only with EngineOptions::profile.
+struct PhaseSeconds {
+  double links = 0;
+  double shell = 0;
+  double interior = 0;
+  double packing = 0;
+  double copies = 0;   ///< Between device and host, beside the interior.
+  double waiting = 0;  ///< The device idle between the interior's end and the unpacking.
+};
+
+/// One rank's share of a running problem, all in lattice units and global cell indices. Results
+/// have the same bits on any number of ranks. Calls are collective unless they say otherwise.
+class Simulation {
+ public:
+  /// Builds the kernels and takes the memory. `problem` and `walls` must outlive it.
+  /// `initialise` or `restore` comes next.
+  Simulation(const Problem& problem, const Walls& walls, const Device& device,
+             const EngineOptions& options, const comm::World& world);
+  ~Simulation();
+
+  /// Step 0: the equilibrium of the case's initial fields.
+  void initialise();
+
+  /// The state, to be read before the next step is taken. Its arrays are "populations" or
+  /// "moments", "scalars/N", and what the residual, sponges and averages remember.
+  io::Snapshot snapshot();
+
+  /// Takes a state of any precision and storage. With `same_run` false only the lattices' state
+  /// and the step are taken, and a scalar that the snapshot lacks starts from its initial field.
+  void restore(const io::Snapshot& snapshot, bool same_run);
+
+  /// May return before the device is done; any call that reads a result waits for it.
+  void advance(std::int64_t steps);
+
+  /// Waits for the device. Not collective.
+  void finish();
+
+  std::int64_t step() const;
+  Totals totals();
+
+  /// In the order of Walls::surfaces.
+  std::vector<SurfaceTotals> surface_totals();
+
+  /// The fields' relative L2 change on a fixed subsample since the state was last remembered, the
+  /// largest among the velocity and the scalars. Step 0 or a foreign state is remembered at once.
+  double change(bool remember);
+
+  int values_per_cell() const;
+
+  /// Every stride-th cell of a box inside the block, from its low corner, x fastest, each with
+  /// values_per_cell values. Not collective.
+  std::vector<double> read_cells(const comm::Box& box, const comm::Index3& stride = {1, 1, 1});
+
+  /// The same for single cells of the block. Not collective.
+  std::vector<double> read_points(std::span<const comm::Index3> cells);
+
+  /// Adds the present state to the running averages. Needs output.averages. Not collective.
+  void sample_averages();
+  std::int64_t average_samples() const;
+
+  /// For each cell the means of its values, then the Reynolds stresses xx, xy, xz, yy, yz, zz.
+  /// Not collective.
+  std::vector<double> read_averages(const comm::Box& box);
+
+  /// What each surface's links get in the next step, per unit of weight: see Link.
+  std::vector<double> repayments() const;
+
+  std::int64_t device_bytes() const;
+  PhaseSeconds phase_seconds();
+
+  /// The step kernel's registers and spills, where the device's compiler tells.
+  std::string compiler_report() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace lbm::solver

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "codegen/method.hpp"
+#include "comm/box.hpp"
+#include "comm/world.hpp"
+#include "io/case/case.hpp"
+
+namespace lbm::solver {
+
+/// A link that leaves a fluid cell and meets a body.
+struct BodyLink {
+  std::int64_t cell = 0;          ///< Box::index_of in the block.
+  double fraction = 0.5;          ///< Where it meets the surface, in [0, 1]; 0.5 on a staircase.
+  std::array<float, 3> normal{};  ///< Of the surface there, a unit vector into the fluid.
+  std::uint16_t body = 0;
+  std::uint8_t direction = 0;  ///< In the lattice, from the cell towards the body.
+
+  /// Bodies wrap around periodic axes: the point met lies this many domain lengths from its place
+  /// on the body as the case gives it.
+  std::array<std::int8_t, 3> image{};
+};
+
+/// What the bodies do to one block. Nothing in it depends on where the blocks are cut.
+struct BlockBodies {
+  /// Over the block grown by a layer, around periodic axes: 1 where the centre is inside a body.
+  /// Cells beyond the domain's faces are 0. Empty if the case has no bodies.
+  std::vector<std::uint8_t> solid;
+
+  /// Sorted by cell, then direction. Every link into a solid cell is here. So is a link between
+  /// two fluid cells that crosses a thin sheet, from both its ends. No link that ends beyond a
+  /// face of the domain is, unless it meets a body before the face.
+  std::vector<BodyLink> links;
+
+  std::vector<io::Vector3> torque_centers;  ///< For each body, in the case's units.
+  std::vector<std::string> warnings;        ///< The same on every rank.
+};
+
+/// Collective. Throws a SharedFailure for a file that cannot be read, and for a body that misses
+/// the domain or covers no link.
+BlockBodies voxelise(const io::Case& setup, const codegen::Lattice& lattice, const comm::Box& block,
+                     const comm::World& world);
+
+}  // namespace lbm::solver

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "io/case/case.hpp"
+
+namespace lbm::solver {
+
+/// The size of each lattice unit in the case's units: multiply on the way out, divide on the way
+/// in. In 2D, extensive quantities are per unit depth.
+struct Units {
+  int dimensions = 3;
+  double length = 1;
+  double time = 1;
+  double density = 1;
+
+  double velocity() const { return length / time; }
+  double acceleration() const { return velocity() / time; }
+  double diffusivity() const { return length * velocity(); }
+  double area() const { return dimensions == 3 ? length * length : length; }
+  double volume() const { return area() * length; }
+  double mass() const { return density * volume(); }
+  double force() const { return mass() * acceleration(); }
+  double torque() const { return force() * length; }
+  double flow_rate() const { return volume() / time; }
+
+  /// The gauge pressure of a unit excess of lattice density.
+  double pressure() const { return density * velocity() * velocity() / 3; }
+};
+
+/// The time step follows from method.relaxation_time, or else from method.lattice_velocity.
+Units units_of(const io::Case& setup);
+
+}  // namespace lbm::solver

@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+# One program of unit tests for each library. tests/end_to_end runs the built programs.
+foreach(library codegen comm io solver)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${library}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(test_${library} ${sources})
+  target_link_libraries(test_${library} PRIVATE lbm_${library} GTest::gmock GTest::gtest_main
+                        rapidcheck)
+  target_compile_options(test_${library} PRIVATE -O0)
+  target_compile_definitions(test_${library} PRIVATE LBM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  set_target_properties(test_${library} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME ${library} COMMAND test_${library})
+endforeach()
