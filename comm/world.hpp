@@ -39,7 +39,7 @@ class World {
   std::int64_t sum(std::int64_t value) const;
   std::int64_t min(std::int64_t value) const;
   std::int64_t max(std::int64_t value) const;
-  double max(double value) const;
+  double max(double value) const;  ///< NaN if any rank has NaN.
   bool any(bool value) const;
   void sum(std::span<ExactSum> sums) const;
   void sum(std::span<std::int64_t> values) const;
