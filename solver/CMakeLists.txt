@@ -6,6 +6,8 @@ target_compile_definitions(lbm_solver PUBLIC
   CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_TARGET_OPENCL_VERSION=120
   CL_HPP_ENABLE_EXCEPTIONS LBM_VERSION="${PROJECT_VERSION}")
 
+lbm_embed(lbm_solver ${CMAKE_CURRENT_SOURCE_DIR}/tuning/tuning.json)
+
 file(GLOB programs CONFIGURE_DEPENDS apps/*.cpp)
 foreach(source ${programs})
   get_filename_component(name ${source} NAME_WE)

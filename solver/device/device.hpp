@@ -29,12 +29,15 @@ struct Device {
   std::int64_t largest_work_group = 1;
 };
 
-/// Sets the defaults that Open MPI and PoCL need, where the user has set none. Call it first in
+/// Sets the defaults that hwloc and PoCL need, where the user has set none. Call it first in
 /// main, before comm::Session.
 void prepare_environment();
 
 /// GPUs first.
 std::vector<Device> list_devices();
+
+/// The device among `devices` that `choose_device` gives a rank. Throws a Failure if none suits.
+Device pick_device(const std::vector<Device>& devices, const std::string& request, int node_rank);
 
 struct DeviceChoice {
   Device device;

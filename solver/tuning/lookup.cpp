@@ -1,0 +1,70 @@
+#include "solver/tuning/lookup.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "comm/failure.hpp"
+#include "solver/engine/options.hpp"
+#include "solver/tuning/database.hpp"
+
+namespace lbm::solver {
+namespace {
+
+codegen::KernelShape default_shape(const Problem& problem, const Device& device,
+                                   codegen::Storage storage) {
+  const bool is_double = problem.setup.method.precision == codegen::Precision::f64;
+  const bool is_flat = problem.physics.dimensions == 2;
+  if (device.is_gpu) {
+    return {.cells_per_item = is_double && storage == codegen::Storage::populations ? 1 : 2,
+            .work_group = 128,
+            .tile = is_flat ? std::array{256, 1} : std::array{64, 8},
+            .depth = 32};
+  }
+  const unsigned lanes = std::clamp(device.vector_floats / (is_double ? 2 : 1), 1, 16);
+  return {.cells_per_item = static_cast<int>(std::bit_floor(lanes)),
+          .work_group = 8,
+          .tile = {256, is_flat ? 1 : 8},
+          .depth = 32,
+          .reduction_groups = {8, 8}};
+}
+
+std::optional<TunedShape> recorded_shape(const TuningDatabase& own, const std::string& own_name,
+                                         const Device& device, const KernelKey& kernel) {
+  for (const TuningScope scope : {TuningScope::device, TuningScope::vendor}) {
+    const std::string subject =
+        scope == TuningScope::device
+            ? "this device"
+            : fmt::format("{} {}", device.vendor, device.is_gpu ? "GPUs" : "CPUs");
+    if (const TuningEntry* entry = find_tuning(own, scope, device, kernel)) {
+      return TunedShape{entry->shape, fmt::format("your entry for {} in {}", subject, own_name)};
+    }
+    if (const TuningEntry* entry = find_tuning(shipped_tuning(), scope, device, kernel)) {
+      return TunedShape{entry->shape, "the shipped entry for " + subject};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+TunedShape tuned_shape(const Problem& problem, const Device& device, codegen::Storage storage) {
+  const std::optional<std::filesystem::path> file = user_tuning_file();
+  TuningDatabase own;
+  std::string complaint;
+  try {
+    if (file) own = read_tuning(*file);
+  } catch (const InputError& error) {
+    // No shape changes a result, so a damaged file is no reason to lose a place in the queue.
+    complaint = fmt::format("; ignoring {}", error.what());
+  }
+  TunedShape tuned =
+      recorded_shape(own, file.value_or("").string(), device, kernel_key(problem, storage))
+          .value_or(TunedShape{default_shape(problem, device, storage), "the global default"});
+  tuned.shape = fitted_shape(problem, device, {.storage = storage, .shape = tuned.shape});
+  tuned.source += complaint;
+  return tuned;
+}
+
+}  // namespace lbm::solver
