@@ -1,0 +1,284 @@
+#include "solver/verify/reference_solver.hpp"
+
+#include <algorithm>
+#include <future>
+#include <numeric>
+#include <thread>
+
+#include "comm/exchange.hpp"
+#include "comm/halo_plan.hpp"
+#include "solver/engine/simulation.hpp"
+
+namespace lbm::solver {
+namespace {
+
+template <typename Visit>
+void for_each_fluid_cell(const Walls& walls, const comm::World& world, const Visit& visit) {
+  const int threads = std::max<int>(1, std::thread::hardware_concurrency() / world.node_size());
+  const std::int64_t share = std::max<std::int64_t>(walls.block.volume() / threads, 20000);
+  std::vector<std::future<void>> tasks;
+  comm::for_each_piece(walls.block, share, [&](const comm::Box& piece) {
+    const auto policy = piece == walls.block ? std::launch::deferred : std::launch::async;
+    tasks.push_back(std::async(policy, [&, piece] {
+      comm::for_each_cell(piece, [&](const comm::Index3& cell) {
+        if (!walls.is_solid(cell)) visit(cell);
+      });
+    }));
+  });
+  for (std::future<void>& task : tasks) task.get();
+}
+
+double sum_of_populations(std::span<const double> populations) {
+  return std::accumulate(populations.begin(), populations.end(), 0.0);
+}
+
+}  // namespace
+
+template <typename Number>
+std::span<Number> ReferenceSolver::populations(Number* state, const Field& field,
+                                               const comm::Index3& cell) const {
+  return {state + with_ghosts_.index_of(cell) * populations_per_cell_ + field.first,
+          field.stencil.velocities.size()};
+}
+
+ReferenceSolver::ReferenceSolver(const Problem& problem, const Walls& walls,
+                                 const comm::World& world)
+    : problem_(problem),
+      walls_(walls),
+      world_(world),
+      with_ghosts_(walls.block.grown(problem.physics.dimensions)) {
+  const auto add_field = [&](const codegen::Lattice& lattice) {
+    Field field{reference::Stencil(lattice), populations_per_cell_};
+    for (const codegen::Velocity& c : lattice.velocities) {
+      field.cut_bits.push_back(problem.link_lattice().index_of(c));
+    }
+    fields_.push_back(field);
+    populations_per_cell_ += lattice.size();
+  };
+  if (problem.physics.flow) {
+    flow_.emplace(*problem.physics.flow);
+    add_field(problem.link_lattice());
+  }
+  for (std::size_t i = 0; i < problem.physics.scalars.size(); ++i) {
+    add_field(codegen::scalar_lattice(problem.physics.dimensions));
+  }
+  world.together([&] {
+    allocate();
+    for_each_fluid_cell(walls, world, [&](const comm::Index3& cell) { initialise(cell); });
+  });
+}
+
+std::int64_t ReferenceSolver::bytes_per_cell(const Problem& problem) {
+  const codegen::Physics& physics = problem.physics;
+  const std::size_t count = (physics.flow ? problem.link_lattice().size() : 0) +
+                            physics.scalars.size() * (2 * physics.dimensions + 1);
+  return (2 * count + physics.scalars.size() + 2) * sizeof(double);
+}
+
+void ReferenceSolver::allocate() {
+  state_.resize(with_ghosts_.volume() * populations_per_cell_);
+  next_.resize(state_.size());
+  cuts_.resize(walls_.block.volume());
+  for (const WallCell& cell : walls_.cells) cuts_[cell.cell] = cell.cut;
+  for (const codegen::ScalarPhysics& scalar : problem_.physics.scalars) {
+    sources_.emplace_back(scalar.source_varies ? walls_.block.volume() : 0);
+  }
+  if (!flow_) return;
+  for (const codegen::Sponge& sponge : problem_.physics.flow->sponges) {
+    const int axis = sponge.face / 2;
+    comm::Box layer{{}, problem_.decomposition.cells};
+    if (sponge.face % 2 == 0) layer.high[axis] = sponge.thickness;
+    if (sponge.face % 2 == 1) layer.low[axis] = layer.high[axis] - sponge.thickness;
+    layer = comm::intersection(layer, walls_.block);
+    sponges_.push_back({sponge, layer, std::vector<std::array<double, 4>>(layer.volume())});
+  }
+}
+
+const ReferenceSolver::Field& ReferenceSolver::scalar_field(std::size_t scalar) const {
+  return fields_[scalar + (flow_ ? 1 : 0)];
+}
+
+double ReferenceSolver::source(std::size_t scalar, const comm::Index3& cell) const {
+  return sources_[scalar].empty() ? problem_.physics.scalars[scalar].source
+                                  : sources_[scalar][walls_.block.index_of(cell)];
+}
+
+double ReferenceSolver::scalar_value(const double* state, std::size_t scalar,
+                                     const comm::Index3& cell, double source_share) const {
+  return sum_of_populations(populations(state, scalar_field(scalar), cell)) +
+         source_share * source(scalar, cell);
+}
+
+reference::Vector ReferenceSolver::acceleration(const double* state, const comm::Index3& cell,
+                                                double source_share) const {
+  reference::Vector sum = problem_.physics.flow->acceleration;
+  for (std::size_t s = 0; s < sources_.size(); ++s) {
+    const codegen::ScalarPhysics& scalar = problem_.physics.scalars[s];
+    const double above_neutral = scalar_value(state, s, cell, source_share) - scalar.neutral;
+    for (int axis = 0; axis < 3; ++axis) sum[axis] += scalar.buoyancy[axis] * above_neutral;
+  }
+  return sum;
+}
+
+void ReferenceSolver::initialise(const comm::Index3& cell) {
+  const io::Case& setup = problem_.setup;
+  const Units& units = problem_.units;
+  const io::Vector3 point = setup.domain.centre_of(cell);
+  reference::Vector velocity{};
+  for (int axis = 0; flow_ && axis < problem_.physics.dimensions; ++axis) {
+    velocity[axis] = setup.initial.velocity[axis](point) / units.velocity();
+  }
+  for (std::size_t s = 0; s < sources_.size(); ++s) {
+    const codegen::ScalarPhysics& scalar = problem_.physics.scalars[s];
+    if (scalar.source_varies) {
+      sources_[s][walls_.block.index_of(cell)] =
+          setup.scalars[s].source(point) * units.time / scalar.scale;
+    }
+    const double held = (setup.scalars[s].initial(point) - scalar.offset) / scalar.scale;
+    const Field& field = scalar_field(s);
+    reference::set_scalar_equilibrium(field.stencil, populations(state_.data(), field, cell),
+                                      held + source(s, cell) / 2, velocity);
+  }
+  if (!flow_) return;
+  const reference::Vector pull = acceleration(state_.data(), cell, -0.5);
+  for (int axis = 0; axis < 3; ++axis) velocity[axis] += pull[axis] / 2;
+  flow_->set_equilibrium(populations(state_.data(), fields_[0], cell),
+                         setup.initial.pressure(point) / units.pressure(), velocity);
+}
+
+void ReferenceSolver::exchange_ghosts() {
+  const std::vector<comm::HaloSide> sides = comm::plan_halo(
+      problem_.decomposition, world_.rank(), {true, true, problem_.physics.dimensions == 3});
+  const comm::Box local = with_ghosts_.relative_to(walls_.block.low);
+  const auto start_of = [&](const comm::Index3& cell) {
+    return state_.begin() + local.index_of(cell) * populations_per_cell_;
+  };
+  std::vector<std::vector<double>> sent(sides.size());
+  std::vector<std::vector<double>> received(sides.size());
+  std::vector<comm::Message> messages;
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    comm::for_each_cell(sides[i].send, [&](const comm::Index3& cell) {
+      sent[i].insert(sent[i].end(), start_of(cell), start_of(cell) + populations_per_cell_);
+    });
+    received[i].resize(sent[i].size());
+    messages.push_back({sides[i].direction, sides[i].rank, std::as_bytes(std::span(sent[i])),
+                        std::as_writable_bytes(std::span(received[i]))});
+  }
+  comm::Exchange exchange(world_, messages);
+  exchange.post_receives();
+  for (std::size_t i = 0; i < sides.size(); ++i) exchange.send(i);
+  exchange.wait();
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    comm::for_each_cell(sides[i].receive, [&](const comm::Index3& cell) {
+      std::copy_n(received[i].begin() + sides[i].receive.index_of(cell) * populations_per_cell_,
+                  populations_per_cell_, start_of(cell));
+    });
+  }
+}
+
+void ReferenceSolver::stream(const comm::Index3& cell) {
+  const std::uint32_t cut = cuts_[walls_.block.index_of(cell)];
+  for (const Field& field : fields_) {
+    const std::span<double> arrived = populations(next_.data(), field, cell);
+    for (int i = 0; i < field.stencil.size(); ++i) {
+      const int back = field.stencil.opposites[i];
+      const comm::Index3 upstream = comm::moved(cell, field.stencil.velocities[back]);
+      arrived[i] = (cut >> field.cut_bits[back] & 1U) != 0
+                       ? populations(state_.data(), field, cell)[back]
+                       : populations(state_.data(), field, upstream)[i];
+    }
+  }
+}
+
+void ReferenceSolver::apply(const Link& link, double time_factor, double repayment) {
+  const Field& field = fields_[link.lattice];
+  const bool is_flow = flow_ && link.lattice == 0;
+  const comm::Index3 cell = walls_.block.cell_at(link.cell);
+  const comm::Index3 beside = comm::moved(cell, {link.shift[0], link.shift[1], link.shift[2]});
+  const std::span<const double> f = populations(state_.data(), field, cell);
+  const int back = field.stencil.opposites[link.direction];
+  populations(next_.data(), field, cell)[back] =
+      link.own * f[link.direction] +
+      link.other * populations(state_.data(), field, beside)[link.source] + link.back * f[back] +
+      link.density * sum_of_populations(f) +
+      (is_flow ? link.value * time_factor + field.stencil.weights[link.direction] * repayment
+               : link.value);
+}
+
+/// Adds the sponges' pull to the acceleration, and returns the density that they add.
+double ReferenceSolver::absorb(const comm::Index3& cell, const reference::Conserved& flow,
+                               reference::Vector& acceleration) {
+  std::array<double, 4> now{0, 0, 0, flow.excess};
+  for (int axis = 0; axis < 3; ++axis) now[axis] = flow.momentum[axis] / flow.density();
+  double added_density = 0;
+  for (auto& [sponge, cells, means] : sponges_) {
+    if (!cells.contains(cell)) continue;
+    const int axis = sponge.face / 2;
+    const std::int64_t between =
+        sponge.face % 2 == 0 ? cell[axis] : problem_.decomposition.cells[axis] - 1 - cell[axis];
+    const double depth = static_cast<double>(sponge.thickness - between) / sponge.thickness;
+    std::array<double, 4>& mean = means[cells.index_of(cell)];
+    if (step_ == 0) mean = now;
+    for (int i = 0; i < 4; ++i) {
+      const double gap = now[i] - mean[i];
+      (i < 3 ? acceleration[i] : added_density) -= sponge.strength * depth * depth * gap;
+      mean[i] += sponge.memory * gap;
+    }
+  }
+  return added_density;
+}
+
+void ReferenceSolver::collide(const comm::Index3& cell) {
+  reference::Carrier carrier;
+  double eddy_diffusivity = 0;
+  if (flow_) {
+    const std::span<double> f = populations(next_.data(), fields_[0], cell);
+    reference::Vector pull = acceleration(next_.data(), cell, 0.5);
+    const double added_density = absorb(cell, flow_->conserved(f), pull);
+    carrier = flow_->collide(f, pull, added_density);
+    eddy_diffusivity = carrier.eddy_viscosity / problem_.physics.flow->turbulent_prandtl;
+  }
+  for (std::size_t s = 0; s < sources_.size(); ++s) {
+    const Field& field = scalar_field(s);
+    const double tau = problem_.physics.scalars[s].relaxation_time +
+                       eddy_diffusivity / field.stencil.sound_speed_squared;
+    reference::collide_scalar(field.stencil, populations(next_.data(), field, cell),
+                              source(s, cell), carrier.velocity, tau);
+  }
+}
+
+void ReferenceSolver::advance(const std::vector<double>& repayments) {
+  exchange_ghosts();
+  world_.together([&] {
+    const double time = (static_cast<double>(step_) + 0.5) * problem_.units.time;
+    std::vector<double> time_factors;
+    for (const Surface& surface : walls_.surfaces) {
+      time_factors.push_back(surface.boundary.time_factor(time));
+    }
+    for_each_fluid_cell(walls_, world_, [&](const comm::Index3& cell) { stream(cell); });
+    for (const Link& link : walls_.links) {
+      apply(link, time_factors[link.surface], repayments[link.surface]);
+    }
+    for_each_fluid_cell(walls_, world_, [&](const comm::Index3& cell) { collide(cell); });
+  });
+  state_.swap(next_);
+  ++step_;
+}
+
+std::vector<double> ReferenceSolver::observe(const comm::Index3& cell) const {
+  std::vector<double> values(CellValue::scalars + sources_.size());
+  if (walls_.is_solid(cell)) return values;
+  for (std::size_t s = 0; s < sources_.size(); ++s) {
+    values[CellValue::scalars + s] = scalar_value(state_.data(), s, cell, -0.5);
+  }
+  if (!flow_) return values;
+  const reference::Conserved flow = flow_->conserved(populations(state_.data(), fields_[0], cell));
+  const reference::Vector pull = acceleration(state_.data(), cell, -0.5);
+  values[CellValue::density_excess] = flow.excess;
+  for (int axis = 0; axis < 3; ++axis) {
+    values[CellValue::velocity + axis] = flow.momentum[axis] / flow.density() - pull[axis] / 2;
+  }
+  return values;
+}
+
+}  // namespace lbm::solver

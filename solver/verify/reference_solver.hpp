@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "comm/world.hpp"
+#include "solver/boundary/walls.hpp"
+#include "solver/verify/reference_cell.hpp"
+
+namespace lbm::solver {
+
+/// One rank's block of a problem, stepped on the host as plainly as can be, to check the device.
+class ReferenceSolver {
+ public:
+  /// At step 0. Collective. `problem` and `walls` must outlive it.
+  ReferenceSolver(const Problem& problem, const Walls& walls, const comm::World& world);
+
+  static std::int64_t bytes_per_cell(const Problem& problem);
+
+  /// One step, with each surface's repayment: see Link. Collective.
+  void advance(const std::vector<double>& repayments);
+
+  /// A cell's values, as Simulation::read_cells gives them.
+  std::vector<double> observe(const comm::Index3& cell) const;
+
+ private:
+  /// The flow's populations or a scalar's.
+  struct Field {
+    reference::Stencil stencil;
+    int first = 0;              ///< Among a cell's populations.
+    std::vector<int> cut_bits;  ///< For each velocity, its bit in WallCell::cut.
+  };
+
+  /// A sponge's running means of the density excess and the velocity.
+  struct SpongeLayer {
+    codegen::Sponge sponge;
+    comm::Box cells;
+    std::vector<std::array<double, 4>> means;
+  };
+
+  template <typename Number>
+  std::span<Number> populations(Number* state, const Field& field, const comm::Index3& cell) const;
+  const Field& scalar_field(std::size_t scalar) const;
+  double source(std::size_t scalar, const comm::Index3& cell) const;
+
+  /// `source_share` is how much of this step's source the populations lack.
+  double scalar_value(const double* state, std::size_t scalar, const comm::Index3& cell,
+                      double source_share) const;
+  reference::Vector acceleration(const double* state, const comm::Index3& cell,
+                                 double source_share) const;
+
+  void allocate();
+  void initialise(const comm::Index3& cell);
+  void exchange_ghosts();
+  void stream(const comm::Index3& cell);
+  void apply(const Link& link, double time_factor, double repayment);
+  double absorb(const comm::Index3& cell, const reference::Conserved& flow,
+                reference::Vector& acceleration);
+  void collide(const comm::Index3& cell);
+
+  const Problem& problem_;
+  const Walls& walls_;
+  comm::World world_;
+  comm::Box with_ghosts_;
+  std::optional<reference::FlowCell> flow_;
+  std::vector<Field> fields_;
+  int populations_per_cell_ = 0;
+  std::vector<double> state_;  ///< After the collision, cell by cell over with_ghosts_.
+  std::vector<double> next_;
+  std::vector<std::uint32_t> cuts_;           ///< Over the block.
+  std::vector<std::vector<double>> sources_;  ///< Over the block, for the sources that vary.
+  std::vector<SpongeLayer> sponges_;
+  std::int64_t step_ = 0;
+};
+
+}  // namespace lbm::solver
