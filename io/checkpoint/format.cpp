@@ -1,0 +1,158 @@
+#include "io/checkpoint/format.hpp"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <algorithm>
+
+namespace lbm::io {
+namespace {
+
+using WholeNumbers = std::vector<std::int64_t>;
+
+constexpr std::int64_t checkpoint_piece_cells = 1 << 21;
+constexpr std::array<const char*, 4> encoding_names{"float64", "float32", "float16", "int16"};
+
+DatasetLayout array_layout(const Array& array, const comm::World& world) {
+  const ArraySpec& spec = array.spec;
+  WholeNumbers blocks(6 * static_cast<std::size_t>(world.size()));
+  std::ranges::copy(array.available.low, blocks.begin() + 6 * world.rank());
+  std::ranges::copy(array.available.high, blocks.begin() + 6 * world.rank() + 3);
+  world.sum(blocks);
+  WholeNumbers velocities;
+  for (const codegen::Velocity& velocity : spec.velocities) {
+    velocities.insert(velocities.end(), velocity.begin(), velocity.end());
+  }
+  std::vector<std::uint64_t> shape(spec.extent.rbegin(), spec.extent.rend());
+  shape.insert(shape.begin(), spec.components());
+  DatasetLayout layout{
+      spec.name,
+      spec.type,
+      shape,
+      {{"encoding", Attribute::text(encoding_names.at(static_cast<int>(spec.type)))},
+       {"scales", Attribute::list(spec.scales)},
+       {"offsets", Attribute::list(spec.offsets)},
+       {"blocks", Attribute::list(blocks, 6)}}};
+  if (!velocities.empty()) layout.attributes["velocities"] = Attribute::list(velocities, 3);
+  return layout;
+}
+
+ArraySpec spec_of_dataset(const DatasetLayout& dataset) {
+  const Attributes& attributes = dataset.attributes;
+  ArraySpec spec{.name = dataset.name,
+                 .scales = attribute_value<std::vector<double>>(attributes, "scales"),
+                 .offsets = attribute_value<std::vector<double>>(attributes, "offsets")};
+  if (!dataset.type || dataset.shape.size() != 4 || dataset.shape[0] != spec.scales.size()) {
+    throw Hdf5Error(dataset.name + " has the wrong type or shape");
+  }
+  spec.type = *dataset.type;
+  std::copy_n(dataset.shape.rbegin(), 3, spec.extent.begin());
+  if (attributes.contains("velocities")) {
+    const WholeNumbers& flat = attribute_value<WholeNumbers>(attributes, "velocities");
+    spec.velocities.resize(flat.size() / 3);
+    for (std::size_t i = 0; i < 3 * spec.velocities.size(); ++i) {
+      spec.velocities[i / 3][i % 3] = static_cast<int>(flat[i]);
+    }
+  }
+  return spec;
+}
+
+}  // namespace
+
+FileLayout checkpoint_layout(const Snapshot& snapshot, const comm::World& world) {
+  FileLayout layout{.attributes = {{"format_version", Attribute::single(checkpoint_format_version)},
+                                   {"step", Attribute::single(snapshot.step)},
+                                   {"piece_cells", Attribute::single(checkpoint_piece_cells)}}};
+  for (const auto& [name, text] : snapshot.texts) layout.attributes[name] = Attribute::text(text);
+  for (const auto& [name, numbers] : snapshot.numbers) {
+    layout.attributes[name] = Attribute::list(numbers);
+  }
+  for (const Array& array : snapshot.arrays) layout.datasets.push_back(array_layout(array, world));
+  // The root repeats how the first lattice is stored, for readers that want only that.
+  for (const DatasetLayout& dataset : layout.datasets) {
+    if (!dataset.attributes.contains("velocities")) continue;
+    for (const char* name : {"encoding", "velocities"}) {
+      layout.attributes.emplace(name, dataset.attributes.at(name));
+    }
+  }
+  return layout;
+}
+
+Snapshot snapshot_of_layout(const FileLayout& layout) {
+  Snapshot snapshot{.step = attribute_value<WholeNumbers>(layout.attributes, "step").front()};
+  for (const auto& [name, attribute] : layout.attributes) {
+    if (const auto* text = std::get_if<std::string>(&attribute.value)) snapshot.texts[name] = *text;
+    if (const auto* numbers = std::get_if<std::vector<double>>(&attribute.value)) {
+      snapshot.numbers[name] = *numbers;
+    }
+  }
+  for (const DatasetLayout& dataset : layout.datasets) {
+    const ArraySpec spec = spec_of_dataset(dataset);
+    snapshot.arrays.push_back({.spec = spec, .available = {{}, spec.extent}});
+  }
+  return snapshot;
+}
+
+std::vector<Piece> checkpoint_pieces(const FileLayout& layout, std::optional<int> rank) {
+  const std::int64_t cells = attribute_value<WholeNumbers>(layout.attributes, "piece_cells")[0];
+  if (cells < 1) throw Hdf5Error("its pieces have no cells");
+  std::vector<Piece> pieces;
+  for (std::size_t array = 0; array < layout.datasets.size(); ++array) {
+    const ArraySpec spec = spec_of_dataset(layout.datasets[array]);
+    const auto& blocks = attribute_value<WholeNumbers>(layout.datasets[array].attributes, "blocks");
+    for (int writer = 0; writer < blocks.size() / 6; ++writer) {
+      if (writer != rank.value_or(writer)) continue;
+      comm::Box block;
+      std::copy_n(blocks.begin() + 6 * writer, 3, block.low.begin());
+      std::copy_n(blocks.begin() + 6 * writer + 3, 3, block.high.begin());
+      block = comm::intersection(block, {{}, spec.extent});
+      for (int component = 0; component < spec.components(); ++component) {
+        comm::for_each_piece(block, cells, [&](const comm::Box& box) {
+          pieces.push_back({array, component, box});
+        });
+      }
+    }
+  }
+  return pieces;
+}
+
+Slab slab_of(const Piece& piece) {
+  Slab slab = slab_of(piece.box);
+  slab.start.insert(slab.start.begin(), piece.component);
+  slab.count.insert(slab.count.begin(), 1);
+  return slab;
+}
+
+std::size_t bytes_of(const Piece& piece, const FileLayout& layout) {
+  return piece.box.volume() * layout.datasets[piece.array].value_bytes();
+}
+
+std::uint64_t piece_hash(const Piece& piece, std::span<const std::byte> bytes) {
+  // The seed is the piece's place, so that equal pieces do not cancel and none can move.
+  std::vector<std::uint64_t> place = slab_of(piece).start;
+  place.insert(place.begin(), piece.array);
+  const std::uint64_t seed = XXH3_64bits(place.data(), place.size() * sizeof place[0]);
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+std::uint64_t header_hash(const FileLayout& layout) {
+  std::string header;
+  const auto add = [&](const Attributes& attributes) {
+    for (const auto& [name, attribute] : attributes) {
+      if (name != "checksum") header.append(name).append(attribute.bytes());
+    }
+  };
+  add(layout.attributes);
+  for (const DatasetLayout& dataset : layout.datasets) {
+    header += dataset.name;
+    add(dataset.attributes);
+  }
+  return XXH3_64bits(header.data(), header.size());
+}
+
+std::string checksum_text(std::uint64_t share, const comm::World& world) {
+  MPI_Allreduce(MPI_IN_PLACE, &share, 1, MPI_UINT64_T, MPI_BXOR, world.communicator());
+  return fmt::format("{:016x}", share);
+}
+
+}  // namespace lbm::io

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "comm/world.hpp"
+#include "io/checkpoint/arrays.hpp"
+#include "io/output/hdf5.hpp"
+
+// How a snapshot lies in an HDF5 file, and what its checksums cover.
+namespace lbm::io {
+
+constexpr std::int64_t checkpoint_format_version = 1;
+
+/// Collective. All but the checksum.
+FileLayout checkpoint_layout(const Snapshot& snapshot, const comm::World& world);
+
+/// Its arrays cannot be read yet. Throws Hdf5Error.
+Snapshot snapshot_of_layout(const FileLayout& layout);
+
+/// One component of an array over a box: what is moved and hashed at a time.
+struct Piece {
+  std::size_t array = 0;
+  int component = 0;
+  comm::Box box;
+};
+
+/// Those that one rank wrote, or with no rank those of all.
+std::vector<Piece> checkpoint_pieces(const FileLayout& layout, std::optional<int> rank);
+
+Slab slab_of(const Piece& piece);
+std::size_t bytes_of(const Piece& piece, const FileLayout& layout);
+
+/// A checksum is the exclusive or of the hashes of the header and of every piece.
+std::uint64_t piece_hash(const Piece& piece, std::span<const std::byte> bytes);
+std::uint64_t header_hash(const FileLayout& layout);
+
+/// Collective. The checksum as the file spells it, from each rank's share of the hashes.
+std::string checksum_text(std::uint64_t share, const comm::World& world);
+
+}  // namespace lbm::io
