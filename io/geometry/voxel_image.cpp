@@ -1,0 +1,193 @@
+#include "io/geometry/voxel_image.hpp"
+
+#include <fmt/core.h>
+#include <hdf5.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <mutex>
+#include <string_view>
+
+#include "comm/failure.hpp"
+
+namespace lbm::io {
+namespace {
+
+struct RawType {
+  std::string_view name;
+  int bytes;
+  double (*decode)(const char*);
+};
+
+template <typename Number>
+constexpr RawType raw_type(std::string_view name) {
+  return {name, sizeof(Number), [](const char* bytes) {
+            Number value;
+            std::memcpy(&value, bytes, sizeof value);
+            return static_cast<double>(value);
+          }};
+}
+
+constexpr std::array raw_types{raw_type<std::uint8_t>("uint8"),   raw_type<std::int8_t>("int8"),
+                               raw_type<std::uint16_t>("uint16"), raw_type<std::int16_t>("int16"),
+                               raw_type<std::uint32_t>("uint32"), raw_type<std::int32_t>("int32"),
+                               raw_type<std::uint64_t>("uint64"), raw_type<std::int64_t>("int64"),
+                               raw_type<float>("float32"),        raw_type<double>("float64")};
+
+[[noreturn]] void refuse_image(const VoxelFile& file, const std::string& complaint) {
+  throw InputError(file.file.string() + ": " + complaint);
+}
+
+std::uintmax_t image_bytes(const VoxelFile& file) {
+  std::error_code error;
+  const auto bytes = std::filesystem::file_size(file.file, error);
+  if (error) refuse_image(file, error.message() + ". Paths are relative to the case file");
+  return bytes;
+}
+
+class RawImage {
+ public:
+  explicit RawImage(const VoxelFile& file)
+      : file_(file), type_(std::ranges::find(raw_types, file.dtype, &RawType::name)) {
+    if (type_ == raw_types.end()) refuse_image(file, "unknown dtype '" + file.dtype + "'");
+    const auto [nx, ny, nz] = file.cells;
+    const double needed = 1.0 * nx * ny * nz * type_->bytes;
+    if (const auto bytes = image_bytes(file); static_cast<double>(bytes) != needed) {
+      refuse_image(file, fmt::format("the file has {} bytes, but {} x {} x {} voxels of {} take "
+                                     "{:.0f}. Check cells and dtype; the file must have no header",
+                                     bytes, nx, ny, nz, file.dtype, needed));
+    }
+    stream_.rdbuf()->pubsetbuf(nullptr, 0);
+    stream_.open(file.file, std::ios::binary);
+  }
+
+  bool is_single_precision() const { return type_->name == "float32"; }
+
+  void read(const comm::Box& box, std::vector<double>& values) {
+    const std::int64_t length = box.extent()[0];
+    std::vector<char> row(length * type_->bytes);
+    for (std::int64_t first = 0; first < box.volume(); first += length) {
+      stream_.seekg(comm::Box{{}, file_.cells}.index_of(box.cell_at(first)) * type_->bytes);
+      if (!stream_.read(row.data(), std::ssize(row))) {
+        refuse_image(file_, "the file cannot be read. Check its permissions");
+      }
+      for (std::int64_t x = 0; x < length; ++x) {
+        values[first + x] = type_->decode(&row[x * type_->bytes]);
+      }
+    }
+  }
+
+ private:
+  const VoxelFile& file_;
+  const RawType* type_;
+  std::ifstream stream_;
+};
+
+class DatasetImage {
+ public:
+  explicit DatasetImage(const VoxelFile& file) : file_(file) {
+    image_bytes(file);
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    const Id access{H5Pcreate(H5P_FILE_ACCESS)};
+    H5Pset_file_locking(access.id, false, true);
+    const Id source{H5Fopen(file.file.c_str(), H5F_ACC_RDONLY, access.id)};
+    if (source.id < 0) {
+      refuse_image(file, "it cannot be opened as HDF5. For raw bytes give cells and dtype");
+    }
+    dataset_.id = H5Dopen2(source.id, file.dataset.c_str(), H5P_DEFAULT);
+    if (dataset_.id < 0) {
+      refuse_image(file, "it has no dataset '" + file.dataset + "'. List them with h5ls -r");
+    }
+    space_.id = H5Dget_space(dataset_.id);
+    rank_ = H5Sget_simple_extent_ndims(space_.id);
+    if (rank_ != 2 && rank_ != 3) {
+      refuse_image(file, fmt::format("dataset '{}' has {} dimensions. It must have the shape "
+                                     "(nz, ny, nx) or (ny, nx)",
+                                     file.dataset, rank_));
+    }
+    std::array<hsize_t, 3> shape{1, 1, 1};
+    H5Sget_simple_extent_dims(space_.id, &shape[3 - rank_], nullptr);
+    std::ranges::reverse_copy(shape, extent_.begin());
+  }
+
+  comm::Index3 extent() const { return extent_; }
+
+  bool is_single_precision() const {
+    const Id type{H5Dget_type(dataset_.id)};
+    return H5Tget_class(type.id) == H5T_FLOAT && H5Tget_size(type.id) == 4;
+  }
+
+  void read(const comm::Box& box, std::vector<double>& values) {
+    std::array<hsize_t, 3> start{};
+    std::array<hsize_t, 3> count{};
+    std::ranges::reverse_copy(box.low, start.begin());
+    std::ranges::reverse_copy(box.extent(), count.begin());
+    const int skip = 3 - rank_;
+    H5Sselect_hyperslab(space_.id, H5S_SELECT_SET, &start[skip], nullptr, &count[skip], nullptr);
+    const Id memory{H5Screate_simple(rank_, &count[skip], nullptr)};
+    if (H5Dread(dataset_.id, H5T_NATIVE_DOUBLE, memory.id, space_.id, H5P_DEFAULT, values.data()) <
+        0) {
+      refuse_image(file_, "dataset '" + file_.dataset +
+                              "' cannot be read as numbers. Save it as integers or floats, with "
+                              "gzip or no compression");
+    }
+  }
+
+ private:
+  struct Id {
+    hid_t id = H5I_INVALID_HID;
+    ~Id() {
+      if (id >= 0) H5Idec_ref(id);
+    }
+  };
+
+  /// A parallel build of HDF5 is not thread-safe.
+  static inline std::mutex library_mutex;
+  std::lock_guard<std::mutex> lock_{library_mutex};
+  const VoxelFile& file_;
+  Id dataset_;
+  Id space_;
+  int rank_ = 0;
+  comm::Index3 extent_{};
+};
+
+template <typename Image>
+std::vector<std::uint8_t> classify_voxels(VoxelFile file, const comm::Box& box) {
+  Image image(file);
+  // The case's 0.1 must match the 0.1 that a single-precision image holds.
+  if (image.is_single_precision()) {
+    for (double& value : file.solid_values) value = static_cast<float>(value);
+    file.solid_min = static_cast<float>(file.solid_min);
+    file.solid_max = static_cast<float>(file.solid_max);
+  }
+  std::vector<std::uint8_t> solid;
+  solid.reserve(box.volume());
+  std::vector<double> values;
+  comm::for_each_piece(box, 1 << 23, [&](const comm::Box& piece) {
+    values.resize(piece.volume());
+    image.read(piece, values);
+    for (const double value : values) {
+      solid.push_back(file.solid_values.empty()
+                          ? value >= file.solid_min && value <= file.solid_max
+                          : std::ranges::find(file.solid_values, value) != file.solid_values.end());
+    }
+  });
+  return solid;
+}
+
+}  // namespace
+
+comm::Index3 voxel_extent(const VoxelFile& file) {
+  if (!file.dataset.empty()) return DatasetImage(file).extent();
+  const RawImage checked(file);
+  return file.cells;
+}
+
+std::vector<std::uint8_t> read_solid_voxels(const VoxelFile& file, const comm::Box& box) {
+  return file.dataset.empty() ? classify_voxels<RawImage>(file, box)
+                              : classify_voxels<DatasetImage>(file, box);
+}
+
+}  // namespace lbm::io

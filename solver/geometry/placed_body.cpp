@@ -1,0 +1,119 @@
+#include "solver/geometry/placed_body.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "comm/failure.hpp"
+
+namespace lbm::solver {
+namespace {
+
+/// BodyLink::image must hold a shift, and each image costs a pass over the shape.
+constexpr int farthest_image = 127;
+constexpr int most_images = 4096;
+
+/// Bodies and the faces' patches are numbered together in 16 bits.
+constexpr std::size_t most_bodies = 60000;
+
+std::string corner_text(const io::Vector3& point, int dimensions) {
+  return dimensions == 2 ? fmt::format("[{:g}, {:g}]", point[0], point[1])
+                         : fmt::format("[{:g}, {:g}, {:g}]", point[0], point[1], point[2]);
+}
+
+std::string misfit_complaint(const io::Case& setup, const PlacedBody& placed,
+                             const std::string& cause) {
+  const io::Domain& domain = setup.domain;
+  const io::Body& body = setup.bodies[placed.index];
+  const bool is_mesh = std::holds_alternative<io::MeshFile>(body.shape);
+  const int axes = is_mesh ? 3 : domain.dimensions;
+  io::Vector3 domain_high;
+  for (int axis = 0; axis < 3; ++axis) domain_high[axis] = domain.origin[axis] + domain.size[axis];
+  std::string remedy = "Check the body's position, size and units";
+  if (is_mesh) {
+    remedy = "Check scale and translate: a mesh drawn in millimetres needs scale: 0.001 for metres";
+    if (domain.dimensions == 2) remedy += ", and a 2D case cuts it at z = 0";
+  } else if (std::holds_alternative<io::VoxelFile>(body.shape)) {
+    remedy = "Check origin and spacing, and that solid names values that the image holds";
+  }
+  return fmt::format(
+      "{}: the body {}. Its bounding box is {} to {}; the domain's is {} to {}, with cells of "
+      "size {:g}. {}",
+      setup.place_of("bodies." + body.name), cause, corner_text(placed.shape.low, axes),
+      corner_text(placed.shape.high, axes), corner_text(domain.origin, domain.dimensions),
+      corner_text(domain_high, domain.dimensions), domain.spacing, remedy);
+}
+
+std::int64_t whole_cells(double position) {
+  return static_cast<std::int64_t>(std::clamp(std::floor(position), -1e15, 1e15));
+}
+
+PlacedBody place_body(const io::Case& setup, int index, const io::Domain& grid) {
+  const io::Body& body = setup.bodies[index];
+  const std::string place = setup.place_of("bodies." + body.name) + ": ";
+  PlacedBody placed{static_cast<std::uint16_t>(index), body.invert, body.staircase};
+  try {
+    placed.shape =
+        std::visit([&](const auto& given) { return make_shape(given, body, grid); }, body.shape);
+  } catch (const InputError& error) {
+    throw InputError(place + error.what());
+  }
+  for (const std::string& text : placed.shape.warnings) placed.warnings.push_back(place + text);
+  const auto refuse = [&](const std::string& cause) {
+    throw InputError(misfit_complaint(setup, placed, cause));
+  };
+
+  const io::Vector3 low = in_cells(placed.shape.low, grid);
+  const io::Vector3 high = in_cells(placed.shape.high, grid);
+  double longest = 0;
+  placed.images.high = {1, 1, 1};
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto cells = static_cast<double>(grid.cells[axis]);
+    const double face = axis < grid.dimensions ? 0.5 : 0;
+    const bool endless = placed.shape.endless[axis];
+    placed.reach.low[axis] = endless ? -1 : whole_cells(low[axis]) - 1;
+    placed.reach.high[axis] = endless ? grid.cells[axis] + 1 : whole_cells(high[axis]) + 3;
+    if (endless) continue;
+    if (axis < grid.dimensions) longest = std::max(longest, high[axis] - low[axis]);
+    if (grid.periodic[axis]) {
+      placed.images.low[axis] = -whole_cells((high[axis] + 2) / cells);
+      placed.images.high[axis] = whole_cells((cells + 1 - low[axis]) / cells) + 1;
+      if (std::max(-placed.images.low[axis], placed.images.high[axis] - 1) > farthest_image) {
+        refuse("reaches too many domain lengths along a periodic axis");
+      }
+    } else if (!(high[axis] >= -face && low[axis] <= cells - 1 + face)) {
+      refuse("misses the domain");
+    }
+  }
+  if (placed.images.volume() > most_images) refuse("wraps around the periodic axes too often");
+  if (!placed.shape.press) refuse("is too large for cells this small");
+  // Such a speck may lie on a diagonal link by chance.
+  if (longest > 0 && longest * grid.spacing < setup.domain.spacing / 2) {
+    refuse("is smaller than half a cell, so it covers no link");
+  }
+  return placed;
+}
+
+}  // namespace
+
+std::vector<PlacedBody> place_bodies(const io::Case& setup, const io::Domain& grid) {
+  if (setup.bodies.size() > most_bodies) {
+    throw InputError(fmt::format(
+        "{}: {} bodies are more than the limit of {}. Give them as one mesh or voxel image",
+        setup.place_of("bodies"), setup.bodies.size(), most_bodies));
+  }
+  std::vector<PlacedBody> bodies;
+  bodies.reserve(setup.bodies.size());
+  for (int index = 0; index < std::ssize(setup.bodies); ++index) {
+    bodies.push_back(place_body(setup, index, grid));
+  }
+  return bodies;
+}
+
+std::string no_link_complaint(const io::Case& setup, const PlacedBody& body) {
+  return misfit_complaint(setup, body,
+                          "covers no link: its surface passes between no two cells of the domain");
+}
+
+}  // namespace lbm::solver

@@ -1,0 +1,112 @@
+#include <algorithm>
+#include <cmath>
+
+#include "comm/failure.hpp"
+#include "io/geometry/voxel_image.hpp"
+#include "solver/geometry/shape.hpp"
+
+namespace lbm::solver {
+namespace {
+
+/// Bounds the memory that one read takes.
+constexpr double voxels_per_read = 1 << 25;
+
+struct VoxelPress {
+  io::VoxelFile file;
+  io::Domain domain;
+  bool staircase;
+
+  /// A cell centre's place in voxels. A centre on a voxel's face belongs to the higher voxel,
+  /// whichever way it was rounded.
+  double place_of(std::int64_t cell, int axis) const {
+    if (axis >= domain.dimensions) return 0.5;
+    const double centre = domain.origin[axis] + (static_cast<double>(cell) + 0.5) * domain.spacing;
+    return (centre - file.origin[axis]) / file.spacing + 1e-9;
+  }
+
+  static std::int64_t voxel_at(double place) {
+    return static_cast<std::int64_t>(std::clamp(std::floor(place), -1e15, 1e15));
+  }
+
+  comm::Index3 voxel_of(const comm::Index3& cell) const {
+    return {voxel_at(place_of(cell[0], 0)), voxel_at(place_of(cell[1], 1)),
+            voxel_at(place_of(cell[2], 2))};
+  }
+
+  /// Walks a link from voxel to voxel (Amanatides & Woo 1987).
+  template <typename IsSolid>
+  std::optional<LinkCut> walk(const comm::Index3& cell, const codegen::Velocity& velocity,
+                              IsSolid&& is_solid) const {
+    comm::Index3 voxel = voxel_of(cell);
+    const comm::Index3 end = voxel_of(comm::moved(cell, velocity));
+    std::optional<LinkCut> cut;
+    for (bool solid = is_solid(voxel); voxel != end;) {
+      io::Vector3 fractions{2, 2, 2};
+      for (int axis = 0; axis < 3; ++axis) {
+        if (voxel[axis] == end[axis]) continue;
+        const auto face = static_cast<double>(voxel[axis] + (velocity[axis] > 0 ? 1 : 0));
+        fractions[axis] =
+            std::abs(face - place_of(cell[axis], axis)) * file.spacing / domain.spacing;
+      }
+      const double fraction = std::ranges::min(fractions);
+      io::Vector3 normal{};
+      for (int axis = 0; axis < 3; ++axis) {
+        if (voxel[axis] == end[axis] || fractions[axis] > fraction + 1e-6) continue;
+        voxel[axis] += velocity[axis];
+        normal[axis] = velocity[axis];
+      }
+      if (is_solid(voxel) == solid) continue;
+      solid = !solid;
+      const SurfaceHit hit{std::min(fraction, 1.0), unit_normal(normal)};
+      cut = LinkCut{0, cut ? cut->first : hit, hit};
+    }
+    return cut;
+  }
+
+  void operator()(Imprint& imprint, const codegen::Lattice& lattice, int /*threads*/) const {
+    const comm::Box image{{}, io::voxel_extent(file)};
+    const double voxels_per_cell = std::pow(domain.spacing / file.spacing, domain.dimensions);
+    const auto most_cells =
+        static_cast<std::int64_t>(std::max(1.0, voxels_per_read / std::max(1.0, voxels_per_cell)));
+    comm::for_each_piece(imprint.region, most_cells, [&](const comm::Box& piece) {
+      const comm::Box seen = staircase ? piece : piece.grown(domain.dimensions);
+      const comm::Index3 last = voxel_of(comm::moved(seen.high, {-1, -1, -1}));
+      const comm::Box box =
+          comm::intersection({voxel_of(seen.low), comm::moved(last, {1, 1, 1})}, image);
+      const std::vector<std::uint8_t> solid = io::read_solid_voxels(file, box);
+      const auto is_solid = [&](const comm::Index3& voxel) {
+        return box.contains(voxel) && solid[box.index_of(voxel)] != 0;
+      };
+      comm::for_each_cell(piece, [&](const comm::Index3& cell) {
+        const std::int64_t index = imprint.region.index_of(cell);
+        imprint.inside[index] = is_solid(voxel_of(cell)) ? 1 : 0;
+        for (int direction = 1; !staircase && direction < lattice.size(); direction += 2) {
+          const codegen::Velocity& velocity = lattice.velocities[direction];
+          if (!imprint.region.contains(comm::moved(cell, velocity))) continue;
+          if (const auto cut = walk(cell, velocity, is_solid)) {
+            imprint.cuts[direction / 2].push_back({index, cut->first, cut->last});
+          }
+        }
+      });
+    });
+  }
+};
+
+}  // namespace
+
+Shape make_shape(const io::VoxelFile& file, const io::Body& body, const io::Domain& domain) {
+  const comm::Index3 extent = io::voxel_extent(file);
+  if (domain.dimensions == 2 && extent[2] > 1) {
+    throw InputError(file.file.string() + ": the image is " + std::to_string(extent[2]) +
+                     " voxels deep but the case is 2D. Save one slice of it, or make the case 3D");
+  }
+  Shape shape{.press = VoxelPress{file, domain, body.staircase}};
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    shape.low[axis] = file.origin[axis];
+    shape.high[axis] = file.origin[axis] + static_cast<double>(extent[axis]) * file.spacing;
+    shape.centre[axis] = (shape.low[axis] + shape.high[axis]) / 2;
+  }
+  return shape;
+}
+
+}  // namespace lbm::solver
