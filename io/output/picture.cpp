@@ -73,9 +73,7 @@ struct AxisTick {
 std::vector<AxisTick> axis_ticks(double low, double high, int pixels, int gap) {
   const double least = (high - low) * std::min(1.0, static_cast<double>(gap) / pixels);
   if (!std::isnormal(least) || least < 0) return {};
-  const double decade = std::pow(10, std::floor(std::log10(least)));
-  const double ratio = least / decade;
-  const double step = decade * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
+  const double step = round_step(least);
   std::vector<AxisTick> ticks;
   const double first = std::ceil(low / step - 1e-6);
   for (int count = 0; count <= pixels / gap; ++count) {
@@ -94,6 +92,12 @@ int widest_label(const std::vector<AxisTick>& ticks) {
 }
 
 }  // namespace
+
+double round_step(double least) {
+  const double decade = std::pow(10, std::floor(std::log10(least)));
+  const double ratio = least / decade;
+  return decade * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
+}
 
 Canvas draw_picture(const Picture& picture) {
   const PictureAxis& across = picture.across;

@@ -26,6 +26,9 @@ struct Picture {
   bool centred = false;  ///< Blue to red, and without `range` symmetric about zero.
 };
 
+/// The smallest step between ticks that is 1, 2 or 5 times a power of ten and at least `least`.
+double round_step(double least);
+
 /// With its title, axes and colour bar.
 Canvas draw_picture(const Picture& picture);
 

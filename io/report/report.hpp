@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "io/case/case.hpp"
+
+namespace lbm::io {
+
+/// Writes report.html, one page that needs no other file, from what the output folder holds.
+/// `account` is the run's set-up as labels and values. Throws Failure if it cannot be written.
+void write_report(const std::filesystem::path& folder, const Case& setup,
+                  const std::vector<std::pair<std::string, std::string>>& account);
+
+}  // namespace lbm::io
