@@ -237,6 +237,10 @@ struct Case {
   /// The case as run, for case.yaml and checkpoints.
   std::string resolved_yaml;
 
+  /// For physics_of, by dotted path: the values that a restart must keep, and the files read.
+  std::map<std::string, std::string> physics;
+  std::map<std::string, std::filesystem::path> input_files;
+
   /// Where each key was given, such as "cavity.yaml:12", by its dotted path.
   std::map<std::string, std::string> places;
 

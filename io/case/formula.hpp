@@ -23,6 +23,9 @@ class Formula {
   /// Throws an InputError that names the key and the point if the result is not finite.
   double operator()(const Vector3& point) const;
 
+  /// The same, but the result may be infinite or not a number.
+  double unchecked(const Vector3& point) const;
+
  private:
   double constant_ = 0;
   std::shared_ptr<const Parsed> parsed_;

@@ -1,0 +1,89 @@
+#include "io/case/text/waveform.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "comm/failure.hpp"
+#include "io/case/text/encoding.hpp"
+#include "io/case/text/words.hpp"
+
+namespace lbm::io::text {
+namespace {
+
+/// A comma parts the columns only in a row with nothing else to do it, and never within quotes.
+Words columns_of(std::string_view row) {
+  const std::size_t strong = row.find_first_of(";\t|");
+  const char separator = strong != std::string_view::npos          ? row[strong]
+                         : row.find(',') != std::string_view::npos ? ','
+                                                                   : ' ';
+  Words columns{""};
+  bool quoted = false;
+  for (const char c : row) {
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (c == separator && !quoted) {
+      columns.emplace_back();
+    } else {
+      columns.back() += c;
+    }
+  }
+  for (std::string& column : columns) column = std::string(trimmed(column));
+  std::erase(columns, "");
+  return columns;
+}
+
+/// A row of titles. One that starts like a number is data, so that a typo in it is not skipped.
+bool is_heading(const Words& columns) {
+  const std::string& first = columns.front();
+  const std::size_t digit = first.find_first_not_of("+-.,\u2212");
+  const bool has_value = columns.size() == 2 && to_number(columns[1]) && to_number(first.substr(1));
+  return !has_value && (digit == std::string::npos || !is_digit(first[digit]));
+}
+
+}  // namespace
+
+Waveform parse_waveform(const std::string& bytes, const std::string& name) {
+  const std::string whole = decoded(bytes, name);
+  Waveform table;
+  int line = 0;
+  bool points = false;
+  bool commas = false;
+  const auto fail = [&](const std::string& cause) {
+    throw InputError(fmt::format("{}:{}: {}", name, line, cause));
+  };
+  const auto number = [&](const std::string& column) {
+    points |= column.find('.') != std::string::npos;
+    commas |= column.find(',') != std::string::npos;
+    if (points && commas) fail("numbers have both points and commas; remove thousands separators");
+    std::string plain = column;
+    std::replace(plain.begin(), plain.end(), ',', '.');
+    const auto value = to_number(plain);
+    if (!value) fail(excerpt(column) + " is not a number; write one like 0.25, with no unit");
+    return value.value_or(0);
+  };
+  for (const std::string_view row : split(whole, '\n')) {
+    ++line;
+    const Words columns = columns_of(trimmed(row.substr(0, row.find('#'))));
+    if (columns.empty() || (table.times.empty() && is_heading(columns))) continue;
+    if (columns.size() != 2) {
+      fail(
+          fmt::format("the row has {} values; give a time and a factor, parted by a semicolon if "
+                      "they have decimal commas",
+                      columns.size()));
+    }
+    const double time = number(columns[0]);
+    if (!table.times.empty() && time <= table.times.back()) {
+      fail(fmt::format("the time {} does not come after {}; sort the rows and drop repeats", time,
+                       table.times.back()));
+    }
+    table.times.push_back(time);
+    table.values.push_back(number(columns[1]));
+  }
+  if (table.times.size() < 2) {
+    throw InputError(name + ": fewer than two rows of numbers; give rows of time,factor");
+  }
+  return table;
+}
+
+}  // namespace lbm::io::text
