@@ -113,7 +113,7 @@ std::vector<StlTriangle> parse_ascii_stl(StlText text) {
     if (!text.at("solid")) text.complain("'solid' or the end of the file");
     text.skip_line();
     while (text.at("facet")) triangles.push_back(parse_facet(text));
-    if (!text.at("endsolid") && !text.at("end")) text.complain("'facet' or 'endsolid'");
+    if (!text.at("endsolid")) text.complain("'facet' or 'endsolid'");
     text.skip_line();
   }
   return triangles;

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "comm/failure.hpp"
+#include "io/output/hdf5.hpp"
 
 namespace lbm::io {
 namespace {
@@ -85,50 +86,48 @@ class RawImage {
   std::ifstream stream_;
 };
 
+Hdf5Handle open_image_dataset(const VoxelFile& file) {
+  image_bytes(file);
+  const Hdf5Handle access = hdf5_access();
+  H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST);
+  const hid_t opened = H5Fopen(file.file.c_str(), H5F_ACC_RDONLY, access);
+  if (opened < 0) {
+    refuse_image(file, "it cannot be opened as HDF5. For raw bytes give cells and dtype");
+  }
+  const hid_t dataset = H5Dopen2(Hdf5Handle(opened), file.dataset.c_str(), H5P_DEFAULT);
+  if (dataset < 0) {
+    refuse_image(file, "it has no dataset '" + file.dataset + "'. List them with h5ls -r");
+  }
+  return Hdf5Handle(dataset);
+}
+
 class DatasetImage {
  public:
-  explicit DatasetImage(const VoxelFile& file) : file_(file) {
-    image_bytes(file);
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-    const Id access{H5Pcreate(H5P_FILE_ACCESS)};
-    H5Pset_file_locking(access.id, false, true);
-    const Id source{H5Fopen(file.file.c_str(), H5F_ACC_RDONLY, access.id)};
-    if (source.id < 0) {
-      refuse_image(file, "it cannot be opened as HDF5. For raw bytes give cells and dtype");
-    }
-    dataset_.id = H5Dopen2(source.id, file.dataset.c_str(), H5P_DEFAULT);
-    if (dataset_.id < 0) {
-      refuse_image(file, "it has no dataset '" + file.dataset + "'. List them with h5ls -r");
-    }
-    space_.id = H5Dget_space(dataset_.id);
-    rank_ = H5Sget_simple_extent_ndims(space_.id);
+  explicit DatasetImage(const VoxelFile& file) : file_(file), dataset_(open_image_dataset(file)) {
+    const Hdf5Handle space(H5Dget_space(dataset_));
+    rank_ = H5Sget_simple_extent_ndims(space);
     if (rank_ != 2 && rank_ != 3) {
       refuse_image(file, fmt::format("dataset '{}' has {} dimensions. It must have the shape "
                                      "(nz, ny, nx) or (ny, nx)",
                                      file.dataset, rank_));
     }
     std::array<hsize_t, 3> shape{1, 1, 1};
-    H5Sget_simple_extent_dims(space_.id, &shape[3 - rank_], nullptr);
+    H5Sget_simple_extent_dims(space, &shape[3 - rank_], nullptr);
     std::ranges::reverse_copy(shape, extent_.begin());
   }
 
   comm::Index3 extent() const { return extent_; }
 
   bool is_single_precision() const {
-    const Id type{H5Dget_type(dataset_.id)};
-    return H5Tget_class(type.id) == H5T_FLOAT && H5Tget_size(type.id) == 4;
+    const Hdf5Handle type(H5Dget_type(dataset_));
+    return H5Tget_class(type) == H5T_FLOAT && H5Tget_size(type) == 4;
   }
 
   void read(const comm::Box& box, std::vector<double>& values) {
-    std::array<hsize_t, 3> start{};
-    std::array<hsize_t, 3> count{};
-    std::ranges::reverse_copy(box.low, start.begin());
-    std::ranges::reverse_copy(box.extent(), count.begin());
-    const int skip = 3 - rank_;
-    H5Sselect_hyperslab(space_.id, H5S_SELECT_SET, &start[skip], nullptr, &count[skip], nullptr);
-    const Id memory{H5Screate_simple(rank_, &count[skip], nullptr)};
-    if (H5Dread(dataset_.id, H5T_NATIVE_DOUBLE, memory.id, space_.id, H5P_DEFAULT, values.data()) <
-        0) {
+    Slab slab = slab_of(box);
+    if (rank_ == 2) slab = {{slab.start[1], slab.start[2]}, {slab.count[1], slab.count[2]}};
+    const auto [memory, file] = select_slab(dataset_, slab);
+    if (H5Dread(dataset_, H5T_NATIVE_DOUBLE, memory, file, H5P_DEFAULT, values.data()) < 0) {
       refuse_image(file_, "dataset '" + file_.dataset +
                               "' cannot be read as numbers. Save it as integers or floats, with "
                               "gzip or no compression");
@@ -136,19 +135,11 @@ class DatasetImage {
   }
 
  private:
-  struct Id {
-    hid_t id = H5I_INVALID_HID;
-    ~Id() {
-      if (id >= 0) H5Idec_ref(id);
-    }
-  };
-
   /// A parallel build of HDF5 is not thread-safe.
   static inline std::mutex library_mutex;
   std::lock_guard<std::mutex> lock_{library_mutex};
   const VoxelFile& file_;
-  Id dataset_;
-  Id space_;
+  Hdf5Handle dataset_;
   int rank_ = 0;
   comm::Index3 extent_{};
 };

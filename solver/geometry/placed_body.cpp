@@ -14,9 +14,6 @@ namespace {
 constexpr int farthest_image = 127;
 constexpr int most_images = 4096;
 
-/// Bodies and the faces' patches are numbered together in 16 bits.
-constexpr std::size_t most_bodies = 60000;
-
 std::string corner_text(const io::Vector3& point, int dimensions) {
   return dimensions == 2 ? fmt::format("[{:g}, {:g}]", point[0], point[1])
                          : fmt::format("[{:g}, {:g}, {:g}]", point[0], point[1], point[2]);
@@ -74,8 +71,8 @@ PlacedBody place_body(const io::Case& setup, int index, const io::Domain& grid) 
     const bool endless = placed.shape.endless[axis];
     placed.reach.low[axis] = endless ? -1 : whole_cells(low[axis]) - 1;
     placed.reach.high[axis] = endless ? grid.cells[axis] + 1 : whole_cells(high[axis]) + 3;
-    if (endless) continue;
     if (axis < grid.dimensions) longest = std::max(longest, high[axis] - low[axis]);
+    if (endless) continue;
     if (grid.periodic[axis]) {
       placed.images.low[axis] = -whole_cells((high[axis] + 2) / cells);
       placed.images.high[axis] = whole_cells((cells + 1 - low[axis]) / cells) + 1;
@@ -89,7 +86,7 @@ PlacedBody place_body(const io::Case& setup, int index, const io::Domain& grid) 
   if (placed.images.volume() > most_images) refuse("wraps around the periodic axes too often");
   if (!placed.shape.press) refuse("is too large for cells this small");
   // Such a speck may lie on a diagonal link by chance.
-  if (longest > 0 && longest * grid.spacing < setup.domain.spacing / 2) {
+  if (longest * grid.spacing < setup.domain.spacing / 2) {
     refuse("is smaller than half a cell, so it covers no link");
   }
   return placed;
@@ -98,11 +95,6 @@ PlacedBody place_body(const io::Case& setup, int index, const io::Domain& grid) 
 }  // namespace
 
 std::vector<PlacedBody> place_bodies(const io::Case& setup, const io::Domain& grid) {
-  if (setup.bodies.size() > most_bodies) {
-    throw InputError(fmt::format(
-        "{}: {} bodies are more than the limit of {}. Give them as one mesh or voxel image",
-        setup.place_of("bodies"), setup.bodies.size(), most_bodies));
-  }
   std::vector<PlacedBody> bodies;
   bodies.reserve(setup.bodies.size());
   for (int index = 0; index < std::ssize(setup.bodies); ++index) {
