@@ -180,6 +180,12 @@ Device pick_device(const std::vector<Device>& devices, const std::string& reques
   return candidates[node_rank % candidates.size()];
 }
 
+int count_sharers(const Device& device, const comm::World& world) {
+  const std::string place = host_name() + " " + device.identity;
+  const std::vector<std::string> places = world.gather(place);
+  return static_cast<int>(std::count(places.begin(), places.end(), place));
+}
+
 DeviceChoice choose_device(const std::string& request, const comm::World& world) {
   DeviceChoice choice;
   world.together([&] {
@@ -189,9 +195,7 @@ DeviceChoice choose_device(const std::string& request, const comm::World& world)
       throw Failure(*complaint);
     }
   });
-  const std::string place = host_name() + " " + choice.device.identity;
-  const std::vector<std::string> places = world.gather(place);
-  choice.sharers = static_cast<int>(std::count(places.begin(), places.end(), place));
+  choice.sharers = count_sharers(choice.device, world);
   return choice;
 }
 

@@ -1,16 +1,14 @@
 #include "solver/tuning/database.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
-#include <fstream>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "comm/failure.hpp"
+#include "io/output/files.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -146,36 +144,23 @@ std::optional<std::filesystem::path> user_tuning_file() {
 TuningDatabase read_tuning(const std::filesystem::path& file) {
   std::error_code error;
   if (!std::filesystem::exists(file, error)) return {};
-  std::ifstream stream(file);
-  if (!stream || !std::filesystem::is_regular_file(file, error)) {
+  const std::optional<std::string> text = io::file_content(file);
+  if (!text) {
     throw InputError(
         fmt::format("{}: cannot be read. Set LBM_TUNING_FILE to a file that can.", file.string()));
   }
-  std::ostringstream text;
-  text << stream.rdbuf();
-  return parse_tuning(text.str(), file.string());
+  return parse_tuning(*text, file.string());
 }
 
-void save_tuning(const std::filesystem::path& file, const TuningEntry& entry) {
+void save_tuning(const std::filesystem::path& file, const TuningDatabase& entries) {
   TuningDatabase database = read_tuning(file);
-  std::erase_if(database, [&](const TuningEntry& old) {
-    return old.device == entry.device && old.kernel == entry.kernel;
-  });
-  database.push_back(entry);
-
-  // A run that starts meanwhile must never see half a file.
-  const std::filesystem::path draft = fmt::format("{}.{}.part", file.string(), getpid());
-  std::error_code error;
-  std::filesystem::create_directories(file.parent_path(), error);
-  std::ofstream stream(draft);
-  stream << tuning_text(database);
-  stream.close();
-  if (stream) std::filesystem::rename(draft, file, error);
-  if (!stream || error) {
-    std::filesystem::remove(draft, error);
-    throw Failure(fmt::format("{}: cannot be written. Set LBM_TUNING_FILE to a file that can.",
-                              file.string()));
+  for (const TuningEntry& entry : entries) {
+    std::erase_if(database, [&](const TuningEntry& old) {
+      return old.device == entry.device && old.kernel == entry.kernel;
+    });
+    database.push_back(entry);
   }
+  io::replace_file(file, tuning_text(database));
 }
 
 const TuningEntry* find_tuning(const TuningDatabase& database, TuningScope scope,

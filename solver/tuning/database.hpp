@@ -50,8 +50,8 @@ std::optional<std::filesystem::path> user_tuning_file();
 /// Empty if the file does not exist. Throws InputError.
 TuningDatabase read_tuning(const std::filesystem::path& file);
 
-/// Adds the entry to the file, in place of one for the same device and kernel.
-void save_tuning(const std::filesystem::path& file, const TuningEntry& entry);
+/// Adds entries to the file, in place of those for the same device and kernel.
+void save_tuning(const std::filesystem::path& file, const TuningDatabase& entries);
 
 enum class TuningScope { device, vendor };
 

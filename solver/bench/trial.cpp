@@ -1,0 +1,104 @@
+#include "solver/bench/trial.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "comm/failure.hpp"
+#include "io/output/text.hpp"
+#include "solver/bench/copy_bandwidth.hpp"
+#include "solver/tuning/lookup.hpp"
+
+namespace lbm::solver {
+
+Testbed make_testbed(const std::string& device, const comm::World& world) {
+  const DeviceChoice choice = choose_device(device, world);
+  return {world, choice, copy_bandwidth(choice, world)};
+}
+
+Trial::Trial(const std::function<io::Case()>& make_case, const Testbed& testbed, Trial* earlier)
+    : testbed_(testbed) {
+  const Device& device = testbed.choice.device;
+  testbed.world.together([&] {
+    problem_ = make_problem(make_case(), testbed.world.size());
+    options_.storage = choose_storage(problem_, device.is_gpu);
+    options_.shape = tuned_shape(problem_, device, options_.storage).shape;
+  });
+  require_fit(options_);
+  const bool has_same_walls =
+      earlier != nullptr && earlier->problem_.link_lattice().name == problem_.link_lattice().name &&
+      earlier->problem_.decomposition.cells == problem_.decomposition.cells;
+  walls_ = has_same_walls ? std::move(earlier->walls_) : build_walls(problem_, testbed.world);
+}
+
+void Trial::require_fit(const EngineOptions& options) const {
+  const Device& device = testbed_.choice.device;
+  testbed_.world.together([&] {
+    if (problem_.setup.method.precision == codegen::Precision::f64 && !device.has_double) {
+      throw InputError("the device has no double precision");
+    }
+    if (const auto objection = shape_objection(problem_, device, options)) {
+      throw InputError(*objection);
+    }
+    const std::int64_t needed =
+        footprint(problem_, testbed_.world.rank(), device, options).device_bytes *
+        testbed_.choice.sharers;
+    if (needed > device.memory_bytes) {
+      throw InputError(fmt::format("it needs {} and the device has {}", io::bytes_text(needed),
+                                   io::bytes_text(device.memory_bytes)));
+    }
+  });
+}
+
+std::unique_ptr<Simulation> Trial::start(const EngineOptions& options) const {
+  require_fit(options);
+  auto simulation = std::make_unique<Simulation>(problem_, walls_, testbed_.choice.device, options,
+                                                 testbed_.world);
+  simulation->initialise();
+  return simulation;
+}
+
+BenchRow Trial::measure(const EngineOptions& options, const Sampling& sampling) const {
+  const comm::World& world = testbed_.world;
+  const Device& device = testbed_.choice.device;
+  const std::unique_ptr<Simulation> simulation = start(options);
+  BenchRow row{
+      .kernel = kernel_key(problem_, options.storage),
+      .cse = options.eliminate_common,
+      .size = problem_.decomposition.cells[0],
+      .cells = problem_.decomposition.cells,
+      .shape = options.shape,
+      .ranks = world.size(),
+      .nodes = world.node_count(),
+      .decomposition = problem_.decomposition.ranks,
+      .bytes_per_update = footprint(problem_, world.rank(), device, options).bytes_per_update,
+      .device_bytes = world.max(simulation->device_bytes()),
+      .copy_gb_per_s = testbed_.copy_gb_per_s,
+      .compiler_report = simulation->compiler_report()};
+  const double million_cells = 1e-6 * static_cast<double>(walls_.fluid_cells);
+  for (const double seconds : time_steps(*simulation, sampling, world)) {
+    row.samples.push_back(million_cells / seconds);
+  }
+  row.mlups = median(row.samples);
+  row.step_seconds = million_cells / row.mlups;
+  return row;
+}
+
+PhaseSeconds Trial::measure_phases(EngineOptions options, const Sampling& sampling) const {
+  options.profile = true;
+  return time_phases(*start(options), sampling.seconds, testbed_.world);
+}
+
+void try_or_note(BenchResults& results, const std::string& name,
+                 const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const SharedFailure& failure) {
+    const bool is_impossible = failure.status() == ExitStatus::bad_input;
+    if (!is_impossible) results.count_failure();
+    results.note(
+        fmt::format("{} {}: {}", is_impossible ? "Skipped" : "Failed", name, failure.what()));
+  }
+}
+
+}  // namespace lbm::solver

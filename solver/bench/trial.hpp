@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "solver/bench/results.hpp"
+#include "solver/boundary/walls.hpp"
+
+namespace lbm::solver {
+
+/// The ranks that a measurement runs on, and their devices.
+struct Testbed {
+  comm::World world;
+  DeviceChoice choice;
+  double copy_gb_per_s = 0;
+};
+
+/// Measures the copy bandwidth. Collective.
+Testbed make_testbed(const std::string& device, const comm::World& world);
+
+/// A problem that is ready to be timed. Calls are collective, and what cannot run throws a
+/// SharedFailure.
+class Trial {
+ public:
+  /// Takes over the walls of `earlier` if it has the same lattice and grid. It must then be the
+  /// same case but for its collision, precision and storage.
+  Trial(const std::function<io::Case()>& make_case, const Testbed& testbed,
+        Trial* earlier = nullptr);
+
+  const Problem& problem() const { return problem_; }
+
+  /// Those that lbm-solve would take.
+  const EngineOptions& options() const { return options_; }
+
+  /// At step 0.
+  std::unique_ptr<Simulation> start(const EngineOptions& options) const;
+
+  BenchRow measure(const EngineOptions& options, const Sampling& sampling) const;
+
+  /// In a run of its own, since recording the phases slows the steps.
+  PhaseSeconds measure_phases(EngineOptions options, const Sampling& sampling) const;
+
+ private:
+  void require_fit(const EngineOptions& options) const;
+
+  const Testbed& testbed_;
+  Problem problem_;
+  EngineOptions options_;
+  Walls walls_;
+};
+
+/// Runs `work`, or notes why it was skipped or failed.
+void try_or_note(BenchResults& results, const std::string& name, const std::function<void()>& work);
+
+}  // namespace lbm::solver
