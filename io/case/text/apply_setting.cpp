@@ -22,19 +22,16 @@ std::optional<Assignment> split_assignment(const std::string& whole) {
   char quote = 0;
   for (std::size_t i = 0; i < whole.size(); ++i) {
     const char c = whole[i];
-    if (quote != 0 && c == quote) {
-      quote = 0;
-    } else if (quote != 0) {
-      result.steps.back() += c;
-    } else if ((c == '"' || c == '\'') && result.steps.back().empty()) {
-      quote = c;
-    } else if (c == '.' || c == '[') {
+    const bool quoted = quote != 0;
+    if (quoted ? c == quote : (c == '"' || c == '\'') && result.steps.back().empty()) {
+      quote = quoted ? '\0' : c;
+    } else if (!quoted && (c == '.' || c == '[')) {
       result.steps.emplace_back();
-    } else if (c == '=') {
+    } else if (!quoted && c == '=') {
       result.value = trimmed(std::string_view(whole).substr(i + 1));
       if (is_among("", result.steps) || result.steps.size() > most_depth) break;
       return result;
-    } else if (c != ']') {
+    } else if (quoted || c != ']') {
       result.steps.back() += c;
     }
   }
