@@ -3,37 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
-#include <numbers>
 #include <tuple>
 
+#include "io/geometry/placement.hpp"
 #include "solver/geometry/mesh_interior.hpp"
 #include "solver/geometry/parallel.hpp"
 
 namespace lbm::solver {
 namespace {
-
-std::vector<io::Vector3> transformed_vertices(const io::Mesh& mesh, const io::MeshFile& file) {
-  std::vector<io::Vector3> points;
-  points.reserve(mesh.vertices.size());
-  for (const auto& [x, y, z] : mesh.vertices) {
-    points.push_back({x * file.scale[0], y * file.scale[1], z * file.scale[2]});
-  }
-  for (int axis = 0; axis < 3; ++axis) {
-    const double angle = file.rotate[axis] * std::numbers::pi / 180;
-    const bool square = std::fmod(file.rotate[axis], 90) == 0;
-    const double cosine = square ? std::round(std::cos(angle)) : std::cos(angle);
-    const double sine = square ? std::round(std::sin(angle)) : std::sin(angle);
-    for (io::Vector3& point : points) {
-      double& u = point[(axis + 1) % 3];
-      double& v = point[(axis + 2) % 3];
-      std::tie(u, v) = std::pair(cosine * u - sine * v, sine * u + cosine * v);
-    }
-  }
-  for (io::Vector3& point : points) {
-    for (int axis = 0; axis < 3; ++axis) point[axis] += file.translate[axis];
-  }
-  return points;
-}
 
 /// The triangle's normal on the side that a link along `velocity` comes from, or leaves on.
 std::array<float, 3> facet_normal(const TickTriangle& t, const codegen::Velocity& velocity,
@@ -100,7 +77,7 @@ std::vector<LinkCut> cut_links(const GridMesh& placed, const Imprint& imprint,
 Shape make_shape(const io::MeshFile& file, const io::Body& /*body*/, const io::Domain& domain) {
   const auto placed = std::make_shared<GridMesh>();
   placed->mesh = io::weld(io::read_stl(file.file));
-  const std::vector<io::Vector3> points = transformed_vertices(placed->mesh, file);
+  const std::vector<io::Vector3> points = io::placed_vertices(placed->mesh.vertices, file);
 
   Shape shape{.low = points[0], .high = points[0]};
   for (int axis = 0; axis < 3; ++axis) {

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "io/case/sections/sections.hpp"
+#include "io/geometry/placement.hpp"
 
 namespace lbm::io::sections {
 namespace {
@@ -99,7 +100,29 @@ void sample_cylinder(const Cylinder& cylinder, const Domain& domain, const Point
   }
 }
 
-/// The surface of a mesh or an image is not known yet, so the whole domain stands in for it.
+/// A grid on each triangle, since a few large ones may span a whole inlet.
+void sample_mesh(const MeshFile& file, int dimensions, const PointVisitor& visit) {
+  std::vector<StlVertex> corners;
+  for (const StlTriangle& triangle : read_stl(file.file)) {
+    corners.insert(corners.end(), triangle.begin(), triangle.end());
+  }
+  const std::vector<Vector3> points = placed_vertices(corners, file);
+  int parts = 64;
+  while (parts > 1 && points.size() * parts * parts > 1 << 20) parts /= 2;
+  for (std::size_t first = 0; first < points.size(); first += 3) {
+    for (int i = 0; i <= parts; ++i) {
+      for (int j = 0; i + j <= parts; ++j) {
+        Vector3 point = shifted_along({}, points[first], 1.0 * (parts - i - j) / parts);
+        point = shifted_along(point, points[first + 1], 1.0 * i / parts);
+        point = shifted_along(point, points[first + 2], 1.0 * j / parts);
+        if (dimensions == 2) point[2] = 0;
+        visit(point);
+      }
+    }
+  }
+}
+
+/// The surface of a voxel image is not known yet, so the whole domain stands in for it.
 void sample_surface(const Body& body, const Domain& domain, const PointVisitor& visit) {
   if (const auto* sphere = std::get_if<Sphere>(&body.shape)) {
     const int rings = domain.dimensions == 3 ? 16 : 0;
@@ -114,6 +137,8 @@ void sample_surface(const Body& body, const Domain& domain, const PointVisitor& 
     Cuboid box = *cuboid;
     if (domain.dimensions == 2) box.min[2] = box.max[2] = 0;
     for (int face = 0; face < 2 * domain.dimensions; ++face) sample_box(side_of(box, face), visit);
+  } else if (const auto* mesh = std::get_if<MeshFile>(&body.shape)) {
+    sample_mesh(*mesh, domain.dimensions, visit);
   } else {
     sample_box(bounds_of_domain(domain), visit);
   }

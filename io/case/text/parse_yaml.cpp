@@ -150,6 +150,19 @@ class TreeBuilder : public YAML::EventHandler {
                    "a formula with a colon");
   }
 
+  void check_spacing(std::string_view indent, std::string_view content, int line) const {
+    const auto refuse = [&](const char* cause) {
+      fail(line, excerpt(content.substr(0, content.find(':'))) + cause);
+    };
+    if (indent.find('\t') != std::string_view::npos) refuse(" is indented with a tab; use spaces");
+    if (content.starts_with("\u00a0") ||
+        content.substr(0, content.find_first_of("#\"'")).find(":\u00a0") !=
+            std::string_view::npos) {
+      refuse(" has a no-break space, as pasted text does; use plain spaces");
+    }
+    if (content.starts_with("```")) refuse(" is a Markdown fence; remove the line");
+  }
+
   std::string checked_lines(const std::string& whole) const {
     std::string result;
     int number = 0;
@@ -159,11 +172,7 @@ class TreeBuilder : public YAML::EventHandler {
       const std::string_view content = trimmed(line);
       if (!content.empty() && content.front() != '#') {
         const std::string_view indent = line.substr(0, content.data() - line.data());
-        if (indent.find('\t') != std::string_view::npos || content.starts_with("\u00a0")) {
-          fail(number, fmt::format("{} is indented with a {}; use plain spaces",
-                                   excerpt(content.substr(0, content.find(':'))),
-                                   content.starts_with("\u00a0") ? "no-break space" : "tab"));
-        }
+        check_spacing(indent, content, number);
         // The parser reads a whole run of brackets before it reports the first.
         for (const char c : content) {
           if ((c == '[' || c == '{') && ++brackets > 30 * most_depth) fail_depth(number);

@@ -33,12 +33,23 @@ Words columns_of(std::string_view row) {
   return columns;
 }
 
-/// A row of titles. One that starts like a number is data, so that a typo in it is not skipped.
+/// Whatever looks like a row of data is one, so that a bad first row is not skipped as a title.
 bool is_heading(const Words& columns) {
-  const std::string& first = columns.front();
-  const std::size_t digit = first.find_first_not_of("+-.,\u2212");
-  const bool has_value = columns.size() == 2 && to_number(columns[1]) && to_number(first.substr(1));
-  return !has_value && (digit == std::string::npos || !is_digit(first[digit]));
+  const auto starts_like_number = [](const std::string& column) {
+    const std::size_t digit = column.find_first_not_of("+-.,\u2212");
+    return digit != std::string::npos && is_digit(column[digit]);
+  };
+  return !starts_like_number(columns.front()) &&
+         (columns.size() != 2 || !starts_like_number(columns.back()));
+}
+
+/// A spreadsheet's errors, such as #N/A and #DIV/0!, are no comments.
+std::string_view without_comment(std::string_view row) {
+  const std::size_t hash = row.find('#');
+  if (hash == std::string_view::npos) return row;
+  const std::string_view word = row.substr(hash, row.find_first_of(" ,;\t", hash) - hash);
+  const bool is_error = word == "#N/A" || word.ends_with('!') || word.ends_with('?');
+  return is_error ? row : row.substr(0, hash);
 }
 
 }  // namespace
@@ -59,12 +70,13 @@ Waveform parse_waveform(const std::string& bytes, const std::string& name) {
     std::string plain = column;
     std::replace(plain.begin(), plain.end(), ',', '.');
     const auto value = to_number(plain);
-    if (!value) fail(excerpt(column) + " is not a number; write one like 0.25, with no unit");
+    if (!value)
+      fail(excerpt(column) + " is not a number; write one like 0.25, or start a comment with #");
     return value.value_or(0);
   };
   for (const std::string_view row : split(whole, '\n')) {
     ++line;
-    const Words columns = columns_of(trimmed(row.substr(0, row.find('#'))));
+    const Words columns = columns_of(trimmed(without_comment(row)));
     if (columns.empty() || (table.times.empty() && is_heading(columns))) continue;
     if (columns.size() != 2) {
       fail(

@@ -35,6 +35,8 @@ TEST(CaseComplaint, GivesTheLineOfASlipInTheText) {
            {"method:\n\u00a0 collision: bgk", "8: ", "no-break space"},
            {"method:\n  colision: bgk", "8: method.colision: unknown key", "mean collision?"},
            {"method:\n  tau: 1", "8: method.tau: unknown key", "mean relaxation_time?"},
+           {"method:\u00a0{}", "7: \"method\" has a no-break space", "plain spaces"},
+           {"```", "7: ", "Markdown"},
            {"Method: {}", "7: Method: unknown key", "mean method?"},
            {"method:\ncollision: bgk", "8: collision: unknown key", "indentation"},
            {"method: {collision:bgk}", "7: method.collision:bgk: ", "space after the colon"},

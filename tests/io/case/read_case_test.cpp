@@ -126,6 +126,13 @@ TEST(CaseDefaults, MaxVelocityIsTheLargestPrescribedSpeed) {
   EXPECT_EQ(speed({rod, spin}), 2.5);
   EXPECT_EQ(speed({"bodies.b={shape: sphere, center: [2, 1, 0.5], radius: 0.3}", spin}), 3);
   EXPECT_EQ(speed({"bodies.b={shape: box, min: [1.7, 0.6, 0], max: [2, 1, 1]}", spin}), 5);
+  const Folder folder;
+  const std::filesystem::path plate = folder.write(
+      "plate.stl",
+      "solid\nfacet outer loop vertex 0 0 0 vertex 3 0 0 vertex 0 4 0 endloop endfacet endsolid");
+  EXPECT_EQ(speed({"bodies.b={shape: mesh, scale: 0.1, translate: [2, 1, 0.5]}",
+                   "bodies.b.file=" + plate.string(), spin}),
+            4);
   // The vortex is singular inside the rod, where there is no fluid.
   EXPECT_EQ(speed({rod, "initial.velocity=[0, '1/hypot(x-2, y-1)', 0]"}), 4);
 }
@@ -355,6 +362,8 @@ TEST(SavedCase, WaveformsAreReadAsSpreadsheetsSaveThem) {
            {"0s,1\n1,2\n2,3\n", "w.csv:1: \"0s\" is not a number"},
            {"0,1\n1,nan\n", "w.csv:2: \"nan\" is not a number"},
            {"0.5;1\n1;1,000\n", "w.csv:2: numbers have both points and commas"},
+           {"t,q\nn/a,1\n1,2\n2,3\n", "w.csv:2: \"n/a\" is not a number"},
+           {"0,1\n#N/A,2\n2,3\n", "w.csv:2: \"#N/A\" is not a number"},
            {"t,q\n0,1\n", "fewer than two rows"}}) {
     EXPECT_THAT(complaint_of([&, &table = table] { factor(table); }), HasSubstr(cause));
   }
