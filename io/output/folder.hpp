@@ -36,6 +36,8 @@ class OutputFolder {
   /// False on a file system without locks.
   bool is_locked() const { return locked_; }
 
+  bool is_ours(const std::string& name) const { return names_.contains(name); }
+
   /// Throws InputError if a file of this name exists and the program did not write it.
   void refuse_foreign(const std::string& name) const;
 

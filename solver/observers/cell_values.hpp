@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "solver/engine/simulation.hpp"
+
+// A cell's values in the case's units, in the order of CellValue, with the pressure first.
+namespace lbm::solver {
+
+constexpr std::array<const char*, 3> axis_names{"x", "y", "z"};
+
+/// Such as "ux", "uy" for the prefix "u" in 2D.
+void append_axis_columns(std::vector<std::string>& columns, const std::string& prefix,
+                         int dimensions);
+
+/// Converts one fluid cell's values in place.
+void to_case_units(const Problem& problem, std::span<double> values);
+
+/// Collective. Each value is one rank's, and +0 on the others; all ranks get every bit of it.
+void share_values(std::vector<double>& values, const comm::World& world);
+
+/// The boundary that a face has at a point.
+const io::Boundary& face_boundary_at(const io::Case& setup, int face, const io::Vector3& point);
+
+/// What the boundary of a face across `axis` sets one of the values to, if it sets it.
+std::optional<double> prescribed_value(const io::Boundary& boundary, int axis, int value,
+                                       const io::Vector3& point, double time);
+
+/// Which of a cell's six links along the axes are cut: a bit for each, in the order of the faces.
+class AxisCuts {
+ public:
+  AxisCuts(const Problem& problem, const Walls& walls);
+
+  /// For a cell of the block. Fastest when cells come in the block's order.
+  unsigned at(const comm::Index3& cell);
+
+ private:
+  const Walls& walls_;
+  std::array<std::uint32_t, 6> link_bits_{};
+  std::vector<WallCell>::const_iterator next_;
+};
+
+}  // namespace lbm::solver

@@ -1,0 +1,126 @@
+#include "solver/observers/checkpoints.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "io/case/read_case.hpp"
+#include "io/checkpoint/checkpoint.hpp"
+#include "solver/observers/observer.hpp"
+
+namespace lbm::solver {
+namespace {
+
+std::string scalar_name_key(std::size_t index) { return fmt::format("scalar_{}", index); }
+
+/// What any run that takes up a state must have in common with the one that saved it.
+std::map<std::string, std::string> frame_texts(const Problem& problem) {
+  const comm::Index3& cells = problem.setup.domain.cells;
+  return {{"grid", fmt::format("{} x {} x {}", cells[0], cells[1], cells[2])},
+          {"lattice", problem.link_lattice().name}};
+}
+
+std::map<std::string, double> frame_numbers(const Problem& problem) {
+  return {{"spacing", problem.units.length}, {"time_step", problem.units.time}};
+}
+
+void save_checkpoint(const RunView& run, const std::string& physics) {
+  const io::Case& setup = run.setup();
+  io::Snapshot snapshot = run.simulation.snapshot();
+  run.gauges.save(snapshot);
+  snapshot.texts.merge(frame_texts(run.problem));
+  for (const auto& [name, number] : frame_numbers(run.problem)) snapshot.numbers[name] = {number};
+  snapshot.texts["case"] = setup.resolved_yaml;
+  snapshot.texts["physics"] = physics;
+  snapshot.texts["version"] = LBM_VERSION;
+  for (std::size_t index = 0; index < setup.scalars.size(); ++index) {
+    snapshot.texts[scalar_name_key(index)] = setup.scalars[index].name;
+  }
+
+  // A restart goes on from this step, so the rows up to it must be safe first.
+  run.files.flush_tables(true);
+  io::write_checkpoint(run.files.claim(io::checkpoint_series, run.step()), snapshot, run.world);
+  run.files.on_root([&] {
+    const std::vector<std::int64_t> steps = io::checkpoint_series.steps_in(run.files.folder());
+    const std::size_t keep = std::max(1, setup.checkpoint.value_or(io::Checkpointing{}).keep);
+    for (std::size_t index = 0; index + keep < steps.size(); ++index) {
+      std::filesystem::remove(run.files.folder() / io::checkpoint_series.name_at(steps[index]));
+    }
+  });
+}
+
+void renumber_scalars(const io::Case& setup, io::Snapshot& snapshot) {
+  std::map<std::string, std::string> new_names;
+  for (std::size_t old = 0; snapshot.texts.contains(scalar_name_key(old)); ++old) {
+    std::string& new_name = new_names[fmt::format("scalars/{}", old)];
+    for (std::size_t index = 0; index < setup.scalars.size(); ++index) {
+      if (setup.scalars[index].name == snapshot.texts[scalar_name_key(old)]) {
+        new_name = fmt::format("scalars/{}", index);
+      }
+    }
+  }
+  for (io::Array& array : snapshot.arrays) {
+    if (const auto found = new_names.find(array.spec.name); found != new_names.end()) {
+      array.spec.name = found->second;
+    }
+  }
+  std::erase_if(snapshot.arrays, [](const io::Array& array) { return array.spec.name.empty(); });
+}
+
+}  // namespace
+
+Observer checkpoint_observer(const RunView& run) {
+  // Taken now, since an input file may be edited while the run goes on.
+  std::string physics;
+  run.files.on_root([&] { physics = io::physics_of(run.setup()); });
+  run.world.broadcast(physics);
+  return {Observer::Kind::checkpoint, run.setup().checkpoint.value_or(io::Checkpointing{}).schedule,
+          [&run, physics] { save_checkpoint(run, physics); }};
+}
+
+void require_same_physics(const Problem& problem, const io::Snapshot& snapshot,
+                          const std::filesystem::path& file) {
+  std::string changes;
+  for (const std::string& change :
+       io::physics_changes(snapshot.texts.at("physics"), io::physics_of(problem.setup))) {
+    changes += "\n  " + change;
+  }
+  if (changes.empty()) return;
+  throw InputError(fmt::format(
+      "--restart: the case is not the one that {} belongs to:{}\nUndo the change, or begin a new "
+      "run from that state with --restart-from.",
+      file.string(), changes));
+}
+
+void adapt_foreign_state(const Problem& problem, io::Snapshot& snapshot,
+                         const std::filesystem::path& file) {
+  std::string changes;
+  const auto note = [&](const std::string& name, const auto& saved, const auto& wanted) {
+    changes += fmt::format("\n  {}: {} in the checkpoint, {} in the case", name, saved, wanted);
+  };
+  for (const auto& [name, text] : frame_texts(problem)) {
+    if (snapshot.texts.at(name) != text) note(name, snapshot.texts[name], text);
+  }
+  for (const auto& [name, number] : frame_numbers(problem)) {
+    const double saved = snapshot.numbers.at(name).at(0);
+    if (std::abs(saved - number) > 1e-9 * number) note(name, saved, number);
+  }
+  if (!changes.empty()) {
+    throw InputError(fmt::format(
+        "--restart-from: {} does not fit the case:{}\nThe grid, the lattice and the time step must "
+        "stay. To keep the time step, set method.max_velocity and method.lattice_velocity as the "
+        "earlier run's case.yaml has them.",
+        file.string(), changes));
+  }
+  if (snapshot.step > problem.last_step) {
+    throw InputError(fmt::format(
+        "{}: the run ends at step {}, but {} is already at step {} (time {:.6g}). Steps and time "
+        "go "
+        "on from there, so set a later end.",
+        problem.setup.place_of(problem.setup.run.steps ? "run.steps" : "run.time"),
+        problem.last_step, file.string(), snapshot.step, snapshot.step * problem.units.time));
+  }
+  renumber_scalars(problem.setup, snapshot);
+}
+
+}  // namespace lbm::solver

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+
+#include "io/checkpoint/arrays.hpp"
+#include "solver/setup/problem.hpp"
+
+// What a checkpoint says of its case, and which cases may go on from it.
+namespace lbm::solver {
+
+/// For --restart. Throws an InputError that names each key that has changed.
+void require_same_physics(const Problem& problem, const io::Snapshot& snapshot,
+                          const std::filesystem::path& file);
+
+/// For --restart-from. Throws InputError if the grid, the lattice or the time step differ, or the
+/// run would end before it begins. Renumbers the scalars, which are matched by name.
+void adapt_foreign_state(const Problem& problem, io::Snapshot& snapshot,
+                         const std::filesystem::path& file);
+
+}  // namespace lbm::solver

@@ -1,0 +1,54 @@
+#include "solver/observers/gauges.hpp"
+
+namespace lbm::solver {
+namespace {
+
+/// A state from another run may be taken up in the middle of an interval.
+std::optional<double> settled(std::optional<double> residual, std::int64_t first_step,
+                              std::int64_t step) {
+  return step - step % residual_steps - first_step >= residual_steps ? residual : std::nullopt;
+}
+
+std::optional<double> saved_number(const io::Snapshot& snapshot, const std::string& name) {
+  const auto found = snapshot.numbers.find(name);
+  return found == snapshot.numbers.end() ? std::nullopt : std::optional(found->second.at(0));
+}
+
+}  // namespace
+
+Gauges::Gauges(Simulation& simulation, const io::Snapshot* resumed)
+    : simulation_(simulation), first_step_(simulation.step()) {
+  if (resumed == nullptr) return;
+  first_step_ = static_cast<std::int64_t>(saved_number(*resumed, "first_step").value_or(0));
+  residual_ = saved_number(*resumed, "residual");
+}
+
+void Gauges::update() {
+  totals_.reset();
+  if (simulation_.step() % residual_steps != 0) return;
+  residual_ = simulation_.change(true);
+}
+
+const Totals& Gauges::totals() {
+  if (!totals_) totals_ = simulation_.totals();
+  return *totals_;
+}
+
+double Gauges::residual() { return residual_ ? *residual_ : simulation_.change(false); }
+
+std::optional<double> Gauges::settled_residual() const {
+  return settled(residual_, first_step_, simulation_.step());
+}
+
+void Gauges::save(io::Snapshot& snapshot) const {
+  snapshot.numbers["first_step"] = {static_cast<double>(first_step_)};
+  if (residual_) snapshot.numbers["residual"] = {*residual_};
+}
+
+std::optional<double> saved_residual(const io::Snapshot& snapshot) {
+  return settled(saved_number(snapshot, "residual"),
+                 static_cast<std::int64_t>(saved_number(snapshot, "first_step").value_or(0)),
+                 snapshot.step);
+}
+
+}  // namespace lbm::solver

@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/output/picture.hpp"
+#include "io/output/text.hpp"
+#include "solver/observers/observer.hpp"
+#include "solver/observers/quantities.hpp"
+
+namespace lbm::solver {
+namespace {
+
+constexpr std::int64_t most_image_samples = 1600;
+
+io::FileSeries image_series(const io::Domain& domain, const io::ImageOutput& image) {
+  std::string stem = io::safe_file_name(image.quantity);
+  if (domain.dimensions == 3)
+    stem += fmt::format("_{}{}", axis_names.at(image.normal), image.layer);
+  return {"images", stem, ".png"};
+}
+
+/// The plane's cells, thinned out if there are more than a picture needs.
+SampleGrid image_grid(const io::Domain& domain, const io::ImageOutput& image) {
+  SampleGrid grid{.region = {{}, domain.cells}};
+  grid.region.low[image.normal] = image.layer;
+  grid.region.high[image.normal] = image.layer + 1;
+  const comm::Index3 extent = grid.region.extent();
+  const std::int64_t stride = (std::ranges::max(extent) - 1) / most_image_samples + 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    grid.stride[axis] = std::min(stride, extent[axis]);
+    grid.region.low[axis] += (grid.stride[axis] - 1) / 2;
+  }
+  return grid;
+}
+
+/// Collective. Of a vector, the component across the plane.
+std::vector<double> image_values(const RunView& run, const io::ImageOutput& image,
+                                 const SampleGrid& grid) {
+  const comm::Box all = grid.points();
+  const int components = components_of(image.quantity);
+  QuantityReader reader(run, {image.quantity}, grid);
+  std::vector<double> values(all.volume());
+  run.world.together([&] {
+    comm::for_each_piece(
+        grid.points_in(run.walls.block), reader.piece(), [&](const comm::Box& box) {
+          const std::vector<double> records = reader.read(box);
+          comm::for_each_cell(box, [&](const comm::Index3& point) {
+            const double* record = &records[box.index_of(point) * (components + 1)];
+            values[all.index_of(point)] =
+                record[components] != 0 ? std::nan("") : record[components == 1 ? 0 : image.normal];
+          });
+        });
+  });
+  share_values(values, run.world);
+  return values;
+}
+
+io::Picture image_frame(const RunView& run, const io::ImageOutput& image, const SampleGrid& grid) {
+  const io::Domain& domain = run.setup().domain;
+  const auto picture_axis = [&](int axis) {
+    return io::PictureAxis{axis_names.at(axis), domain.origin[axis],
+                           domain.origin[axis] + domain.size[axis],
+                           static_cast<int>(grid.points().extent()[axis])};
+  };
+  const std::string& quantity = image.quantity;
+  std::string title = quantity;
+  if (domain.dimensions == 3) {
+    const char* normal = axis_names.at(image.normal);
+    if (components_of(quantity) > 1) title += fmt::format(" along {}", normal);
+    title +=
+        fmt::format(" at {} = {:.6g}", normal, domain.centre_of(grid.region.low)[image.normal]);
+  }
+  return {.title = fmt::format("{}, t = {:.6g} (step {})", title, run.time(), run.step()),
+          .across = picture_axis(image.normal == 0 ? 1 : 0),
+          .up = picture_axis(image.normal == 2 ? 1 : 2),
+          .range = image.range,
+          .centred = quantity == "vorticity" || quantity == "q_criterion"};
+}
+
+}  // namespace
+
+Observer image_observer(const RunView& run, const io::ImageOutput& image) {
+  const io::FileSeries series = image_series(run.setup().domain, image);
+  run.files.announce(series);
+  return {Observer::Kind::file, image.schedule, [&run, &image, series] {
+            const std::filesystem::path file = run.files.claim(series, run.step());
+            const SampleGrid grid = image_grid(run.setup().domain, image);
+            io::Picture picture = image_frame(run, image, grid);
+            picture.values = image_values(run, image, grid);
+            run.files.on_root([&] { io::draw_picture(picture).write_png(file); });
+          }};
+}
+
+}  // namespace lbm::solver

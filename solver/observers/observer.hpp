@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "solver/engine/simulation.hpp"
+#include "solver/observers/gauges.hpp"
+#include "solver/observers/run_files.hpp"
+
+namespace lbm::solver {
+
+/// The parts of a run that observers work with. All of them outlive the observers.
+struct RunView {
+  const Problem& problem;
+  const Walls& walls;
+  const comm::World& world;
+  Simulation& simulation;
+  Gauges& gauges;
+  RunFiles& files;
+  std::function<void(const std::string&)> warn;  ///< Only the root's warnings are shown.
+
+  const io::Case& setup() const { return problem.setup; }
+  std::int64_t step() const { return simulation.step(); }
+  double time() const { return static_cast<double>(step()) * problem.units.time; }
+};
+
+struct Observer {
+  enum class Kind {
+    sampler,  ///< Runs on its schedule alone, and writes nothing.
+    rows,     ///< Cheap and frequent. For the kinds below, the state is checked first.
+    monitor,
+    file,        ///< Left out of the time loop's speed.
+    checkpoint,  ///< Likewise; never at a run's first step, and also at an early stop.
+  };
+
+  Kind kind = Kind::rows;
+  io::Schedule schedule;
+  std::function<void()> observe;  ///< Collective.
+};
+
+// Each is collective, and announces its files.
+Observer monitor_observer(const RunView& run, const io::Schedule& schedule);
+Observer flux_observer(const RunView& run, const io::Schedule& schedule);
+Observer force_observer(const RunView& run, const io::Schedule& schedule);
+Observer probe_observer(const RunView& run, const io::ProbeOutput& probe);
+Observer field_observer(const RunView& run, const io::FieldsOutput& output);
+Observer image_observer(const RunView& run, const io::ImageOutput& image);
+Observer average_sampler(const RunView& run, const io::AveragesOutput& output);
+Observer average_observer(const RunView& run, const io::AveragesOutput& output);
+Observer checkpoint_observer(const RunView& run);
+
+/// All that the case asks for. The checkpoint is last, so that no output of its step is ever lost.
+std::vector<Observer> make_observers(const RunView& run);
+
+}  // namespace lbm::solver

@@ -1,0 +1,223 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <memory>
+
+#include "io/output/text.hpp"
+#include "solver/observers/cell_values.hpp"
+#include "solver/observers/observer.hpp"
+#include "solver/observers/stencil.hpp"
+
+namespace lbm::solver {
+namespace {
+
+/// A face that has no cell centre between it and a point.
+struct NearFace {
+  int axis = 0;
+  double share = 0;  ///< How far the point is on the way from the last centres to the face.
+  io::Vector3 foot{};
+  const io::Boundary* boundary = nullptr;
+};
+
+struct ProbePoint {
+  io::Vector3 place{};
+  std::vector<NearFace> faces;  ///< The one with the last word is last.
+
+  /// With the point moved in to the last centres, away from each subset of the faces.
+  std::vector<Stencil> stencils;
+};
+
+io::Vector3 probe_in_cells(const io::Vector3& place, const io::Domain& domain) {
+  io::Vector3 point{};
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    point[axis] = (place[axis] - domain.origin[axis]) / domain.spacing - 0.5;
+  }
+  return point;
+}
+
+comm::Index3 wrapped_into(const io::Domain& domain, comm::Index3 cell) {
+  for (int axis = 0; axis < 3; ++axis) {
+    cell[axis] = (cell[axis] % domain.cells[axis] + domain.cells[axis]) % domain.cells[axis];
+  }
+  return cell;
+}
+
+/// Collective.
+std::vector<Surroundings> survey_points(const RunView& run,
+                                        const std::vector<io::Vector3>& places) {
+  const io::Domain& domain = run.setup().domain;
+  std::vector<Surroundings> all;
+  for (const io::Vector3& place : places) {
+    comm::Box box = stencil_reach(probe_in_cells(place, domain), domain.dimensions);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (domain.periodic[axis]) continue;
+      box.low[axis] = std::max<std::int64_t>(box.low[axis], 0);
+      box.high[axis] = std::min(box.high[axis], domain.cells[axis]);
+    }
+    all.push_back({box});
+  }
+  if (run.setup().bodies.empty()) return all;
+
+  AxisCuts cuts(run.problem, run.walls);
+  std::vector<std::int64_t> flags;
+  for (const Surroundings& around : all) {
+    comm::for_each_cell(around.box, [&](const comm::Index3& unwrapped) {
+      const comm::Index3 cell = wrapped_into(domain, unwrapped);
+      std::int64_t& flag = flags.emplace_back();
+      if (!run.walls.block.contains(cell)) return;
+      flag = run.walls.is_solid(cell) ? Surroundings::solid : cuts.at(cell);
+    });
+  }
+  run.world.sum(flags);
+  auto next = flags.begin();
+  for (Surroundings& around : all) {
+    around.flags.assign(next, next + around.box.volume());
+    next += around.box.volume();
+  }
+  return all;
+}
+
+ProbePoint locate_probe(const io::Case& setup, const io::Vector3& place,
+                        const Surroundings& around) {
+  const io::Domain& domain = setup.domain;
+  const io::Vector3 point = probe_in_cells(place, domain);
+  io::Vector3 inner = point;
+  ProbePoint probe{place};
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    inner[axis] = std::clamp<double>(point[axis], 0, domain.cells[axis] - 1);
+    if (domain.periodic[axis] || inner[axis] == point[axis]) continue;
+    const int side = point[axis] < 0 ? 0 : 1;
+    const double share = 2 * std::abs(point[axis] - inner[axis]);
+    NearFace face{axis, share > 1 - 1e-9 ? 1 : share, place};
+    face.foot[axis] = domain.origin[axis] + side * domain.size[axis];
+    face.boundary = &face_boundary_at(setup, 2 * axis + side, face.foot);
+    probe.faces.push_back(face);
+  }
+  // As for the links, an edge belongs to its resting wall.
+  std::ranges::stable_sort(probe.faces, {}, [](const NearFace& face) {
+    return std::pair(face.share, face.boundary->is_resting_wall());
+  });
+  for (unsigned subset = 0; subset < 1U << probe.faces.size(); ++subset) {
+    io::Vector3 moved = point;
+    for (std::size_t i = 0; i < probe.faces.size(); ++i) {
+      if ((subset >> i & 1) != 0) moved[probe.faces[i].axis] = inner[probe.faces[i].axis];
+    }
+    Stencil& stencil = probe.stencils.emplace_back(stencil_at(moved, around));
+    for (StencilTerm& term : stencil) term.cell = wrapped_into(domain, term.cell);
+  }
+  if (std::ranges::any_of(probe.stencils, &Stencil::empty)) probe.stencils.clear();
+  return probe;
+}
+
+class Probe {
+ public:
+  Probe(const RunView& run, const io::ProbeOutput& output) : run_(run) {
+    const int dimensions = run.setup().domain.dimensions;
+    std::vector<std::string> columns{"time"};
+    append_axis_columns(columns, "", dimensions);
+    append_axis_columns(columns, "u", dimensions);
+    columns.emplace_back("p");
+    for (const io::Scalar& scalar : run.setup().scalars) columns.push_back(scalar.name);
+    table_ =
+        run.files.announce_table("probes/" + io::safe_file_name(output.name) + ".csv", columns);
+
+    const std::vector<Surroundings> around = survey_points(run, output.points);
+    run.world.together([&] {
+      for (std::size_t i = 0; i < around.size(); ++i) {
+        points_.push_back(locate_probe(run.setup(), output.points[i], around[i]));
+      }
+    });
+    list_cells();
+    if (std::ranges::all_of(points_,
+                            [](const ProbePoint& point) { return point.stencils.empty(); })) {
+      run.warn(
+          fmt::format("{}: every point lies inside a body, so the probe will read 0. Move it "
+                      "into the fluid or onto the surface.",
+                      run.setup().place_of("output.probes." + output.name)));
+    }
+  }
+
+  void write_rows() const {
+    const std::vector<double> values = gather_cells();
+    const int dimensions = run_.setup().domain.dimensions;
+    run_.files.on_root([&] {
+      for (const ProbePoint& point : points_) {
+        std::vector<double> row{run_.time()};
+        row.insert(row.end(), point.place.begin(), point.place.begin() + dimensions);
+        for (int axis = 0; axis < dimensions; ++axis) {
+          row.push_back(value_at(point, CellValue::velocity + axis, values));
+        }
+        row.push_back(value_at(point, CellValue::density_excess, values));
+        for (int value = CellValue::scalars; value < width(); ++value) {
+          row.push_back(value_at(point, value, values));
+        }
+        run_.files.add_row(table_, run_.step(), row);
+      }
+    });
+  }
+
+ private:
+  int width() const { return run_.simulation.values_per_cell(); }
+
+  void list_cells() {
+    for (const ProbePoint& point : points_) {
+      for (const Stencil& stencil : point.stencils) {
+        for (const StencilTerm& term : stencil) {
+          const bool is_new = slots_.emplace(term.cell, slots_.size()).second;
+          if (is_new && run_.walls.block.contains(term.cell)) own_cells_.push_back(term.cell);
+        }
+      }
+    }
+  }
+
+  std::vector<double> gather_cells() const {
+    std::vector<double> values(slots_.size() * width());
+    if (!own_cells_.empty()) {
+      const std::vector<double> own = run_.simulation.read_points(own_cells_);
+      for (std::size_t i = 0; i < own_cells_.size(); ++i) {
+        const auto slot = std::span(values).subspan(slots_.at(own_cells_[i]) * width(), width());
+        std::copy_n(own.begin() + i * width(), width(), slot.begin());
+        to_case_units(run_.problem, slot);
+      }
+    }
+    share_values(values, run_.world);
+    return values;
+  }
+
+  double value_at(const ProbePoint& point, int value, const std::vector<double>& cells) const {
+    if (point.stencils.empty()) return 0;
+    std::array<double, 3> on_face{};
+    unsigned subset = 0;
+    for (std::size_t i = 0; i < point.faces.size(); ++i) {
+      const NearFace& face = point.faces[i];
+      const auto given = prescribed_value(*face.boundary, face.axis, value, face.foot, run_.time());
+      if (given) subset |= 1U << i;
+      on_face[i] = given.value_or(0);
+    }
+    double result = 0;
+    for (const StencilTerm& term : point.stencils[subset]) {
+      result += term.weight * cells[slots_.at(term.cell) * width() + value];
+    }
+    for (std::size_t i = 0; i < point.faces.size(); ++i) {
+      if ((subset >> i & 1) != 0) result = std::lerp(result, on_face[i], point.faces[i].share);
+    }
+    return result;
+  }
+
+  const RunView& run_;
+  int table_ = 0;
+  std::vector<ProbePoint> points_;
+  std::map<comm::Index3, std::size_t> slots_;  ///< Each cell's place among those gathered.
+  std::vector<comm::Index3> own_cells_;
+};
+
+}  // namespace
+
+Observer probe_observer(const RunView& run, const io::ProbeOutput& probe) {
+  return {Observer::Kind::rows, probe.schedule,
+          [made = std::make_shared<const Probe>(run, probe)] { made->write_rows(); }};
+}
+
+}  // namespace lbm::solver

@@ -1,0 +1,91 @@
+#include "solver/observers/run_files.hpp"
+
+#include <algorithm>
+
+namespace lbm::solver {
+
+RunFiles::RunFiles(std::filesystem::path folder, const comm::World& world)
+    : path_(std::move(folder)), world_(world) {
+  on_root([&] { held_.emplace(path_); });
+}
+
+std::filesystem::path RunFiles::announce(const std::string& name) {
+  names_.push_back(name);
+  return path_ / name;
+}
+
+void RunFiles::announce(const io::FileSeries& series) { series_.push_back(series); }
+
+int RunFiles::announce_table(const std::string& name, std::vector<std::string> columns) {
+  announce(name);
+  headers_.emplace_back(name, std::move(columns));
+  return static_cast<int>(headers_.size()) - 1;
+}
+
+std::optional<std::filesystem::path> RunFiles::begin_afresh(bool overwrite) {
+  std::optional<std::filesystem::path> previous;
+  on_root([&] {
+    for (const std::string& name : announced_names()) held_->refuse_foreign(name);
+    if (overwrite) {
+      held_->delete_earlier_run();
+    } else {
+      previous = held_->set_aside();
+    }
+    open_announced();
+  });
+  return previous;
+}
+
+void RunFiles::resume_at(std::int64_t step, const std::vector<std::int64_t>& damaged) {
+  on_root([&] {
+    const bool list_is_lost =
+        std::ranges::none_of(names_, [&](const std::string& name) { return held_->is_ours(name); });
+    for (const std::string& name : announced_names()) {
+      if (list_is_lost) held_->adopt(name);
+      held_->refuse_foreign(name);
+    }
+    for (const std::int64_t bad : damaged) {
+      const std::string name = io::checkpoint_series.name_at(bad);
+      held_->adopt(name + ".damaged");
+      std::filesystem::rename(path_ / name, path_ / (name + ".damaged"));
+    }
+    held_->rewind(step);
+    open_announced();
+  });
+}
+
+std::filesystem::path RunFiles::claim(const io::FileSeries& series, std::int64_t step) {
+  on_root([&] { held_->claim(series.name_at(step)); });
+  return path_ / series.name_at(step);
+}
+
+void RunFiles::add_row(int table, std::int64_t step, const std::vector<double>& values) {
+  if (world_.is_root()) tables_.at(table).add_row(step, values);
+}
+
+void RunFiles::flush_tables(bool durable) {
+  on_root([&] {
+    for (io::Table& table : tables_) table.flush(durable);
+  });
+}
+
+void RunFiles::on_root(const std::function<void()>& work) const {
+  world_.together([&] {
+    if (world_.is_root()) work();
+  });
+}
+
+std::vector<std::string> RunFiles::announced_names() const {
+  std::vector<std::string> names = names_;
+  for (const io::FileSeries& series : series_) {
+    for (const std::int64_t step : series.steps_in(path_)) names.push_back(series.name_at(step));
+  }
+  return names;
+}
+
+void RunFiles::open_announced() {
+  for (const std::string& name : names_) held_->claim(name);
+  for (const auto& [name, columns] : headers_) tables_.emplace_back(path_ / name, columns);
+}
+
+}  // namespace lbm::solver

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "comm/world.hpp"
+#include "io/output/folder.hpp"
+#include "io/output/table.hpp"
+
+namespace lbm::solver {
+
+/// The output folder as all ranks see it. The root holds the lock and writes the tables. Files are
+/// announced before the run begins, so that one in the way is found before anything is moved.
+class RunFiles {
+ public:
+  /// Collective. Takes the lock.
+  RunFiles(std::filesystem::path folder, const comm::World& world);
+
+  const std::filesystem::path& folder() const { return path_; }
+
+  /// True on the root, if the file system has no locks.
+  bool lacks_lock() const { return held_ && !held_->is_locked(); }
+
+  std::filesystem::path announce(const std::string& name);
+  void announce(const io::FileSeries& series);
+
+  /// Returns the table's number. `columns` are those after "step".
+  int announce_table(const std::string& name, std::vector<std::string> columns);
+
+  /// Collective. Returns where the earlier run went, on the root, if it was moved.
+  std::optional<std::filesystem::path> begin_afresh(bool overwrite);
+
+  /// Collective. Takes the folder back to a step, and sets the damaged checkpoints aside.
+  void resume_at(std::int64_t step, const std::vector<std::int64_t>& damaged);
+
+  /// Collective. The path of a series' next file.
+  std::filesystem::path claim(const io::FileSeries& series, std::int64_t step);
+
+  /// Only the root's rows count.
+  void add_row(int table, std::int64_t step, const std::vector<double>& values);
+
+  /// Collective.
+  void flush_tables(bool durable);
+
+  /// Collective. Runs `work` on the root, and shares any failure.
+  void on_root(const std::function<void()>& work) const;
+
+ private:
+  std::vector<std::string> announced_names() const;
+  void open_announced();
+
+  std::filesystem::path path_;
+  comm::World world_;
+  std::optional<io::OutputFolder> held_;
+  std::vector<std::string> names_;
+  std::vector<io::FileSeries> series_;
+  std::vector<std::pair<std::string, std::vector<std::string>>> headers_;
+  std::vector<io::Table> tables_;
+};
+
+}  // namespace lbm::solver

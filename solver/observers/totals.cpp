@@ -1,0 +1,123 @@
+// The tables of sums that the device takes: the monitor, the fluxes and the forces.
+#include <map>
+
+#include "io/output/text.hpp"
+#include "solver/observers/cell_values.hpp"
+#include "solver/observers/observer.hpp"
+
+namespace lbm::solver {
+namespace {
+
+std::vector<double> monitor_row(const RunView& run) {
+  const Units& units = run.problem.units;
+  const Totals& totals = run.gauges.totals();
+  const auto cells = static_cast<double>(comm::product(run.setup().domain.cells));
+  const auto fluid_cells = static_cast<double>(run.walls.fluid_cells);
+  std::vector<double> row{run.time(), (fluid_cells + totals.density_excess) * units.mass(),
+                          totals.kinetic_energy / cells * units.velocity() * units.velocity(),
+                          totals.max_speed * units.velocity(), run.gauges.residual()};
+  for (int axis = 0; axis < units.dimensions; ++axis) {
+    row.push_back(totals.velocity[axis] / cells * units.velocity());
+  }
+  for (std::size_t index = 0; index < totals.scalars.size(); ++index) {
+    const codegen::ScalarPhysics& scalar = run.problem.physics.scalars[index];
+    row.push_back((scalar.offset * fluid_cells + scalar.scale * totals.scalars[index]) / cells);
+  }
+  return row;
+}
+
+std::vector<double> flux_row(const RunView& run, const std::vector<SurfaceTotals>& totals,
+                             const std::vector<std::size_t>& surfaces) {
+  const std::vector<codegen::ScalarPhysics>& scalars = run.problem.physics.scalars;
+  std::vector<double> row(2 + scalars.size());
+  for (const std::size_t surface : surfaces) {
+    const SurfaceTotals& total = totals[surface];
+    row[1] += total.mass;
+    for (std::size_t index = 0; index < scalars.size(); ++index) {
+      row[2 + index] +=
+          scalars[index].scale * total.scalars[index] + scalars[index].offset * total.mass;
+    }
+  }
+  for (double& value : row) value *= run.problem.units.flow_rate();
+  row[0] = run.time();
+  return row;
+}
+
+/// The force whose coefficient is one.
+std::optional<double> reference_force(const io::Case& setup) {
+  const auto& [velocity, length, area] = setup.reference;
+  if (!velocity || !area) return std::nullopt;
+  return 0.5 * setup.fluid->density * *velocity * *velocity * *area;
+}
+
+std::vector<double> force_row(const RunView& run, const SurfaceTotals& total) {
+  const Units& units = run.problem.units;
+  std::vector<double> row{run.time()};
+  for (int axis = 0; axis < units.dimensions; ++axis)
+    row.push_back(total.force[axis] * units.force());
+  for (int axis = units.dimensions == 3 ? 0 : 2; axis < 3; ++axis) {
+    row.push_back(total.torque[axis] * units.torque());
+  }
+  if (const std::optional<double> reference = reference_force(run.setup())) {
+    for (int axis = 0; axis < units.dimensions; ++axis) row.push_back(row[1 + axis] / *reference);
+  }
+  return row;
+}
+
+}  // namespace
+
+Observer monitor_observer(const RunView& run, const io::Schedule& schedule) {
+  std::vector<std::string> columns{"time", "mass", "kinetic_energy", "max_speed", "residual"};
+  append_axis_columns(columns, "mean_u", run.setup().domain.dimensions);
+  for (const io::Scalar& scalar : run.setup().scalars) columns.push_back("mean_" + scalar.name);
+  const int table = run.files.announce_table("monitor.csv", columns);
+  return {Observer::Kind::monitor, schedule,
+          [&run, table] { run.files.add_row(table, run.step(), monitor_row(run)); }};
+}
+
+Observer flux_observer(const RunView& run, const io::Schedule& schedule) {
+  std::map<std::string, std::vector<std::size_t>> by_name;
+  for (std::size_t index = 0; index < run.walls.surfaces.size(); ++index) {
+    const Surface& surface = run.walls.surfaces[index];
+    const std::string face = surface.face ? io::face_names.at(*surface.face) : "";
+    if (surface.face) by_name[face].push_back(index);
+    if (!surface.name.empty() && surface.name != face) by_name[surface.name].push_back(index);
+  }
+  std::vector<std::string> columns{"time", "flow_rate"};
+  for (const io::Scalar& scalar : run.setup().scalars) columns.push_back(scalar.name);
+  std::map<int, std::vector<std::size_t>> by_table;
+  for (const auto& [name, surfaces] : by_name) {
+    by_table[run.files.announce_table("fluxes/" + io::safe_file_name(name) + ".csv", columns)] =
+        surfaces;
+  }
+  return {Observer::Kind::monitor, schedule, [&run, by_table] {
+            const std::vector<SurfaceTotals> totals = run.simulation.surface_totals();
+            for (const auto& [table, surfaces] : by_table) {
+              run.files.add_row(table, run.step(), flux_row(run, totals, surfaces));
+            }
+          }};
+}
+
+Observer force_observer(const RunView& run, const io::Schedule& schedule) {
+  const int dimensions = run.setup().domain.dimensions;
+  std::vector<std::string> columns{"time"};
+  append_axis_columns(columns, "f", dimensions);
+  if (dimensions == 3) append_axis_columns(columns, "m", 2);
+  columns.emplace_back("mz");
+  if (reference_force(run.setup())) append_axis_columns(columns, "c", dimensions);
+  std::map<int, std::size_t> by_table;
+  for (std::size_t index = 0; index < run.walls.surfaces.size(); ++index) {
+    const Surface& surface = run.walls.surfaces[index];
+    if (!surface.body) continue;
+    by_table[run.files.announce_table("forces/" + io::safe_file_name(surface.name) + ".csv",
+                                      columns)] = index;
+  }
+  return {Observer::Kind::rows, schedule, [&run, by_table] {
+            const std::vector<SurfaceTotals> totals = run.simulation.surface_totals();
+            for (const auto& [table, surface] : by_table) {
+              run.files.add_row(table, run.step(), force_row(run, totals[surface]));
+            }
+          }};
+}
+
+}  // namespace lbm::solver
