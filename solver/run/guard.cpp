@@ -1,0 +1,76 @@
+#include "solver/run/guard.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <new>
+
+#include "io/output/text.hpp"
+
+namespace lbm::solver {
+namespace {
+
+bool happens_within_a_second(const std::function<void(int* happened)>& test) {
+  int happened = 0;
+  for (int tries = 0; tries < 200 && happened == 0; ++tries) {
+    test(&happened);
+    if (happened == 0) usleep(5000);
+  }
+  return happened != 0;
+}
+
+bool all_ranks_fail(MPI_Comm failures) {
+  MPI_Request barrier = MPI_REQUEST_NULL;
+  MPI_Ibarrier(failures, &barrier);
+  return happens_within_a_second([&](int* done) { MPI_Test(&barrier, done, MPI_STATUS_IGNORE); });
+}
+
+bool lower_rank_fails(MPI_Comm failures, const comm::World& world) {
+  for (int higher = world.rank() + 1; higher < world.size(); ++higher) {
+    MPI_Request notice = MPI_REQUEST_NULL;
+    MPI_Isend(nullptr, 0, MPI_BYTE, higher, 0, failures, &notice);
+    MPI_Request_free(&notice);
+  }
+  return happens_within_a_second(
+      [&](int* told) { MPI_Iprobe(MPI_ANY_SOURCE, 0, failures, told, MPI_STATUS_IGNORE); });
+}
+
+}  // namespace
+
+int run_guarded(const comm::World& world, const std::function<ExitStatus()>& work,
+                const std::function<void(const std::string&)>& record) {
+  // Ranks that fail meet here, apart from whatever the others are waiting for.
+  MPI_Comm failures = MPI_COMM_NULL;
+  MPI_Comm_dup(world.communicator(), &failures);
+  std::string message;
+  ExitStatus status = ExitStatus::failed;
+  bool shared = false;
+  try {
+    return static_cast<int>(work());
+  } catch (const Failure& failure) {
+    message = failure.what();
+    status = failure.status();
+    shared = dynamic_cast<const SharedFailure*>(&failure) != nullptr;
+  } catch (const std::bad_alloc&) {
+    message = "out of host memory. Ask for more memory, or spread the case over more nodes.";
+  } catch (const std::exception& error) {
+    message = error.what();
+  }
+
+  const auto report = [&](const std::string& text) {
+    std::fputs(("error: " + io::printable(text) + "\n").c_str(), stderr);
+    if (record) record(text);
+  };
+  if (shared || all_ranks_fail(failures)) {
+    if (world.is_root()) report(message);
+    return static_cast<int>(status);
+  }
+  // The lowest of the ranks that failed speaks, and ends the others while they wait.
+  if (lower_rank_fails(failures, world)) sleep(5);
+  report(fmt::format("on rank {}: {}", world.rank(), message));
+  MPI_Abort(world.communicator(), static_cast<int>(status));
+  return static_cast<int>(status);
+}
+
+}  // namespace lbm::solver

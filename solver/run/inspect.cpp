@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+
+#include "solver/geometry/preview.hpp"
+#include "solver/run/commands.hpp"
+#include "solver/run/plan.hpp"
+#include "solver/verify/verify.hpp"
+
+namespace lbm::solver {
+namespace {
+
+/// A cluster's login node may lack the device that the job will have.
+DeviceChoice device_to_plan_for(const Request& request, const comm::World& world) {
+  DeviceChoice choice;
+  try {
+    choice = choose_device(request.device, world);
+  } catch (const SharedFailure& failure) {
+    if (failure.status() == ExitStatus::bad_input || request.device == "cpu") throw;
+    choice.device = {.name = "an assumed device, since none was found",
+                     .is_gpu = true,
+                     .has_double = true,
+                     .compute_units = 128,
+                     .memory_bytes = std::int64_t{80} << 30,
+                     .largest_buffer_bytes = std::int64_t{20} << 30,
+                     .local_memory_bytes = 48 << 10,
+                     .largest_work_group = 1024};
+  }
+  if (request.ranks) choice.sharers = 1;
+  return choice;
+}
+
+ExitStatus verify_plan(const Plan& plan, Console& console, const comm::World& world) {
+  require_memory(plan, world);
+  const Walls walls = build_walls(plan.problem, world);
+  for (const std::string& warning : walls.warnings) console.warn(warning);
+  const Verification result = verify(plan.problem, walls, plan.choice.device, plan.options, world);
+  console.result(fmt::format("Verification {}: RMS error {:.3e} after {} steps (limit {:.0e})",
+                             result.passed() ? "passed" : "FAILED", result.rms_error, result.steps,
+                             result.limit));
+  if (result.passed()) return ExitStatus::finished;
+  throw SharedFailure(
+      "the device and the host's reference solver disagree. If the case diverges within these "
+      "steps, mend that first; otherwise distrust this device or its driver, and compare with "
+      "--device cpu.");
+}
+
+}  // namespace
+
+ExitStatus inspect_case(const Request& request, const Problem& problem, const comm::World& world) {
+  Console console(world.is_root(), request.quiet && !request.dry_run);
+  const DeviceChoice choice =
+      request.verify ? choose_device(request.device, world) : device_to_plan_for(request, world);
+  const Plan plan = make_plan(problem, choice, std::nullopt, world);
+  if (request.emit_kernel) {
+    world.together([&] {
+      if (world.is_root()) console.result(kernel_source(problem, 0, choice.device, plan.options));
+    });
+  }
+  if (!request.dry_run && !request.verify) return ExitStatus::finished;
+
+  console.show(account_of(plan));
+  for (const std::string& doubt : doubts_about(plan)) console.warn(doubt);
+  if (request.verify) return verify_plan(plan, console, world);
+  if (const std::optional<std::string> objection = memory_objection(plan)) console.warn(*objection);
+  world.together([&] {
+    if (!world.is_root() || problem.setup.bodies.empty()) return;
+    // In a folder of its own, apart from the files of a run and those of the user.
+    const std::filesystem::path file = problem.setup.output.directory / "dry-run/geometry.png";
+    console.show(Account{{"Geometry", write_geometry_preview(problem.setup, file).string()}});
+  });
+  return ExitStatus::finished;
+}
+
+}  // namespace lbm::solver

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "comm/world.hpp"
+#include "solver/engine/options.hpp"
+#include "solver/run/console.hpp"
+
+namespace lbm::solver {
+
+/// How a rank will run a problem, settled before anything large is allocated.
+struct Plan {
+  const Problem& problem;
+  DeviceChoice choice;
+  EngineOptions options;
+  std::string shape_source;
+  Footprint footprint;  ///< Of the largest block.
+  std::string devices;  ///< Those of all ranks, in words.
+  bool gpus_shared = false;
+};
+
+/// Collective. `saved` is the storage of the checkpoint that the run goes on from.
+Plan make_plan(const Problem& problem, const DeviceChoice& choice,
+               std::optional<codegen::Storage> saved, const comm::World& world);
+
+/// If the rank's device is too small: by how much, and which ranks or precision would do.
+std::optional<std::string> memory_objection(const Plan& plan);
+
+/// Collective. Throws that objection, if any rank has it.
+void require_memory(const Plan& plan, const comm::World& world);
+
+/// What was derived from the case.
+Account account_of(const Plan& plan);
+
+/// Values that are allowed but doubtful, each with its remedy.
+std::vector<std::string> doubts_about(const Plan& plan);
+
+/// The warning for a speed, in cells per step, at which compressibility spoils the flow.
+std::optional<std::string> speed_doubt(const Problem& problem, double speed);
+
+}  // namespace lbm::solver

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lbm::solver {
+
+/// What the command line of lbm-solve asks for.
+struct Request {
+  std::filesystem::path case_file;
+  std::vector<std::string> overrides;
+  std::filesystem::path output;  ///< Empty for the case's own choice.
+  bool overwrite = false;
+  bool restart = false;
+  std::filesystem::path restart_from;
+  std::string device;
+  bool dry_run = false;
+  std::optional<int> ranks;  ///< To plan for, in a dry run.
+  bool emit_kernel = false;
+  bool verify = false;
+  bool quiet = false;
+};
+
+}  // namespace lbm::solver

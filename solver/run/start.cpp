@@ -1,0 +1,99 @@
+#include "solver/run/start.hpp"
+
+#include <fmt/core.h>
+
+#include "io/checkpoint/checkpoint.hpp"
+#include "solver/observers/checkpoints.hpp"
+#include "solver/observers/gauges.hpp"
+#include "solver/run/summary.hpp"
+
+namespace lbm::solver {
+namespace {
+
+Start start_from_file(const std::filesystem::path& file, const Problem& problem,
+                      const comm::World& world) {
+  world.together([&] {
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(file, ignored)) return;
+    throw InputError(fmt::format(
+        "--restart-from: there is no file {}. Name a checkpoint, such as output/NAME/{}.",
+        file.string(), io::checkpoint_series.name_at(1000)));
+  });
+  Start start{.state = io::open_checkpoint(file, world), .file = file};
+  world.together([&] { adapt_foreign_state(problem, *start.state, file); });
+  return start;
+}
+
+Start start_from_newest(const RunFiles& files, Console& console, const comm::World& world) {
+  std::vector<std::int64_t> steps;
+  files.on_root([&] { steps = io::checkpoint_series.steps_in(files.folder()); });
+  steps.resize(world.max(static_cast<std::int64_t>(steps.size())));
+  world.sum(steps);
+
+  Start start;
+  std::string damage;
+  for (; !steps.empty() && !start.state; steps.pop_back()) {
+    start.file = files.folder() / io::checkpoint_series.name_at(steps.back());
+    try {
+      start.state = io::open_checkpoint(start.file, world);
+    } catch (const io::DamagedCheckpoint& failure) {
+      start.damaged.push_back(steps.back());
+      damage += fmt::format("{}; ", failure.what());
+    }
+  }
+  start.resumes = start.state.has_value();
+  if (damage.empty()) return start;
+  if (!start.state) {
+    throw SharedFailure(
+        fmt::format("--restart: {}no sound checkpoint is left. Put back a copy, or leave --restart "
+                    "out to begin again.",
+                    damage));
+  }
+  console.warn(fmt::format("{}going back to {}.", damage, start.file.string()));
+  return start;
+}
+
+/// A run that was killed between its last checkpoint and its summary still has that to write.
+std::optional<std::int64_t> step_of_completion(const Start& start, const Problem& problem,
+                                               const std::filesystem::path& folder) {
+  const std::optional<std::int64_t> completed = completed_step(folder / summary_name);
+  const io::Case& setup = problem.setup;
+  if (!setup.checkpoint && io::file_content(folder / case_copy_name) == setup.resolved_yaml) {
+    if (completed) return completed;
+  }
+  if (!start.state) return std::nullopt;
+  const std::int64_t step = start.state->step;
+  const bool at_end =
+      step == problem.last_step || is_steady(setup.run, step, saved_residual(*start.state));
+  if (step > problem.last_step || (at_end && completed == step)) return step;
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<codegen::Storage> Start::storage() const {
+  if (!resumes) return std::nullopt;
+  return state->find("moments") != nullptr ? codegen::Storage::moments
+                                           : codegen::Storage::populations;
+}
+
+Start find_start(const Request& request, const Problem& problem, const RunFiles& files,
+                 Console& console, const comm::World& world) {
+  if (!request.restart_from.empty()) return start_from_file(request.restart_from, problem, world);
+  if (!request.restart) return {};
+  Start start = start_from_newest(files, console, world);
+  std::int64_t complete_at = -1;
+  files.on_root([&] {
+    if (start.state) require_same_physics(problem, *start.state, start.file);
+    complete_at = step_of_completion(start, problem, files.folder()).value_or(-1);
+  });
+  complete_at = world.max(complete_at);
+  if (complete_at >= 0) start.complete_at = complete_at;
+  return start;
+}
+
+bool is_steady(const io::Run& run, std::int64_t step, std::optional<double> residual) {
+  return run.steady && step % residual_steps == 0 && residual && *residual < *run.steady;
+}
+
+}  // namespace lbm::solver

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "io/checkpoint/arrays.hpp"
+#include "solver/observers/run_files.hpp"
+#include "solver/run/console.hpp"
+#include "solver/run/request.hpp"
+#include "solver/setup/problem.hpp"
+
+namespace lbm::solver {
+
+/// The state that a run begins with.
+struct Start {
+  std::optional<io::Snapshot> state;  ///< None for the case's initial fields.
+  std::filesystem::path file;
+  bool resumes = false;               ///< Whether it goes on with the run in the folder.
+  std::vector<std::int64_t> damaged;  ///< The steps of the newer checkpoints passed over.
+
+  /// Set if the run in the folder needs nothing more.
+  std::optional<std::int64_t> complete_at;
+
+  /// The storage that the run had so far.
+  std::optional<codegen::Storage> storage() const;
+};
+
+/// Collective. Changes nothing in the folder.
+Start find_start(const Request& request, const Problem& problem, const RunFiles& files,
+                 Console& console, const comm::World& world);
+
+/// Whether a run with this residual ends at this step as steady.
+bool is_steady(const io::Run& run, std::int64_t step, std::optional<double> residual);
+
+inline const std::string case_copy_name = "case.yaml";
+
+}  // namespace lbm::solver

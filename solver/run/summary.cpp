@@ -1,0 +1,66 @@
+#include "solver/run/summary.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "comm/failure.hpp"
+#include "io/output/files.hpp"
+
+namespace lbm::solver {
+
+double Summary::mlups() const {
+  const double updates = static_cast<double>(fluid_cells) * static_cast<double>(steps - first_step);
+  return step_seconds > 0 ? updates / step_seconds / 1e6 : 0;
+}
+
+void write_summary(const Summary& summary) {
+  nlohmann::ordered_json json{{"status", summary.status},
+                              {"steps", summary.steps},
+                              {"time", static_cast<double>(summary.steps) * summary.time_step},
+                              {"time_step", summary.time_step},
+                              {"first_step", summary.first_step},
+                              {"cells", summary.cells},
+                              {"fluid_cells", summary.fluid_cells},
+                              {"ranks", summary.ranks},
+                              {"device", summary.device},
+                              {"precision", summary.precision},
+                              {"storage", summary.storage},
+                              {"mlups", summary.mlups()},
+                              {"bytes_per_update", summary.bytes_per_update},
+                              {"device_bytes", summary.device_bytes},
+                              {"seconds",
+                               {{"setup", summary.setup_seconds},
+                                {"steps", summary.step_seconds},
+                                {"output", summary.output_seconds},
+                                {"checkpoints", summary.checkpoint_seconds},
+                                {"total", summary.clock.seconds()}}},
+                              {"warnings", summary.warnings},
+                              {"version", LBM_VERSION}};
+  if (summary.residual) json["residual"] = *summary.residual;
+  if (!summary.message.empty()) json["message"] = summary.message;
+  io::replace_file(summary.file,
+                   json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+}
+
+void record_failure(Summary& summary, const std::string& message) {
+  if (summary.file.empty() || summary.status != "running") return;
+  summary.status = "failed";
+  summary.message = message;
+  try {
+    write_summary(summary);
+  } catch (const Failure&) {
+    // The disk may be the cause, and that has been reported.
+  }
+}
+
+std::optional<std::int64_t> completed_step(const std::filesystem::path& file) {
+  try {
+    const auto json = nlohmann::ordered_json::parse(io::file_content(file).value_or(""));
+    const std::string status = json.at("status");
+    if (status == "finished" || status == "steady") return json.at("steps").get<std::int64_t>();
+    return std::nullopt;
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace lbm::solver

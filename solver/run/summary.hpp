@@ -1,0 +1,60 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lbm::solver {
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+/// What summary.json holds. Every rank keeps it, so that whichever fails can write it.
+struct Summary {
+  std::filesystem::path file;  ///< Empty until the folder is this run's.
+  Stopwatch clock;             ///< Of this invocation.
+
+  std::string status = "running";
+  std::string message;  ///< Why the run stopped, diverged or failed.
+  std::int64_t first_step = 0;
+  std::int64_t steps = 0;
+  double time_step = 0;
+  std::optional<double> residual;
+  std::int64_t cells = 0;
+  std::int64_t fluid_cells = 0;
+  int ranks = 1;
+  std::string device;
+  std::string precision;
+  std::string storage;
+  int bytes_per_update = 0;
+  std::int64_t device_bytes = 0;  ///< Of all ranks together.
+  std::vector<std::string> warnings;
+
+  double setup_seconds = 0;
+  double step_seconds = 0;  ///< The time loop less the two below.
+  double output_seconds = 0;
+  double checkpoint_seconds = 0;
+
+  double mlups() const;
+};
+
+void write_summary(const Summary& summary);
+
+/// Writes the summary of a run that had begun, if that can still be done.
+void record_failure(Summary& summary, const std::string& message);
+
+/// The step at which the run in a summary was complete, if it was.
+std::optional<std::int64_t> completed_step(const std::filesystem::path& file);
+
+inline const std::string summary_name = "summary.json";
+
+}  // namespace lbm::solver

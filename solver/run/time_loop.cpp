@@ -1,0 +1,208 @@
+#include "solver/run/time_loop.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "solver/observers/timetable.hpp"
+#include "solver/run/plan.hpp"
+#include "solver/run/signals.hpp"
+#include "solver/run/start.hpp"
+
+namespace lbm::solver {
+namespace {
+
+/// The state is checked this often even if nothing else looks at it. Divides residual_steps.
+constexpr std::int64_t steps_between_checks = 200;
+
+/// After SIGTERM, mpirun leaves its ranks one second.
+constexpr double batch_seconds = 0.1;
+
+std::string fault_message(const Problem& problem, const Fault& fault) {
+  const io::Domain& domain = problem.setup.domain;
+  const io::Vector3 point = domain.centre_of(fault.cell);
+  std::string cell = fmt::format("{}, {}", fault.cell[0], fault.cell[1]);
+  std::string place = fmt::format("x = {:.6g}, y = {:.6g}", point[0], point[1]);
+  if (domain.dimensions == 3) {
+    cell += fmt::format(", {}", fault.cell[2]);
+    place += fmt::format(", z = {:.6g}", point[2]);
+  }
+  const std::string where = fmt::format("step {} (t = {:.6g}) in cell ({}), at {}", fault.step,
+                                        fault.step * problem.units.time, cell, place);
+  if (fault.kind == Fault::Kind::out_of_range) {
+    return fmt::format(
+        "a value left the range of half precision by {}. If the flow is faster than "
+        "method.max_velocity, raise that; otherwise it may have diverged. Use method.precision: "
+        "single to tell.",
+        where);
+  }
+  return fmt::format(
+      "the run diverged by {}. Use more cells, a shorter time step (a lower "
+      "method.lattice_velocity), or method.collision: cumulant with method.turbulence; and look at "
+      "the boundaries near that place.",
+      where);
+}
+
+/// Every decision here rests on values that all ranks share, so all take the same turns.
+class TimeLoop {
+ public:
+  TimeLoop(const RunView& run, const std::vector<Observer>& observers, Summary& summary,
+           Console& console)
+      : run_(run), observers_(observers), summary_(summary), console_(console) {
+    now_ = began_at_ = agreed_seconds();
+    for (const Observer& observer : observers) {
+      timetables_.emplace_back(observer.schedule, run.problem.units.time).mark_done(now_);
+    }
+    const double expected =
+        run.setup().method.max_velocity.value_or(0) / run.problem.units.velocity();
+    warned_of_speed_ = speed_doubt(run.problem, expected).has_value();
+  }
+
+  void run(bool resumes) {
+    visit(resumes);
+    while (summary_.status == "running") {
+      take_steps();
+      visit(false);
+    }
+    run_.files.flush_tables(true);
+  }
+
+ private:
+  double agreed_seconds() const { return run_.world.max(summary_.clock.seconds()); }
+
+  void take_steps() {
+    const std::int64_t step = run_.step();
+    std::int64_t target = std::min({run_.problem.last_step, step + batch_,
+                                    step - step % steps_between_checks + steps_between_checks});
+    for (const Timetable& timetable : timetables_)
+      target = std::min(target, timetable.next_after(step));
+    const double before = now_;
+    run_.simulation.advance(target - step);
+    run_.simulation.finish();
+    run_.gauges.update();
+    now_ = agreed_seconds();
+    const double affordable = (target - step) * batch_seconds / std::max(now_ - before, 1e-6);
+    batch_ = static_cast<std::int64_t>(std::clamp<double>(affordable, 1, steps_between_checks));
+  }
+
+  /// Why the run must stop early, or nothing.
+  std::string reason_to_stop() const {
+    const auto signal = static_cast<int>(run_.world.max(std::int64_t{take_stop_signal()}));
+    if (signal != 0) return stop_signal_name(signal);
+    const std::optional<double> minutes = run_.setup().run.max_minutes;
+    return minutes && now_ >= *minutes * 60 ? "run.max_minutes" : "";
+  }
+
+  /// Settles whether the run ends at this step, and does what is due.
+  void visit(bool seen_before) {
+    const std::int64_t step = run_.step();
+    const bool first = step == summary_.first_step;
+    const bool steady = is_steady(run_.setup().run, step, run_.gauges.settled_residual());
+    const bool complete = steady || step >= run_.problem.last_step;
+    const std::string stop = complete || first ? "" : reason_to_stop();
+    update_summary();
+
+    std::vector<std::size_t> due;
+    bool check = complete || step % steps_between_checks == 0;
+    for (std::size_t index = 0; index < observers_.size(); ++index) {
+      const Observer::Kind kind = observers_[index].kind;
+      bool wanted = !seen_before && timetables_[index].is_due(step, now_);
+      if (kind == Observer::Kind::checkpoint) {
+        wanted = (wanted && !first) || !stop.empty() || (complete && run_.setup().checkpoint);
+      } else if (kind != Observer::Kind::sampler) {
+        wanted = wanted || complete;
+      }
+      if (wanted) due.push_back(index);
+      check = check || (wanted && kind > Observer::Kind::rows);
+    }
+    if (check && !is_sound()) return;
+    for (const std::size_t index : due) observe(index);
+
+    update_summary();
+    if (complete) summary_.status = steady ? "steady" : "finished";
+    if (!stop.empty()) {
+      summary_.status = "stopped";
+      summary_.message = stop;
+    }
+    if (summary_.status == "running") keep_user_informed();
+  }
+
+  bool is_sound() {
+    const Totals& totals = run_.gauges.totals();
+    if (totals.fault) {
+      summary_.status = "diverged";
+      summary_.message = fault_message(run_.problem, *totals.fault);
+      return false;
+    }
+    if (const auto doubt = speed_doubt(run_.problem, totals.max_speed);
+        doubt && !warned_of_speed_) {
+      console_.warn(fmt::format("{} The flow reached it by step {}.", *doubt, run_.step()));
+      warned_of_speed_ = true;
+    }
+    return true;
+  }
+
+  void observe(std::size_t index) {
+    const Observer& observer = observers_[index];
+    if (observer.kind < Observer::Kind::file) {
+      observer.observe();
+    } else {
+      const double before = agreed_seconds();
+      observer.observe();
+      now_ = agreed_seconds();
+      const bool saved = observer.kind == Observer::Kind::checkpoint;
+      (saved ? summary_.checkpoint_seconds : summary_.output_seconds) += now_ - before;
+    }
+    timetables_[index].mark_done(now_);
+  }
+
+  void update_summary() {
+    summary_.steps = run_.step();
+    summary_.residual = run_.gauges.settled_residual();
+    summary_.step_seconds = std::max(now_, summary_.clock.seconds()) - began_at_ -
+                            summary_.output_seconds - summary_.checkpoint_seconds;
+  }
+
+  void keep_user_informed() {
+    const std::int64_t step = run_.step();
+    if (step == summary_.first_step) return;
+    const double seconds = now_ - began_at_;
+    console_.show(Progress{
+        .step = step,
+        .last_step = run_.problem.last_step,
+        .time = run_.time(),
+        .mlups = summary_.mlups(),
+        .seconds = seconds,
+        .seconds_left = seconds * (run_.problem.last_step - step) / (step - summary_.first_step),
+        .residual = summary_.residual});
+    if (now_ - flushed_at_ >= 1) {
+      run_.files.flush_tables(false);
+      flushed_at_ = now_;
+    }
+    if (now_ - summarised_at_ >= 30) {
+      run_.files.on_root([&] { write_summary(summary_); });
+      summarised_at_ = now_;
+    }
+  }
+
+  const RunView& run_;
+  const std::vector<Observer>& observers_;
+  Summary& summary_;
+  Console& console_;
+  std::vector<Timetable> timetables_;
+  std::int64_t batch_ = 1;
+  bool warned_of_speed_ = false;
+  double now_ = 0;
+  double began_at_ = 0;
+  double flushed_at_ = 0;
+  double summarised_at_ = 0;
+};
+
+}  // namespace
+
+void run_time_loop(const RunView& run, const std::vector<Observer>& observers, bool resumes,
+                   Summary& summary, Console& console) {
+  TimeLoop(run, observers, summary, console).run(resumes);
+}
+
+}  // namespace lbm::solver
