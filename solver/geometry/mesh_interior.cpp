@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 #include <span>
+#include <tuple>
 
 #include "solver/geometry/parallel.hpp"
 
@@ -21,8 +22,6 @@ class LineIndex {
     std::int64_t line;
     std::uint32_t shell;
     std::int32_t before;  ///< The last cell before it, along the line.
-
-    auto operator<=>(const Crossing&) const = default;
   };
 
   LineIndex(const codegen::Velocity& velocity, const comm::Box& region)
@@ -36,7 +35,8 @@ class LineIndex {
         crossings_.push_back({caster_.line_of(place), shell, static_cast<std::int32_t>(place[2])});
       });
     }
-    std::ranges::sort(crossings_);
+    std::ranges::sort(crossings_, {},
+                      [](const Crossing& c) { return std::tie(c.line, c.shell, c.before); });
     firsts_.resize(caster_.line_count() + 1);
     for (const Crossing& crossing : crossings_) ++firsts_[crossing.line + 1];
     std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
