@@ -1,0 +1,1 @@
+"""The validation suite: lbm-solve against exact solutions and published results."""

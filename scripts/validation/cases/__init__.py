@@ -1,0 +1,13 @@
+"""Every case, by section of the manual."""
+
+from validation.cases import cavity, channel, curved_walls, decay, scalars, spheres
+
+SECTIONS = {
+    "Lid-driven cavities": cavity.CASES,
+    "Decaying flows": decay.CASES,
+    "Channels, inlets and outlets": channel.CASES,
+    "Curved walls": curved_walls.CASES + spheres.CASES,
+    "Heat and species": scalars.CASES,
+}
+
+CASES = [case for cases in SECTIONS.values() for case in cases]
