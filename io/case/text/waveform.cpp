@@ -33,14 +33,20 @@ Words columns_of(std::string_view row) {
   return columns;
 }
 
-/// Whatever looks like a row of data is one, so that a bad first row is not skipped as a title.
-bool is_heading(const Words& columns) {
-  const auto starts_like_number = [](const std::string& column) {
-    const std::size_t digit = column.find_first_not_of("+-.,\u2212");
-    return digit != std::string::npos && is_digit(column[digit]);
-  };
-  return !starts_like_number(columns.front()) &&
-         (columns.size() != 2 || !starts_like_number(columns.back()));
+bool starts_like_number(const std::string& column) {
+  const std::size_t digit = column.find_first_not_of("+-.,\u2212");
+  return digit != std::string::npos && is_digit(column[digit]);
+}
+
+/// Titles end with the last row of words alone, so that a bad first row is not skipped as one.
+std::size_t count_title_rows(const std::vector<Words>& rows) {
+  std::size_t titles = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i].empty()) continue;
+    if (starts_like_number(rows[i].front())) break;
+    if (std::none_of(rows[i].begin(), rows[i].end(), starts_like_number)) titles = i + 1;
+  }
+  return titles;
 }
 
 /// A spreadsheet's errors, such as #N/A and #DIV/0!, are no comments.
@@ -56,8 +62,11 @@ std::string_view without_comment(std::string_view row) {
 
 Waveform parse_waveform(const std::string& bytes, const std::string& name) {
   const std::string whole = decoded(bytes, name);
+  std::vector<Words> rows;
+  for (const std::string_view row : split(whole, '\n'))
+    rows.push_back(columns_of(trimmed(without_comment(row))));
   Waveform table;
-  int line = 0;
+  std::size_t line = count_title_rows(rows);
   bool points = false;
   bool commas = false;
   const auto fail = [&](const std::string& cause) {
@@ -74,10 +83,9 @@ Waveform parse_waveform(const std::string& bytes, const std::string& name) {
       fail(excerpt(column) + " is not a number; write one like 0.25, or start a comment with #");
     return value.value_or(0);
   };
-  for (const std::string_view row : split(whole, '\n')) {
-    ++line;
-    const Words columns = columns_of(trimmed(without_comment(row)));
-    if (columns.empty() || (table.times.empty() && is_heading(columns))) continue;
+  while (line < rows.size()) {
+    const Words& columns = rows[line++];
+    if (columns.empty()) continue;
     if (columns.size() != 2) {
       fail(
           fmt::format("the row has {} values; give a time and a factor, parted by a semicolon if "
