@@ -16,6 +16,7 @@ void monitor_once(Simulation& simulation) {
                                     simulation.step()),
                         ExitStatus::diverged);
   }
+  simulation.surface_totals();
 }
 
 template <typename Work>

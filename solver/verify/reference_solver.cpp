@@ -1,31 +1,25 @@
 #include "solver/verify/reference_solver.hpp"
 
 #include <algorithm>
-#include <future>
 #include <numeric>
-#include <thread>
 
 #include "comm/exchange.hpp"
 #include "comm/halo_plan.hpp"
 #include "solver/engine/simulation.hpp"
+#include "solver/geometry/parallel.hpp"
 
 namespace lbm::solver {
 namespace {
 
 template <typename Visit>
 void for_each_fluid_cell(const Walls& walls, const comm::World& world, const Visit& visit) {
-  const int threads = std::max<int>(1, std::thread::hardware_concurrency() / world.node_size());
-  const std::int64_t share = std::max<std::int64_t>(walls.block.volume() / threads, 20000);
-  std::vector<std::future<void>> tasks;
-  comm::for_each_piece(walls.block, share, [&](const comm::Box& piece) {
-    const auto policy = piece == walls.block ? std::launch::deferred : std::launch::async;
-    tasks.push_back(std::async(policy, [&, piece] {
-      comm::for_each_cell(piece, [&](const comm::Index3& cell) {
-        if (!walls.is_solid(cell)) visit(cell);
-      });
-    }));
+  std::vector<comm::Box> pieces;
+  comm::for_each_piece(walls.block, 4096, [&](const comm::Box& piece) { pieces.push_back(piece); });
+  parallel_for(std::ssize(pieces), threads_per_rank(world.node_size()), [&](std::int64_t piece) {
+    comm::for_each_cell(pieces[piece], [&](const comm::Index3& cell) {
+      if (!walls.is_solid(cell)) visit(cell);
+    });
   });
-  for (std::future<void>& task : tasks) task.get();
 }
 
 double sum_of_populations(std::span<const double> populations) {
