@@ -29,6 +29,9 @@ constexpr int opposite(int direction) {
   return direction == 0 ? 0 : direction + (direction % 2 == 1 ? 1 : -1);
 }
 
+/// How many moments there are up to second order.
+constexpr int moment_count(int dimensions) { return (dimensions + 1) * (dimensions + 2) / 2; }
+
 /// A flow lattice or a scalar lattice. The name must be exact.
 const Lattice& lattice_named(std::string_view name);
 const Lattice& scalar_lattice(int dimensions);

@@ -1,0 +1,181 @@
+#include "codegen/kernel/constants.hpp"
+
+#include <fmt/format.h>
+
+#include "codegen/expression/printer.hpp"
+#include "codegen/kernel/tile_exchange.hpp"
+#include "codegen/model/cell_model.hpp"
+
+namespace lbm::codegen {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+template <typename Number>
+std::string define(std::string_view name, const Number& value) {
+  if constexpr (std::is_same_v<Number, bool>) return define(name, value ? 1 : 0);
+  return fmt::format("#define {} {}\n", name, value);
+}
+
+std::string braced(const Texts& entries) { return fmt::format("{{{}}}", fmt::join(entries, ", ")); }
+
+std::string table(std::string_view declaration, const Texts& entries) {
+  std::string text = fmt::format("constant {} = {{", declaration);
+  std::size_t column = 100;
+  for (const std::string& entry : entries) {
+    if (column + entry.size() > 97) {
+      text += "\n ";
+      column = 1;
+    }
+    text += " " + entry + ",";
+    column += entry.size() + 2;
+  }
+  return text + "\n};\n";
+}
+
+std::string real_literal(const KernelSpec& spec, double number) {
+  return literal(number, spec.format.precision == Precision::f64);
+}
+
+std::string block_constants(const KernelSpec& spec) {
+  const Layout& layout = spec.layout;
+  std::string text = "// The block.\n" + define("DIMENSIONS", layout.dimensions);
+  for (int axis = 0; axis < 3; ++axis) {
+    const char name = "XYZ"[axis];
+    text += define(fmt::format("CELLS_{}", name), layout.cells[axis]);
+    text += define(fmt::format("WRAPS_{}", name), layout.beyond[axis] == Beyond::itself);
+    if (axis > 0)
+      text += define(fmt::format("STRIDE_{}", name),
+                     fmt::format("((cell_index){})", layout.stride[axis]));
+  }
+  text += define("GHOSTS_X", layout.beyond[0] == Beyond::ghosts) + define("ORIGIN", layout.origin) +
+          define("ARRAY_SIZE", fmt::format("{}L", layout.size)) + define("SOLID", Flag::solid) +
+          define("LISTED", Flag::listed) + define("SEGMENT", Flag::segment);
+  return text;
+}
+
+std::string shape_constants(const KernelSpec& spec) {
+  std::string text = "\n// How the device works.\n" + define("ON_GPU", spec.on_gpu) +
+                     define("LANES", spec.shape.cells_per_item) +
+                     define("BYPASS_CACHE", spec.bypass_cache) +
+                     define("SKIP_SOLID", spec.skip_solid) +
+                     define("FIRST_STAGE_GROUP", spec.shape.reduction_groups[0]) +
+                     define("SECOND_STAGE_GROUP", spec.shape.reduction_groups[1]);
+  if (!spec.format.has_moments()) return text + define("STEP_GROUP", spec.shape.work_group);
+  const Tile tile = tile_of(spec);
+  return text + define("STEP_GROUP", spec.marching_group()) + define("TILE_COLUMNS", tile.columns) +
+         define("TILE_ROWS", tile.rows) + define("RING_ROWS", tile.ring_rows) +
+         define("DEPTH", spec.shape.depth);
+}
+
+// The state may be too large for one buffer, so kernels name its buffers through macros.
+std::string buffer_macros(const KernelSpec& spec, std::string_view macro, std::string_view stem) {
+  Texts parameters;
+  Texts arguments;
+  std::string choice;
+  for (int buffer = 0; buffer < spec.buffer_count(); ++buffer) {
+    const int first = buffer * spec.components_per_buffer;
+    arguments.push_back(fmt::format("{}{}", stem, buffer));
+    parameters.push_back("pointer " + arguments.back());
+    const std::string start = fmt::format("{} + ((k) - {}) * ARRAY_SIZE", arguments.back(), first);
+    choice += buffer + 1 == spec.buffer_count()
+                  ? start
+                  : fmt::format("(k) < {} ? {} : ", first + spec.components_per_buffer, start);
+  }
+  return fmt::format(
+      "#define {0}_AS(pointer) {1}\n#define {0} {2}\n#define {0}_COMPONENT(k) ({3})\n", macro,
+      fmt::join(parameters, ", "), fmt::join(arguments, ", "), choice);
+}
+
+std::string state_constants(const KernelSpec& spec) {
+  const StateFormat& format = spec.format;
+  std::string text =
+      "\n// The state, and what is observed of it.\n" + define("COMPONENTS", format.size()) +
+      define("FLOW_COMPONENTS", format.flow_components) +
+      define("Q", spec.physics.flow ? format.lattices[0]->size() : 0) +
+      define("MOMENTS", moment_count(spec.physics.dimensions)) +
+      define("STORES_MOMENTS", format.has_moments()) +
+      define("STORES_HALVES", format.precision == Precision::f16) +
+      define("SCALARS", spec.physics.scalars.size()) +
+      define("VARYING_SOURCES", spec.varying_sources()) +
+      define("SPONGES", spec.sponge_slabs().size()) + define("VALUES", spec.value_count()) +
+      define("MAXIMA", KernelSpec::maximum_count) + define("SUMS", spec.sum_count()) +
+      buffer_macros(spec, "SOURCE", "source") + buffer_macros(spec, "TARGET", "target");
+  if (format.precision == Precision::f16) {
+    Texts units;
+    for (const Component& component : format.components)
+      units.push_back(literal(component.unit, false));
+    text += table("float UNIT[COMPONENTS]", units);
+  }
+  return text;
+}
+
+std::string population_tables(const KernelSpec& spec) {
+  const StateFormat& format = spec.format;
+  Texts velocities;
+  Texts opposites;
+  Texts owners;
+  Texts bits;
+  for (int index = 0; index < std::ssize(format.lattices); ++index) {
+    const Lattice& lattice = *format.lattices[index];
+    for (int q = 0; q < lattice.size(); ++q) {
+      velocities.push_back(fmt::format("{{{}}}", fmt::join(lattice.velocities[q], ", ")));
+      opposites.push_back(std::to_string(format.first_population(index) + opposite(q)));
+      owners.push_back(std::to_string(index - (spec.physics.flow ? 1 : 0)));
+      bits.push_back(
+          q == 0 ? "0"
+                 : fmt::format("1 << {}", format.lattices[0]->index_of(lattice.velocities[q])));
+    }
+  }
+  return "\n// The populations of all the lattices.\n" + define("POPULATIONS", velocities.size()) +
+         table("int VELOCITY[POPULATIONS][3]", velocities) +
+         table("int OPPOSITE[POPULATIONS]", opposites) +
+         table("int SCALAR_OF[POPULATIONS]", owners) + table("int LINK_BIT[POPULATIONS]", bits);
+}
+
+// The moments of a unit population in each direction.
+std::string moment_table(const KernelSpec& spec) {
+  if (!spec.format.has_moments()) return "";
+  const Routine projection = derive_projection(*spec.physics.flow);
+  const int count = spec.format.lattices[0]->size();
+  Texts rows;
+  for (int q = 0; q < count; ++q) {
+    Numbers f;
+    for (int other = 0; other < count; ++other) f[fmt::format("f[{}]", other)] = other == q ? 1 : 0;
+    const Numbers moments = evaluate(projection, f);
+    Texts row;
+    for (const Result& result : projection.results)
+      row.push_back(real_literal(spec, moments.at(result.name)));
+    rows.push_back(braced(row));
+  }
+  return table("real MOMENT_OF[Q][MOMENTS]", rows);
+}
+
+std::string sponge_table(const KernelSpec& spec) {
+  const std::vector<SpongeSlab> slabs = spec.sponge_slabs();
+  if (slabs.empty()) return "";
+  Texts rows;
+  for (std::size_t i = 0; i < slabs.size(); ++i) {
+    const Sponge& sponge = spec.physics.flow->sponges[i];
+    const int axis = sponge.face / 2;
+    const bool is_high = sponge.face % 2 == 1;
+    const std::int64_t last_outside =
+        is_high ? spec.domain_cells[axis] - sponge.thickness - 1 : sponge.thickness;
+    const auto thickness = static_cast<double>(sponge.thickness);
+    rows.push_back(fmt::format("{{{}, {}, {}, {{{}}}, {{{}}}, {}, {}, {}}}", axis, is_high ? 1 : -1,
+                               last_outside - spec.block_low[axis], fmt::join(slabs[i].low, ", "),
+                               fmt::join(slabs[i].extent, ", "), slabs[i].first,
+                               real_literal(spec, sponge.strength / (thickness * thickness)),
+                               real_literal(spec, sponge.memory)));
+  }
+  return table("Sponge SPONGE[SPONGES]", rows);
+}
+
+}  // namespace
+
+std::string print_constants(const KernelSpec& spec) {
+  return block_constants(spec) + shape_constants(spec) + state_constants(spec) +
+         population_tables(spec) + moment_table(spec) + sponge_table(spec);
+}
+
+}  // namespace lbm::codegen

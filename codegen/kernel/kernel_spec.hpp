@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "codegen/kernel/layout.hpp"
+#include "codegen/kernel/state_format.hpp"
+#include "codegen/shape.hpp"
+
+namespace lbm::codegen {
+
+/// Where a block keeps one sponge's running means: a component after another, x fastest.
+struct SpongeSlab {
+  Cell low{};  ///< In the block. Along x the slab is widened to whole granules.
+  Cell extent{};
+  std::int64_t first = 0;  ///< In the buffer of all the means.
+
+  std::int64_t volume() const { return extent[0] * extent[1] * extent[2]; }
+};
+
+/// All that decides the text of a block's kernels.
+struct KernelSpec {
+  Physics physics;
+  StateFormat format;
+  Layout layout;
+  Cell block_low{};
+  Cell domain_cells{};
+  KernelShape shape;
+  int components_per_buffer = 1;
+  bool on_gpu = false;
+  bool eliminate_common = true;
+  bool bypass_cache = false;  ///< For a CPU whose cache the block overflows.
+  bool skip_solid = false;    ///< Worth a wait for the flag where much of the block is solid.
+  bool has_double = true;
+
+  Storage storage() const { return format.has_moments() ? Storage::moments : Storage::populations; }
+  int buffer_count() const { return (format.size() - 1) / components_per_buffer + 1; }
+  int varying_sources() const;
+  std::vector<SpongeSlab> sponge_slabs() const;
+
+  /// Observed in each cell: the density less one, three components of velocity, and the scalars.
+  int value_count() const { return 4 + static_cast<int>(physics.scalars.size()); }
+
+  /// A reduction yields this many maxima, then three limbs for each of this many sums.
+  static constexpr int maximum_count = 2;
+  int sum_count() const { return 7 + 2 * static_cast<int>(physics.scalars.size()); }
+
+  /// With moment storage: the items in a group of the step kernel, and its local memory.
+  int marching_group() const;
+  std::int64_t marching_local_bytes() const;
+};
+
+/// OpenCL C 1.2 with every kernel of a run. The same spec gives the same text in any process.
+std::string generate_program(const KernelSpec& spec);
+
+}  // namespace lbm::codegen

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace lbm::codegen {
+
+using Cell = std::array<std::int64_t, 3>;
+
+/// What lies beyond a block along an axis.
+enum class Beyond {
+  nothing,  ///< The domain's faces on both sides.
+  itself,   ///< The block spans a periodic axis, and kernels wrap around.
+  ghosts    ///< A layer that halos fill, on one side or both.
+};
+
+/// Where a block's cells lie in each component's array. Rows are padded so that each starts on a
+/// multiple of `granule`. Padding and ghosts that no halo fills hold zero.
+struct Layout {
+  int dimensions = 3;
+  Cell cells{};
+  std::array<Beyond, 3> beyond{};
+  int granule = 32;
+  Cell stride{};            ///< From a cell to the next along each axis.
+  std::int64_t origin = 0;  ///< Of cell (0, 0, 0).
+  std::int64_t size = 0;
+
+  /// Wraps a neighbour around the axes that the block spans.
+  std::int64_t index_of(Cell cell) const;
+
+  /// Of a cell inside the block.
+  Cell cell_at(std::int64_t index) const;
+
+  /// What kernels cover of a row.
+  std::int64_t padded_width() const { return (cells[0] + granule - 1) / granule * granule; }
+
+  bool has_long_indices() const { return size > INT32_MAX; }
+};
+
+Layout make_layout(int dimensions, const Cell& cells, const std::array<Beyond, 3>& beyond,
+                   int granule);
+
+/// A cell's flag. Each value between `solid` and `listed` stands for a common set of cut links.
+/// From `listed` up, a flag counts through the cells of its segment that have an entry of their
+/// own.
+struct Flag {
+  static constexpr int plain = 0;
+  static constexpr int solid = 1;
+  static constexpr int listed = 128;
+  static constexpr int segment = 128;  ///< Cells of the layout that share one first entry.
+};
+
+}  // namespace lbm::codegen

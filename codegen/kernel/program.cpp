@@ -1,0 +1,135 @@
+#include <fmt/format.h>
+
+#include "codegen/expression/passes.hpp"
+#include "codegen/expression/printer.hpp"
+#include "codegen/kernel/constants.hpp"
+#include "codegen/kernel/text.hpp"
+#include "codegen/kernel/tile_exchange.hpp"
+#include "codegen/model/cell_model.hpp"
+#include "codegen/model/marching.hpp"
+
+namespace lbm::codegen {
+namespace {
+
+std::string title_of(const KernelSpec& spec) {
+  const std::optional<FlowPhysics>& flow = spec.physics.flow;
+  std::string title = flow ? flow->lattice + " " + flow->collision : "Pure diffusion";
+  if (flow && flow->smagorinsky) title += " with Smagorinsky";
+  if (!spec.physics.scalars.empty())
+    title += fmt::format(", scalars: {}", spec.physics.scalars.size());
+  return fmt::format("{}, {} in {} precision, for a {}", title, name_of(spec.storage()),
+                     name_of(spec.format.precision), spec.on_gpu ? "GPU" : "CPU");
+}
+
+Placeholders type_names(const KernelSpec& spec) {
+  const Precision precision = spec.format.precision;
+  const std::string real = precision == Precision::f64 ? "double" : "float";
+  const int lanes = spec.shape.cells_per_item;
+  return {{"title", title_of(spec)},
+          {"extensions", spec.has_double ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable" : ""},
+          {"real", real},
+          {"stored", precision == Precision::f16 ? "short" : real},
+          {"loaded", precision == Precision::f16 ? "int" : real},
+          {"mask", precision == Precision::f64 ? "long" : "int"},
+          {"widest", spec.has_double ? "double" : "float"},
+          {"index", spec.layout.has_long_indices() ? "long" : "int"},
+          {"n", lanes == 1 ? "" : std::to_string(lanes)},
+          {"v", "v"},
+          {"_v", "_v"}};
+}
+
+// One function of a routine for each type that it is needed in.
+class FunctionPrinter {
+ public:
+  explicit FunctionPrinter(const KernelSpec& spec) : spec_(spec) {}
+
+  void add(const Routine& routine, std::initializer_list<std::string_view> types,
+           std::string_view name, std::initializer_list<std::string_view> inputs,
+           std::initializer_list<std::string_view> results) {
+    const Instructions code = form_fma(simplify(routine, spec_.eliminate_common));
+    for (const std::string_view type : types) {
+      std::vector<std::string> parameters;
+      for (const auto input : inputs)
+        parameters.push_back(fmt::format("const {} {}[]", type, input));
+      for (const auto result : results) parameters.push_back(fmt::format("{} {}[]", type, result));
+      text_ += fmt::format("// {} operations.\nINLINE void {}{}({}) {{\n{}}}\n\n",
+                           count_operations(code), name, type == "real" ? "" : "_v",
+                           fmt::join(parameters, ", "),
+                           print(code, type, spec_.format.precision == Precision::f64));
+    }
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  const KernelSpec& spec_;
+  std::string text_;
+};
+
+std::string model_functions(const KernelSpec& spec) {
+  const Physics& physics = spec.physics;
+  FunctionPrinter functions(spec);
+  functions.add(derive_collision(physics, spec.storage()), {"realv"}, "collide",
+                {"in", "source", "pull", "memory", "mean"}, {"out", "next_mean"});
+  if (spec.format.has_moments()) {
+    functions.add(derive_rebuilding(*physics.flow), {"realv", "real"}, "rebuild", {"m"}, {"f"});
+    functions.add(derive_marching(physics.flow->lattice), {"realv"}, "march",
+                  {"f", "behind", "level"}, {"m", "next_behind", "next_level"});
+    functions.add(derive_bouncing(physics.flow->lattice), {"realv"}, "bounce", {"f", "level"},
+                  {"next_level"});
+    functions.add(derive_projection(*physics.flow), {"real"}, "from_other_storage", {"f"}, {"m"});
+  } else if (physics.flow) {
+    functions.add(derive_rebuilding(*physics.flow), {"real"}, "from_other_storage", {"m"}, {"f"});
+  }
+  functions.add(derive_observation(physics, spec.storage()), {"realv", "real"}, "observe",
+                {"state", "source"}, {"value"});
+  functions.add(derive_equilibrium(physics, spec.storage()), {"real"}, "equilibrium",
+                {"value", "source"}, {"state"});
+  return functions.text();
+}
+
+// Where each stored population comes from, in the names that update.cl gives to the offsets.
+std::string pull_statements(const StateFormat& format) {
+  std::vector<std::string> lines;
+  for (int k = 0; k < format.size(); ++k) {
+    if (format.components[k].is_moment) continue;
+    const auto by = [&](int axis, const char* rising, const char* level, const char* falling) {
+      const int c = format.components[k].velocity[axis];
+      return c > 0 ? rising : c < 0 ? falling : level;
+    };
+    lines.push_back(fmt::format("  pulled[{0}].all = {1}(SOURCE_COMPONENT({0}) + (n{2}{3}), at.x);",
+                                k, by(0, "load_west", "load_here", "load_east"),
+                                by(1, " + south", "", " + north"),
+                                by(2, " + below", "", " + above")));
+  }
+  return fmt::format("{}", fmt::join(lines, "\n"));
+}
+
+}  // namespace
+
+std::string generate_program(const KernelSpec& spec) {
+  Placeholders names = type_names(spec);
+  names["constants"] = print_constants(spec);
+  names["pull"] = pull_statements(spec.format);
+  Placeholders scalar_names = names;
+  scalar_names["n"] = scalar_names["v"] = scalar_names["_v"] = "";
+
+  std::string text = fill_template("prelude", names) + model_functions(spec);
+  const char* encoding =
+      spec.format.precision == Precision::f16 ? "encoding_half" : "encoding_plain";
+  for (const char* part : {encoding, "accumulate"}) {
+    text += fill_template(part, scalar_names) + fill_template(part, names);
+  }
+  std::vector<const char*> parts{"access", "update"};
+  if (!spec.format.has_moments()) {
+    parts.push_back("step_populations");
+  } else {
+    parts.insert(parts.end(), {"layers", spec.on_gpu ? "step_moments_gpu" : "step_moments_cpu"});
+    if (spec.on_gpu) names.merge(tile_exchange(spec));
+  }
+  parts.insert(parts.end(), {"halo", "reduce", "links", "observe", "load"});
+  for (const char* part : parts) text += fill_template(part, names);
+  return text;
+}
+
+}  // namespace lbm::codegen

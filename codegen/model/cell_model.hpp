@@ -1,0 +1,28 @@
+#pragma once
+
+#include "codegen/expression/routine.hpp"
+#include "codegen/method.hpp"
+#include "codegen/physics.hpp"
+
+// What kernels compute in one cell. A state is the flow's populations or moments, then each
+// scalar's populations. `source` holds the sources that vary, in the order of their scalars.
+// `value` is the density less one, three components of velocity, then each scalar.
+namespace lbm::codegen {
+
+/// out[] and next_mean[] from in[], the state that has streamed in, source[], and for each sponge
+/// pull[], memory[] and the mean[] of the density and of each component of velocity.
+Routine derive_collision(const Physics& physics, Storage storage);
+
+/// value[] from state[] and source[].
+Routine derive_observation(const Physics& physics, Storage storage);
+
+/// The state[] at equilibrium that is observed as value[], given source[].
+Routine derive_equilibrium(const Physics& physics, Storage storage);
+
+/// The flow's moments m[] from its populations f[].
+Routine derive_projection(const FlowPhysics& flow);
+
+/// The flow's populations f[] from its moments m[].
+Routine derive_rebuilding(const FlowPhysics& flow);
+
+}  // namespace lbm::codegen

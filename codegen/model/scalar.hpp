@@ -1,0 +1,28 @@
+#pragma once
+
+#include "codegen/model/derivation.hpp"
+#include "codegen/model/symbolic_lattice.hpp"
+
+namespace lbm::codegen {
+
+/// A transported scalar in one cell.
+struct ScalarCell {
+  Expressions populations;
+  Expression source;
+  Expression total;  ///< Of the populations.
+  Expression value;  ///< Half-way through the source's step.
+};
+
+/// `source_share` is 1/2 before a collision and -1/2 after it.
+ScalarCell scalar_cell(Derivation& steps, Expressions populations, const Expression& source,
+                       const Expression& source_share);
+
+Expressions scalar_equilibrium(const SymbolicLattice& lattice, const Expression& value,
+                               const Expressions& velocity);
+
+/// TRT for advection and diffusion (Ginzburg, Adv. Water Resour. 28, 2005).
+Expressions collide_scalar(Derivation& steps, const SymbolicLattice& lattice,
+                           const ScalarCell& cell, const Expressions& velocity,
+                           const Expression& odd_time);
+
+}  // namespace lbm::codegen

@@ -1,0 +1,105 @@
+#define READ_SOURCE SOURCE_AS(const global stored*)
+
+typedef LANES_OF(loaded, loadedv) loaded_lanes;
+typedef storedv __attribute__((aligned(sizeof(stored)))) unaligned_storedv;
+
+INLINE cell_index index_of(int3 at) { return ORIGIN + at.x + at.y * STRIDE_Y + at.z * STRIDE_Z; }
+
+INLINE int3 place_of(cell_index n) {
+  n -= ORIGIN;
+  return (int3)((int)(n % STRIDE_Y), (int)(n % STRIDE_Z / STRIDE_Y), (int)(n / STRIDE_Z));
+}
+
+// The cell with a given number in a box, x fastest.
+INLINE int3 nth_cell(uint number, int4 extent) {
+  const uint row = number / extent.x;
+  return (int3)((int)(number % extent.x), (int)(row % extent.y), (int)(row / extent.y));
+}
+
+INLINE int${n} lane_numbers(void) {
+  LANES_OF(int, int${n}) numbers;
+  UNROLL for (int i = 0; i < LANES; ++i) numbers.lane[i] = i;
+  return numbers.all;
+}
+
+// Whether any flag has one of these bits.
+INLINE bool any_flag(flagv flag, uchar bits) {
+#if LANES == 16
+  const ulong2 halves = as_ulong2(flag);
+  return ((halves.x | halves.y) & (bits * 0x0101010101010101UL)) != 0;
+#else
+  const LANES_OF(uchar, flagv) flags = {flag};
+  uchar seen = 0;
+  UNROLL for (int i = 0; i < LANES; ++i) seen |= flags.lane[i];
+  return (seen & bits) != 0;
+#endif
+}
+
+INLINE bool any_wall(flagv flag) { return any_flag(flag, (uchar)~SOLID); }
+
+INLINE loadedv load_here(const global stored* cell, int x) {
+  return convert_${loaded}${n}(*(const global storedv*)cell);
+}
+
+// The values one cell to the west. A GPU loads only aligned vectors.
+INLINE loadedv load_west(const global stored* cell, int x) {
+  loaded_lanes values;
+#if ON_GPU
+  const loaded_lanes here = {load_here(cell, x)};
+  UNROLL for (int i = 1; i < LANES; ++i) values.lane[i] = here.lane[i - 1];
+  values.lane[0] = cell[WRAPS_X && x == 0 ? CELLS_X - 1 : -1];
+#else
+  values.all = convert_${loaded}${n}(*(const global unaligned_storedv*)(cell - 1));
+  if (WRAPS_X && x == 0) values.lane[0] = cell[CELLS_X - 1];
+#endif
+  return values.all;
+}
+
+INLINE loadedv load_east(const global stored* cell, int x) {
+  const bool wraps = WRAPS_X && x == (CELLS_X - 1) / LANES * LANES;
+  loaded_lanes values;
+#if ON_GPU
+  const loaded_lanes here = {load_here(cell, x)};
+  UNROLL for (int i = 1; i < LANES; ++i) values.lane[i - 1] = here.lane[i];
+  values.lane[LANES - 1] = cell[wraps ? -x : LANES];
+  if (wraps) values.lane[(CELLS_X - 1) % LANES] = values.lane[LANES - 1];
+#else
+  values.all = convert_${loaded}${n}(*(const global unaligned_storedv*)(cell + 1));
+  if (wraps) values.lane[(CELLS_X - 1) % LANES] = cell[-x];
+#endif
+  return values.all;
+}
+
+INLINE void store_here(global stored* cell, storedv values) {
+#if BYPASS_CACHE && defined(__clang__)
+  __builtin_nontemporal_store(values, (global storedv*)cell);
+#else
+  *(global storedv*)cell = values;
+#endif
+}
+
+INLINE void load_sources(const global real* sources, cell_index n, real source[]) {
+  UNROLL for (int i = 0; i < VARYING_SOURCES; ++i) source[i] = sources[i * ARRAY_SIZE + n];
+}
+
+INLINE void load_sources_v(const global real* sources, cell_index n, realv source[]) {
+  UNROLL for (int i = 0; i < VARYING_SOURCES; ++i) {
+    source[i] = *(const global realv*)(sources + i * ARRAY_SIZE + n);
+  }
+}
+
+// Keeps the first cell whose value did not fit in 16 bits: a mark, the step and the cell's index.
+INLINE void report_overflow(global uint* overflow, uint step, cell_index n) {
+  if (atomic_cmpxchg(overflow, 0u, 1u) != 0) return;
+  overflow[1] = step;
+  overflow[2] = (uint)n;
+  overflow[3] = (uint)((long)n >> 32);
+}
+
+INLINE stored encode_checked(real value, int component, uint noise, global uint* overflow, uint step,
+                             cell_index n) {
+#if STORES_HALVES
+  if (!fits(value, component)) report_overflow(overflow, step, n);
+#endif
+  return encode(value, component, noise);
+}

@@ -1,0 +1,150 @@
+// The step kernel bounces every cut link back. A link's rule gives what comes on top of that: its
+// extra. Links that are alike share one rule.
+typedef struct {
+  real own, other, back, density, value;
+  real weight;  // Its share of the surface's repayment; 0 on a surface that does not leak.
+  ushort population, source, surface;
+  ushort factor;  // The column of its time factor.
+} Rule;
+
+#define LINK_PARAMETERS                                                                 \
+  const global ${index}2* link_cells, const global uint* link_rules, const global Rule* rules, \
+      const global real* factors, const global real* repayments
+#define LINK_ARGUMENTS link_cells, link_rules, rules, factors, repayments
+
+INLINE real population_at(READ_SOURCE, cell_index n, int population) {
+#if STORES_MOMENTS
+  if (population < Q) {
+    real m[MOMENTS], f[Q];
+    UNROLL for (int k = 0; k < MOMENTS; ++k) m[k] = decode(SOURCE_COMPONENT(k)[n], k);
+    rebuild(m, f);
+    real chosen = 0;
+    UNROLL for (int q = 1; q < Q; ++q) chosen = q == population ? f[q] : chosen;
+    return chosen;
+  }
+#endif
+  return decode(SOURCE_COMPONENT(COMPONENT_OF(population))[n], COMPONENT_OF(population));
+}
+
+INLINE real density_excess_at(READ_SOURCE, cell_index n) {
+  real sum = 0;
+  UNROLL for (int k = 0; k < (STORES_MOMENTS ? 1 : Q); ++k) sum += decode(SOURCE_COMPONENT(k)[n], k);
+  return sum;
+}
+
+INLINE real extra_of(READ_SOURCE, LINK_PARAMETERS, uint link) {
+  const Rule rule = rules[link_rules[link]];
+  const cell_index n = link_cells[link].x;
+  real extra = fma(rule.value, factors[rule.factor], rule.weight * repayments[rule.surface]);
+  real streamed = 0;
+  if (rule.own != 0) streamed = rule.own * population_at(SOURCE, n, rule.population);
+  if (rule.other != 0) {
+    streamed = fma(rule.other, population_at(SOURCE, link_cells[link].y, rule.source), streamed);
+  }
+  if (rule.back != 0) {
+    streamed = fma(rule.back, population_at(SOURCE, n, OPPOSITE[rule.population]), streamed);
+  }
+  if (rule.density != 0) extra = fma(rule.density, density_excess_at(SOURCE, n), extra);
+  return streamed + extra;
+}
+
+// A population that leaves along a cut link is read by nobody but the bounce-back of its own cell,
+// so the extra can be added to it in place.
+INLINE void add_in_place(SOURCE_AS(global stored*), cell_index n, int population, real extra,
+                         global uint* overflow, uint step) {
+  const int k = COMPONENT_OF(population);
+  const real value = decode(SOURCE_COMPONENT(k)[n], k) + extra;
+  uint noise = 0;
+#if STORES_HALVES
+  noise = scramble(as_uint(value) + step * 0x9e3779b9u);
+#endif
+  SOURCE_COMPONENT(k)[n] = encode_checked(value, k, noise, overflow, step, n);
+}
+
+// `at_once` is for rules that read no other link's population.
+kernel void find_extras(uint step, uint factor_row, SOURCE_AS(global stored*), LINK_PARAMETERS,
+                        uint links, global real* extras, global long* leaked, global uint* overflow,
+                        int at_once) {
+  const uint link = get_global_id(0);
+  if (link >= links) return;
+  factors += factor_row;
+  const real extra = extra_of(SOURCE, LINK_ARGUMENTS, link);
+  const global Rule* rule = rules + link_rules[link];
+  if (rule->weight != 0) leaked[link] += convert_long(extra * (real)0x1p52f);
+  if (at_once && rule->population >= (STORES_MOMENTS ? Q : 0)) {
+    add_in_place(SOURCE, link_cells[link].x, rule->population, extra, overflow, step);
+  } else {
+    extras[link] = extra;
+  }
+}
+
+kernel void add_extras(uint step, SOURCE_AS(global stored*), LINK_PARAMETERS, uint first, uint end,
+                       const global real* extras, global uint* overflow) {
+  const uint link = first + get_global_id(0);
+  if (link >= end) return;
+  add_in_place(SOURCE, link_cells[link].x, rules[link_rules[link]].population, extras[link], overflow, step);
+}
+
+#if STORES_MOMENTS
+// The moments of the extras of each listed cell, whose links are those up to its `link_ends`.
+kernel void sum_corrections(LINK_PARAMETERS, uint entries, const global uint* link_ends,
+                            const global real* extras, global real* corrections) {
+  const uint entry = get_global_id(0);
+  if (entry >= entries) return;
+  const uint first = entry == 0 ? 0 : link_ends[entry - 1], end = link_ends[entry];
+  if (first == end) return;
+  real m[MOMENTS] = {0};
+  for (uint link = first; link < end; ++link) {
+    const int arriving = OPPOSITE[rules[link_rules[link]].population];
+    UNROLL for (int k = 0; k < MOMENTS; ++k) m[k] = fma(MOMENT_OF[arriving][k], extras[link], m[k]);
+  }
+  UNROLL for (int k = 0; k < MOMENTS; ++k) corrections[(long)entry * MOMENTS + k] = m[k];
+}
+#endif
+
+// Sums the mass, force, torque and scalars that cross, by momentum exchange (Ladd, J. Fluid Mech.
+// 271, 1994). `order` lists the links by surface. A centre's last lane is 0 unless it is a body's.
+FIRST_STAGE void sum_crossings(const global long* ranges, global long* rows, READ_SOURCE,
+                               LINK_PARAMETERS, const global uint* order,
+                               const global ${real}4* centres, int4 block_low, ${real}4 periods) {
+  local long scratch[FIRST_STAGE_GROUP];
+  long total[ACCUMULATORS] = {0};
+  const Share share = share_of(ranges, FIRST_STAGE_GROUP);
+  for (long i = share.first; i < share.end; i += share.stride) {
+    const uint link = order[i];
+    const global Rule* rule = rules + link_rules[link];
+    const int p = rule->population;
+    const real extra = extra_of(SOURCE, LINK_ARGUMENTS, link);
+    UNROLL for (int s = 0; s < SCALARS; ++s) accumulate(total, 7 + s, SCALAR_OF[p] == s ? extra : 0);
+    if (p >= Q) continue;
+    accumulate(total, 0, extra);
+    const ${real}4 centre = centres[rule->surface];
+    if (centre.w == 0) continue;
+
+    const cell_index n = link_cells[link].x;
+    const real exchanged = fma((real)2, population_at(SOURCE, n, p), extra);
+    const ${real}3 force = exchanged * (${real}3)(VELOCITY[p][0], VELOCITY[p][1], VELOCITY[p][2]);
+    ${real}3 arm = convert_${real}3(place_of(n) + block_low.xyz) - centre.xyz;
+    arm = periods.xyz > 0 ? arm - periods.xyz * rint(arm / periods.xyz) : arm;
+    const ${real}3 torque = arm.yzx * force.zxy - arm.zxy * force.yzx;
+    const real terms[6] = {force.x, force.y, force.z, torque.x, torque.y, torque.z};
+    UNROLL for (int k = 0; k < 6; ++k) accumulate(total, 1 + k, terms[k]);
+  }
+  reduce_group(total, scratch, FIRST_STAGE_GROUP, rows);
+}
+
+// Sums what the links have leaked, counted in units of 2^-52, and clears it.
+FIRST_STAGE void collect_leaks(const global long* ranges, global long* rows, const global uint* order,
+                               uint links, global long* leaked) {
+  local long scratch[FIRST_STAGE_GROUP];
+  long total[ACCUMULATORS] = {0};
+  const Share share = share_of(ranges, FIRST_STAGE_GROUP);
+  for (long i = share.first; i < share.end; i += share.stride) {
+    const uint link = order[i];
+    if (link >= links) continue;
+    total[MAXIMA] += leaked[link] >> 24;
+    total[MAXIMA + 1] += (leaked[link] & 0xffffff) << 7;
+    leaked[link] = 0;
+  }
+  reduce_group(total, scratch, FIRST_STAGE_GROUP, rows);
+}

@@ -1,0 +1,88 @@
+#define OBSERVER_PARAMETERS READ_SOURCE, const global uchar* flags, const global real* sources
+#define OBSERVER_ARGUMENTS SOURCE, flags, sources
+
+INLINE void observe_cell(OBSERVER_PARAMETERS, cell_index n, real value[]) {
+  real state[COMPONENTS], source[AT_LEAST_ONE(VARYING_SOURCES)];
+  UNROLL for (int k = 0; k < COMPONENTS; ++k) state[k] = decode(SOURCE_COMPONENT(k)[n], k);
+  load_sources(sources, n, source);
+  observe(state, source, value);
+  UNROLL for (int k = 0; k < VALUES; ++k) value[k] = flags[n] == SOLID ? 0 : value[k];
+}
+
+// The maxima are the bits of the squared speed, and how far from the arrays' end the first cell
+// lies that has diverged. The sums are the squared speed and each value. Ranges count vectors.
+FIRST_STAGE void sum_cells(const global long* ranges, global long* rows, OBSERVER_PARAMETERS) {
+  local long scratch[FIRST_STAGE_GROUP];
+  long${n} lanes[MAXIMA + 3 * (1 + VALUES)];
+  UNROLL for (int k = 0; k < MAXIMA + 3 * (1 + VALUES); ++k) lanes[k] = 0;
+  const Share share = share_of(ranges, FIRST_STAGE_GROUP);
+  for (long vector = share.first; vector < share.end; vector += share.stride) {
+    const cell_index n = vector * LANES;
+    realv state[COMPONENTS], source[AT_LEAST_ONE(VARYING_SOURCES)], value[VALUES];
+    UNROLL for (int k = 0; k < COMPONENTS; ++k) state[k] = decode_v(load_here(SOURCE_COMPONENT(k) + n, 0), k);
+    load_sources_v(sources, n, source);
+    observe_v(state, source, value);
+    const realv squared = fma(value[1], value[1], fma(value[2], value[2], value[3] * value[3]));
+
+    const maskv is_fluid = convert_${mask}${n}(*(const global flagv*)(flags + n)) != SOLID;
+    maskv is_sound = (squared < 1) & (value[0] > -1) & (value[0] < 7);
+    UNROLL for (int k = 4; k < VALUES; ++k) is_sound &= fabs(value[k]) < (real)0x1p20f;
+    const maskv counts = is_fluid & is_sound;
+    const long${n} distance = ARRAY_SIZE - n - convert_long${n}(lane_numbers());
+    lanes[0] = max(lanes[0], convert_long${n}(as_${mask}${n}(counts ? squared : (realv)0)));
+    lanes[1] = max(lanes[1], convert_long${n}(is_fluid ^ counts) ? distance : (long${n})0);
+    accumulate_v(lanes, 0, counts ? squared : (realv)0);
+    UNROLL for (int k = 0; k < VALUES; ++k) accumulate_v(lanes, 1 + k, counts ? value[k] : (realv)0);
+  }
+
+  long total[ACCUMULATORS] = {0};
+  UNROLL for (int k = 0; k < MAXIMA + 3 * (1 + VALUES); ++k) {
+    const LANES_OF(long, long${n}) each = {lanes[k]};
+    UNROLL for (int i = 0; i < LANES; ++i) total[k] = joined(k, total[k], each.lane[i]);
+  }
+  reduce_group(total, scratch, FIRST_STAGE_GROUP, rows);
+}
+
+// Over a subsample: the squared change and the squared size of the velocity, then of each scalar.
+FIRST_STAGE void sum_changes(const global long* ranges, global long* rows, OBSERVER_PARAMETERS,
+                             int4 low, int4 extent, int4 stride, global real* remembered, int remember) {
+  local long scratch[FIRST_STAGE_GROUP];
+  long total[ACCUMULATORS] = {0};
+  const Share share = share_of(ranges, FIRST_STAGE_GROUP);
+  for (long sample = share.first; sample < share.end; sample += share.stride) {
+    real value[VALUES];
+    observe_cell(OBSERVER_ARGUMENTS, index_of(low.xyz + nth_cell(sample, extent) * stride.xyz), value);
+    UNROLL for (int k = 1; k < VALUES; ++k) {
+      global real* before = remembered + (k - 1) * (extent.x * extent.y * extent.z) + sample;
+      const int field = max(k - 3, 0);
+      accumulate(total, 2 * field, (value[k] - *before) * (value[k] - *before));
+      accumulate(total, 2 * field + 1, value[k] * value[k]);
+      if (remember) *before = value[k];
+    }
+  }
+  reduce_group(total, scratch, FIRST_STAGE_GROUP, rows);
+}
+
+// The values of every stride-th cell of a box, or with no stride those of the listed cells.
+kernel void read_cells(OBSERVER_PARAMETERS, uint count, int4 low, int4 extent, int4 stride,
+                       const global cell_index* listed, global real* values) {
+  const uint item = get_global_id(0);
+  if (item >= count) return;
+  const cell_index n = stride.x == 0 ? listed[item] : index_of(low.xyz + nth_cell(item, extent) * stride.xyz);
+  real value[VALUES];
+  observe_cell(OBSERVER_ARGUMENTS, n, value);
+  UNROLL for (int k = 0; k < VALUES; ++k) values[item * VALUES + k] = value[k];
+}
+
+// Adds each value, and the products xx, xy, xz, yy, yz, zz of the velocity, to a box's running sums.
+kernel void add_to_averages(OBSERVER_PARAMETERS, uint count, int4 low, int4 extent, global ${widest}* sums) {
+  const uint item = get_global_id(0);
+  if (item >= count) return;
+  real value[VALUES];
+  observe_cell(OBSERVER_ARGUMENTS, index_of(low.xyz + nth_cell(item, extent)), value);
+  long place = item;
+  UNROLL for (int k = 0; k < VALUES; ++k, place += count) sums[place] += value[k];
+  UNROLL for (int a = 1; a <= 3; ++a) {
+    UNROLL for (int b = a; b <= 3; ++b, place += count) sums[place] += (${widest})value[a] * value[b];
+  }
+}

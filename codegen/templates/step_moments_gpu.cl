@@ -1,0 +1,68 @@
+#define OWNERS (TILE_COLUMNS * TILE_ROWS)
+#define PLACES ((TILE_COLUMNS + 2) * (TILE_ROWS + 2 * RING_ROWS))
+
+// An item's column and row. The tile's owners come first, so that they fill whole warps; then the
+// ring's two rows, then its two columns.
+INLINE int2 seat_of(int item) {
+  if (item < OWNERS) return (int2)(item % TILE_COLUMNS, item / TILE_COLUMNS);
+  item -= OWNERS;
+  if (item < 2 * RING_ROWS * TILE_COLUMNS) {
+    return (int2)(item % TILE_COLUMNS, item < TILE_COLUMNS ? -1 : TILE_ROWS);
+  }
+  item -= 2 * RING_ROWS * TILE_COLUMNS;
+  return (int2)(item % 2 == 0 ? -1 : TILE_COLUMNS, item / 2 - RING_ROWS);
+}
+
+// A group marches a tile through DEPTH layers of the box, whose corners are (x, row, layer). Every
+// item rebuilds its populations and passes them on through local memory; the owners gather what
+// arrives, and finish the layer behind. The next layer is loaded meanwhile.
+kernel __attribute__((reqd_work_group_size(STEP_GROUP, 1, 1))) void step_cells(STEP_PARAMETERS,
+                                                                               int4 low, int4 high) {
+${declare_passing}
+  const int item = get_local_id(0);
+  const int2 seat = seat_of(item);
+  const int place = (seat.y + RING_ROWS) * (TILE_COLUMNS + 2) + seat.x + 1;
+  const int x = low.x + ((int)get_group_id(0) * TILE_COLUMNS + seat.x) * LANES;
+  const int row = low.y + (int)get_group_id(1) * TILE_ROWS + seat.y;
+  const int first = low.z + (int)get_group_id(2) * DEPTH;
+  const int end = min(first + DEPTH, high.z);
+  const bool owns = item < OWNERS && x < high.x && row < high.y;
+  const bool sends = item < PLACES && x <= high.x && row <= high.y && can_send(x, row);
+
+  storedv ahead[MOMENTS];
+  realv behind[MOMENTS], level[MOMENTS];
+  UNROLL for (int k = 0; k < MOMENTS; ++k) {
+    ahead[k] = 0;
+    behind[k] = level[k] = 0;
+  }
+  flagv flag = 0, flag_ahead = 0;
+  if (sends) fetch_moments(SOURCE, x, row, first - 1, ahead);
+
+  for (int layer = first - 1; layer <= end; ++layer) {
+    const flagv flag_behind = flag;
+    flag = flag_ahead;
+    realv f[Q];
+    populations_of(ahead, f);
+    if (sends && layer < end) fetch_moments(SOURCE, x, row, layer + 1, ahead);
+    flag_ahead = 0;
+    if (owns && layer + 1 < end) {
+      flag_ahead = *(const global flagv*)(flags + index_of(PLACE(x, row, layer + 1)));
+    }
+    if (any_wall(flag)) {
+      const int_lanes entries = entries_of(flag, index_of(PLACE(x, row, layer)), first_entries);
+      bounce_into(cuts_of(entries, cuts), f, level);
+    }
+
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < PLACES) {
+${send}
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (owns) {
+      realv arrived[Q], in[COMPONENTS];
+${receive}
+      march_v(arrived, behind, level, in, behind, level);
+      if (layer > first) update_cells(STEP_ARGUMENTS, PLACE(x, row, layer - 1), flag_behind, in);
+    }
+  }
+}

@@ -1,0 +1,172 @@
+// `is_first_step` starts the sponges' means.
+#define STEP_PARAMETERS                                                                      \
+  uint step, int is_first_step, int4 block_low, SOURCE_AS(const global stored* restrict),    \
+      TARGET_AS(global stored* restrict), const global uchar* restrict flags,                \
+      const global uint* restrict first_entries, const global int* restrict cuts,            \
+      const global real* restrict corrections, const global real* restrict sources,          \
+      global real* restrict sponge_means, global uint* restrict overflow
+#define STEP_ARGUMENTS                                                                       \
+  step, is_first_step, block_low, SOURCE, TARGET, flags, first_entries, cuts, corrections,   \
+      sources, sponge_means, overflow
+
+// The first component that is a population, and the population that a component is.
+#define FIRST_PULLED (STORES_MOMENTS ? MOMENTS : 0)
+#define POPULATION_OF(k) ((k) - FLOW_COMPONENTS + Q)
+#define COMPONENT_OF(p) ((p) - Q + FLOW_COMPONENTS)
+
+// No link leaves along the rest velocity, so its bit marks a cell with a correction.
+#define CORRECTED 1
+
+typedef LANES_OF(int, int${n}) int_lanes;
+
+INLINE int_lanes entries_of(flagv flag, cell_index n, const global uint* first_entries) {
+  int_lanes entries = {convert_int${n}(flag)};
+  if (any_flag(flag, LISTED)) {
+    const int first = first_entries[n / SEGMENT];
+    entries.all = entries.all >= LISTED ? entries.all + first : entries.all;
+  }
+  return entries;
+}
+
+INLINE int_lanes cuts_of(int_lanes entries, const global int* cuts) {
+  int_lanes cut;
+  UNROLL for (int i = 0; i < LANES; ++i) cut.lane[i] = cuts[entries.lane[i]];
+  return cut;
+}
+
+INLINE maskv has_bit(int_lanes cut, int bit) { return convert_${mask}${n}(cut.all & bit) != 0; }
+
+// What a cut link would have brought is replaced by what left along it.
+INLINE void bounce_back(READ_SOURCE, cell_index n, int_lanes cut, loaded_lanes pulled[]) {
+  int any_cut = 0;
+  UNROLL for (int i = 0; i < LANES; ++i) any_cut |= cut.lane[i];
+  UNROLL for (int k = FIRST_PULLED; k < COMPONENTS; ++k) {
+    const int leaving = OPPOSITE[POPULATION_OF(k)];
+    const global stored* own = SOURCE_COMPONENT(COMPONENT_OF(leaving)) + n;
+#if ON_GPU
+    UNROLL for (int i = 0; i < LANES; ++i) {
+      if (cut.lane[i] & LINK_BIT[leaving]) pulled[k].lane[i] = own[i];
+    }
+#else
+    if (any_cut & LINK_BIT[leaving]) {
+      pulled[k].all = has_bit(cut, LINK_BIT[leaving]) ? load_here(own, 0) : pulled[k].all;
+    }
+#endif
+  }
+}
+
+// With moment storage, what the links' rules bring beyond bounce-back comes as moments.
+INLINE void add_corrections(const global real* corrections, int_lanes entries, int_lanes cut,
+                            realv in[]) {
+  if (!ANY(has_bit(cut, CORRECTED))) return;
+  UNROLL for (int k = 0; k < FIRST_PULLED; ++k) {
+    LANES_OF(real, realv) correction;
+    UNROLL for (int i = 0; i < LANES; ++i) {
+      const int entry = cut.lane[i] & CORRECTED ? entries.lane[i] - LISTED : 0;
+      correction.lane[i] = corrections[(long)entry * MOMENTS + k];
+    }
+    in[k] = has_bit(cut, CORRECTED) ? in[k] + correction.all : in[k];
+  }
+}
+
+INLINE void stream_in(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, realv in[]) {
+  const cell_index south = WRAPS_Y && at.y == 0 ? (CELLS_Y - 1) * STRIDE_Y : -STRIDE_Y;
+  const cell_index north = WRAPS_Y && at.y == CELLS_Y - 1 ? (1 - CELLS_Y) * STRIDE_Y : STRIDE_Y;
+  const cell_index below = WRAPS_Z && at.z == 0 ? (CELLS_Z - 1) * STRIDE_Z : -STRIDE_Z;
+  const cell_index above = WRAPS_Z && at.z == CELLS_Z - 1 ? (1 - CELLS_Z) * STRIDE_Z : STRIDE_Z;
+  loaded_lanes pulled[COMPONENTS];
+${pull}
+  if (FIRST_PULLED < COMPONENTS ? any_wall(flag) : any_flag(flag, LISTED)) {
+    const int_lanes entries = entries_of(flag, n, first_entries);
+    const int_lanes cut = cuts_of(entries, cuts);
+    bounce_back(SOURCE, n, cut, pulled);
+    if (STORES_MOMENTS) add_corrections(corrections, entries, cut, in);
+  }
+  UNROLL for (int k = FIRST_PULLED; k < COMPONENTS; ++k) in[k] = decode_v(pulled[k].all, k);
+}
+
+#if SPONGES > 0
+// How many cells deep in a sponge the lanes lie; 0 outside it.
+INLINE realv depth_in(int sponge, int3 at) {
+  const int axis = SPONGE[sponge].axis;
+  const int${n} along = axis == 0 ? at.x + lane_numbers() : (int${n})(axis == 1 ? at.y : at.z);
+  return convert_${real}${n}(max(SPONGE[sponge].sign * (along - SPONGE[sponge].last_outside), 0));
+}
+
+INLINE bool in_slab(int sponge, int3 at) {
+  const int axis = SPONGE[sponge].axis;
+  const int along = (axis == 0 ? at.x : axis == 1 ? at.y : at.z) - SPONGE[sponge].low[axis];
+  return along >= 0 && along < SPONGE[sponge].extent[axis];
+}
+
+INLINE global realv* mean_at(global real* sponge_means, int sponge, int component, int3 at) {
+  constant Sponge* slab = &SPONGE[sponge];
+  const long layer = (long)component * slab->extent[2] + at.z - slab->low[2];
+  const long row = layer * slab->extent[1] + at.y - slab->low[1];
+  return (global realv*)(sponge_means + slab->first + row * slab->extent[0] + at.x - slab->low[0]);
+}
+#endif
+
+INLINE void collide_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, const realv in[],
+                          realv out[]) {
+  realv source[AT_LEAST_ONE(VARYING_SOURCES)];
+  realv pull[AT_LEAST_ONE(SPONGES)], memory[AT_LEAST_ONE(SPONGES)];
+  realv mean[AT_LEAST_ONE(SPONGES) * (1 + DIMENSIONS)];
+  load_sources_v(sources, n, source);
+#if SPONGES > 0
+  const maskv is_fluid = convert_${mask}${n}(flag) != SOLID;
+  UNROLL for (int s = 0; s < SPONGES; ++s) {
+    const realv depth = depth_in(s, at);
+    pull[s] = (is_first_step ? 0 : SPONGE[s].gain) * (depth * depth);
+    memory[s] = (depth > 0) & is_fluid ? (realv)(is_first_step ? 1 : SPONGE[s].memory) : (realv)0;
+    UNROLL for (int i = 0; i <= DIMENSIONS; ++i) {
+      mean[s * (1 + DIMENSIONS) + i] = in_slab(s, at) ? *mean_at(sponge_means, s, i, at) : (realv)0;
+    }
+  }
+#endif
+  collide_v(in, source, pull, memory, mean, out, mean);
+#if SPONGES > 0
+  UNROLL for (int s = 0; s < SPONGES; ++s) {
+    if (!in_slab(s, at)) continue;
+    UNROLL for (int i = 0; i <= DIMENSIONS; ++i) {
+      *mean_at(sponge_means, s, i, at) = is_fluid ? mean[s * (1 + DIMENSIONS) + i] : (realv)0;
+    }
+  }
+#endif
+}
+
+// Solid cells and padding are written too, as zero: whole vectors are stored faster, and moment
+// storage counts on their sending nothing.
+INLINE void store_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, realv out[]) {
+  if (any_flag(flag, SOLID)) {
+    const maskv is_solid = convert_${mask}${n}(flag) == SOLID;
+    UNROLL for (int k = 0; k < COMPONENTS; ++k) out[k] = is_solid ? (realv)0 : out[k];
+  }
+  uint${n} noise = 0;
+#if STORES_HALVES
+  // By the cell's place in the domain, so that the blocks' cuts do not show.
+  const uint3 place = as_uint3(at + block_low.xyz);
+  const uint seed = step * 0x9e3779b9u + place.x + place.y * 0x7feb352du + place.z * 0x846ca68bu;
+  noise = scramble_v(seed + as_uint${n}(lane_numbers()));
+  int${n} all_fit = fits_v(out[0], 0);
+  UNROLL for (int k = 1; k < COMPONENTS; ++k) all_fit &= fits_v(out[k], k);
+  if (ANY(all_fit == 0)) {
+    const int_lanes fit = {all_fit};
+    int lane = 0;
+    UNROLL for (int i = LANES - 1; i >= 0; --i) lane = fit.lane[i] ? lane : i;
+    report_overflow(overflow, step, n + lane);
+  }
+#endif
+  UNROLL for (int k = 0; k < COMPONENTS; ++k) {
+    store_here(TARGET_COMPONENT(k) + n, encode_v(out[k], k, noise));
+  }
+}
+
+// One step of LANES cells. With moment storage, `in` already holds the flow's moments.
+INLINE void update_cells(STEP_PARAMETERS, int3 at, flagv flag, realv in[]) {
+  const cell_index n = index_of(at);
+  realv out[COMPONENTS];
+  stream_in(STEP_ARGUMENTS, at, n, flag, in);
+  collide_cells(STEP_ARGUMENTS, at, n, flag, in, out);
+  store_cells(STEP_ARGUMENTS, at, n, flag, out);
+}
