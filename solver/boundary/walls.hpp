@@ -47,6 +47,10 @@ struct Link {
   std::uint8_t direction = 0;
   std::uint8_t source = 0;
   std::array<std::int8_t, 3> shift{};
+
+  bool only_bounces() const {
+    return own == 1 && other == 0 && back == 0 && density == 0 && value == 0;
+  }
 };
 
 /// All that bounds the fluid in one block.

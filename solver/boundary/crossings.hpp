@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+
+#include "solver/boundary/rules.hpp"
+#include "solver/geometry/bodies.hpp"
+
+namespace lbm::solver {
+
+/// Finds which surface each of a cell's links meets.
+class CrossingFinder {
+ public:
+  /// `walls` has its surfaces and its solid cells.
+  CrossingFinder(const Problem& problem, const Walls& walls);
+
+  /// Replaces `crossings` with those of a fluid cell, and returns its cut links as in WallCell.
+  std::uint32_t find(const comm::Index3& cell, std::span<const BodyLink> body_links,
+                     std::vector<Crossing>& crossings) const;
+
+ private:
+  bool leaves_along(const comm::Index3& cell, const comm::Offset& step, int axis) const;
+  bool is_fluid(const comm::Index3& cell, const comm::Offset& step) const;
+  int patch_at(int face, comm::Index3 cell) const;
+  Crossing on_body(const comm::Index3& cell, int direction, const BodyLink& link) const;
+  Crossing on_face(const comm::Index3& cell, int direction,
+                   std::span<const BodyLink> body_links) const;
+
+  const io::Case& setup_;
+  const codegen::Lattice& lattice_;
+  const Walls& walls_;
+  std::array<int, 7> first_surface_{};  // Of each face, then of the bodies.
+};
+
+}  // namespace lbm::solver

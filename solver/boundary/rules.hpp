@@ -1,0 +1,28 @@
+#pragma once
+
+#include "solver/boundary/walls.hpp"
+
+namespace lbm::solver {
+
+/// Where and how a link meets a surface.
+struct Crossing {
+  std::int64_t cell = 0;
+  int direction = 0;  ///< In the link lattice.
+  int surface = 0;
+  double fraction = 0.5;
+  io::Vector3 point{};           ///< Where the surface's formulas are evaluated.
+  io::Vector3 normal{};          ///< Into the fluid.
+  bool has_cell_behind = false;  ///< Whether the opposite link is whole.
+
+  /// For a slip or an open surface: the fluid cell that stands in for the one beyond it, as the
+  /// link's step along the surface, and the axes along which slip faces reflect the link.
+  comm::Offset along_surface{};
+  std::array<bool, 3> mirrored{};
+};
+
+/// Appends the link's rule for the flow and for each scalar. Plain bounce-back gets one only on a
+/// body, whose force is summed over its links.
+void add_rules(const Problem& problem, const Surface& surface, const Crossing& crossing,
+               std::vector<Link>& links);
+
+}  // namespace lbm::solver

@@ -1,0 +1,159 @@
+#include "solver/engine/links.hpp"
+
+#include <algorithm>
+
+namespace lbm::solver {
+namespace {
+
+std::vector<double> torque_centres(const Walls& walls) {
+  std::vector<double> centres;
+  for (const Surface& surface : walls.surfaces) {
+    centres.insert(centres.end(), surface.torque_center.begin(), surface.torque_center.end());
+    centres.push_back(surface.body ? 1 : 0);
+  }
+  return centres;
+}
+
+// The first `count` sums of every surface, over all the ranks.
+std::vector<comm::ExactSum> summed_over_ranks(const std::vector<Reduced>& surfaces,
+                                              std::ptrdiff_t count, const comm::World& world) {
+  std::vector<comm::ExactSum> sums;
+  for (const Reduced& surface : surfaces)
+    sums.insert(sums.end(), surface.sums.begin(), surface.sums.begin() + count);
+  world.sum(sums);
+  return sums;
+}
+
+}  // namespace
+
+Links::Links(Compute& compute, const Block& block, const Problem& problem, const Walls& walls,
+             const LinkTables& tables, const std::vector<std::uint32_t>& link_ends)
+    : compute_(compute),
+      block_(block),
+      problem_(problem),
+      walls_(walls),
+      timed_surfaces_(tables.timed_surfaces),
+      active_links_(tables.active_links),
+      corrected_entries_(std::ssize(link_ends)),
+      by_surface_(compute, tables.surface_starts),
+      cells_(compute.upload(compute.index_bytes(tables.cells))),
+      rule_of_link_(compute.upload(tables.rule_of_link)),
+      rules_(compute.upload(tables.rules)),
+      order_(compute.upload(tables.by_surface)),
+      centres_(compute.upload(to_bytes(torque_centres(walls), compute.real()))),
+      link_ends_(compute.upload(link_ends)) {
+  const std::int64_t real = io::size_of(compute.real());
+  const std::vector<double> ones(LeakLedger::longest_stretch * (1 + timed_surfaces_.size()), 1);
+  factors_ = compute.upload(to_bytes(ones, compute.real()));
+  repayments_ = compute.allocate(std::ssize(walls.surfaces) * real);
+  extras_ = compute.allocate(active_links_ * real);
+  const bool leaks = std::ranges::any_of(walls.surfaces, &Surface::leaks);
+  leaked_ = compute.allocate(leaks ? active_links_ * std::int64_t{sizeof(cl_long)} : 0);
+
+  const bool has_moments = compute.spec().format.has_moments();
+  const std::int64_t first_to_add = has_moments ? tables.flow_links : 0;
+  if (!tables.are_independent) links_to_add_ = active_links_ - first_to_add;
+  for (int state = 0; state < 2; ++state) {
+    find_extras_[state] = compute.kernel("find_extras", cl_uint{0}, cl_uint{0}, block.states[state],
+                                         rule_buffers(), uint_of(active_links_), extras_, leaked_,
+                                         block.overflow, cl_int{tables.are_independent ? 1 : 0});
+    add_extras_[state] =
+        compute.kernel("add_extras", cl_uint{0}, block.states[state], rule_buffers(),
+                       uint_of(first_to_add), uint_of(active_links_), extras_, block.overflow);
+  }
+  if (has_moments) {
+    sum_corrections_ =
+        compute.kernel("sum_corrections", rule_buffers(), uint_of(corrected_entries_), link_ends_,
+                       extras_, block.corrections);
+  }
+}
+
+void Links::start(const comm::World& world, const io::Snapshot* same_run) {
+  std::vector<comm::ExactSum> sums(walls_.surfaces.size());
+  const codegen::Lattice& lattice = problem_.link_lattice();
+  for (const Link& link : walls_.links) {
+    if (link.lattice == 0 && walls_.surfaces[link.surface].leaks)
+      sums[link.surface].add(lattice.weights[link.direction]);
+  }
+  world.sum(sums);
+  std::vector<double> weights(sums.size());
+  std::ranges::transform(sums, weights.begin(), &comm::ExactSum::value);
+  ledger_ = LeakLedger(weights);
+  collect_leaks(world);  // Clears what an earlier run left on the device.
+  ledger_.open(block_.step);
+  if (same_run != nullptr) ledger_.restore(*same_run);
+  compute_.write(repayments_, to_bytes(ledger_.repayments(), compute_.real()));
+}
+
+void Links::prepare(const comm::World& world, std::int64_t end) {
+  prepared_step_ = block_.step;
+  if (timed_surfaces_.empty()) return;
+  std::vector<double> factors;
+  world.together([&] {
+    for (std::int64_t step = block_.step; step < end; ++step) {
+      factors.push_back(1);
+      const double time = (static_cast<double>(step) + 0.5) * problem_.units.time;
+      for (const int surface : timed_surfaces_)
+        factors.push_back(walls_.surfaces[surface].boundary.time_factor(time));
+    }
+  });
+  compute_.write(factors_, to_bytes(factors, compute_.real()));
+}
+
+void Links::apply(PhaseClock& clock) {
+  if (active_links_ == 0) return;
+  cl::Kernel& find = find_extras_[block_.present()];
+  find.setArg(0, uint_of(block_.step));
+  find.setArg(1, uint_of((block_.step - prepared_step_) * (1 + timed_surfaces_.size())));
+  compute_.run(find, active_links_, clock.time(&PhaseSeconds::links));
+  cl::Kernel& add = add_extras_[block_.present()];
+  add.setArg(0, uint_of(block_.step));
+  compute_.run(add, links_to_add_, clock.time(&PhaseSeconds::links));
+  compute_.run(sum_corrections_, corrected_entries_, clock.time(&PhaseSeconds::links));
+}
+
+void Links::collect_leaks(const comm::World& world) {
+  if (!ledger_.has_leaks()) return;
+  const std::vector<Reduced> leaks =
+      by_surface_.run("collect_leaks", order_, uint_of(active_links_), leaked_);
+  ledger_.record(summed_over_ranks(leaks, 1, world));
+}
+
+void Links::settle(const comm::World& world) {
+  if (!ledger_.has_leaks() || LeakLedger::next_settlement(block_.step - 1) != block_.step) return;
+  collect_leaks(world);
+  ledger_.settle(block_.step);
+  compute_.write(repayments_, to_bytes(ledger_.repayments(), compute_.real()));
+}
+
+void Links::save(const comm::World& world, io::Snapshot& snapshot) {
+  collect_leaks(world);
+  ledger_.save(snapshot);
+}
+
+std::vector<SurfaceTotals> Links::totals(const comm::World& world) {
+  prepare(world, block_.step + 1);
+  const io::Domain& domain = problem_.setup.domain;
+  std::array<double, 4> periods{};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (domain.periodic[axis]) periods[axis] = static_cast<double>(domain.cells[axis]);
+  }
+  const std::vector<Reduced> reduced =
+      by_surface_.run("sum_crossings", block_.state(), rule_buffers(), order_, centres_,
+                      int4_of(block_.box.low), to_bytes(periods, compute_.real()));
+  const std::size_t scalars = problem_.physics.scalars.size();
+  const std::vector<comm::ExactSum> sums =
+      summed_over_ranks(reduced, 7 + std::ssize(problem_.physics.scalars), world);
+  std::vector<SurfaceTotals> totals(walls_.surfaces.size());
+  auto next = sums.begin();
+  for (SurfaceTotals& total : totals) {
+    total.mass = (next++)->value();
+    for (double& force : total.force) force = (next++)->value();
+    for (double& torque : total.torque) torque = (next++)->value();
+    total.scalars.resize(scalars);
+    for (double& scalar : total.scalars) scalar = (next++)->value();
+  }
+  return totals;
+}
+
+}  // namespace lbm::solver

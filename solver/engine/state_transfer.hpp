@@ -1,0 +1,26 @@
+#pragma once
+
+#include "solver/engine/block.hpp"
+#include "solver/engine/device_array.hpp"
+
+// The lattices' state on its way between the device and a case or a checkpoint. None communicates.
+namespace lbm::solver {
+
+/// Evaluates the scalars' sources that vary from cell to cell.
+void load_sources(const Compute& compute, const Block& block, const Problem& problem,
+                  const Walls& walls, int threads);
+
+/// Sets the state to the equilibrium of the case's initial fields.
+void load_initial_state(Compute& compute, const Block& block, const Problem& problem,
+                        const Walls& walls, int threads);
+
+/// One array for each lattice.
+std::vector<DeviceArray> state_arrays(const Compute& compute, const Block& block);
+
+/// Takes each lattice from the snapshot, in any precision or storage; the rest start afresh.
+void load_saved_state(Compute& compute, const Block& block, const Problem& problem,
+                      const Walls& walls, const io::Snapshot& snapshot, int threads);
+
+std::vector<DeviceArray> sponge_arrays(const Compute& compute, const Block& block);
+
+}  // namespace lbm::solver
