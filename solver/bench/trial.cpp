@@ -10,6 +10,16 @@
 #include "solver/tuning/lookup.hpp"
 
 namespace lbm::solver {
+namespace {
+
+/// For two variants of one case. The rule at a curved wall depends on the collision.
+bool have_same_walls(const Problem& a, const Problem& b) {
+  return a.link_lattice().name == b.link_lattice().name &&
+         a.decomposition.cells == b.decomposition.cells &&
+         (a.setup.bodies.empty() || a.setup.method.collision == b.setup.method.collision);
+}
+
+}  // namespace
 
 Testbed make_testbed(const std::string& device, const comm::World& world) {
   const DeviceChoice choice = choose_device(device, world);
@@ -25,10 +35,8 @@ Trial::Trial(const std::function<io::Case()>& make_case, const Testbed& testbed,
     options_.shape = tuned_shape(problem_, device, options_.storage).shape;
   });
   require_fit(options_);
-  const bool has_same_walls =
-      earlier != nullptr && earlier->problem_.link_lattice().name == problem_.link_lattice().name &&
-      earlier->problem_.decomposition.cells == problem_.decomposition.cells;
-  walls_ = has_same_walls ? std::move(earlier->walls_) : build_walls(problem_, testbed.world);
+  const bool reuses_walls = earlier != nullptr && have_same_walls(earlier->problem_, problem_);
+  walls_ = reuses_walls ? std::move(earlier->walls_) : build_walls(problem_, testbed.world);
 }
 
 void Trial::require_fit(const EngineOptions& options) const {

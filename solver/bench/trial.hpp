@@ -23,8 +23,8 @@ Testbed make_testbed(const std::string& device, const comm::World& world);
 /// SharedFailure.
 class Trial {
  public:
-  /// Takes over the walls of `earlier` if it has the same lattice and grid. It must then be the
-  /// same case but for its collision, precision and storage.
+  /// Takes over the walls of `earlier` where they are the same. It must be another variant of
+  /// the same case.
   Trial(const std::function<io::Case()>& make_case, const Testbed& testbed,
         Trial* earlier = nullptr);
 
