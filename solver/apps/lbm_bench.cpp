@@ -185,7 +185,7 @@ ExitStatus bench_main(int argc, char** argv, const Stopwatch& clock, const comm:
   BenchRequest request;
   world.together([&] { request = checked_request(command, arguments, world.size()); });
 
-  const Testbed testbed = make_testbed(arguments.device, world);
+  const Testbed testbed = make_testbed(choose_device(arguments.device, world).device, world);
   const std::string& device = testbed.choice.device.name;
   BenchResults results(command, request, device, testbed.copy_gb_per_s, world);
   if (command == "sweep") run_sweep(request, testbed, results);

@@ -9,7 +9,6 @@
 #include "comm/failure.hpp"
 #include "solver/bench/cases.hpp"
 #include "solver/bench/commands.hpp"
-#include "solver/bench/copy_bandwidth.hpp"
 #include "solver/bench/prediction.hpp"
 
 namespace lbm::solver {
@@ -29,14 +28,12 @@ class FirstRanks {
   FirstRanks& operator=(const FirstRanks&) = delete;
 
   /// If `work` throws a SharedFailure, all the world's ranks do.
-  void run(const DeviceChoice& choice, const std::function<void(const Testbed&)>& work) const {
+  void run(const Device& device, const std::function<void(const Testbed&)>& work) {
     std::exception_ptr failure;
     if (communicator_ != MPI_COMM_NULL) {
       try {
-        Testbed testbed{comm::World(communicator_), choice};
-        testbed.choice.sharers = count_sharers(choice.device, testbed.world);
-        testbed.copy_gb_per_s = copy_bandwidth(testbed.choice, testbed.world);
-        work(testbed);
+        if (!testbed_) testbed_ = make_testbed(device, comm::World(communicator_));
+        work(*testbed_);
       } catch (const SharedFailure&) {
         failure = std::current_exception();
       }
@@ -55,6 +52,7 @@ class FirstRanks {
  private:
   comm::World world_;
   MPI_Comm communicator_ = MPI_COMM_NULL;
+  std::optional<Testbed> testbed_;
 };
 
 std::vector<int> measured_rank_counts(const BenchRequest& request, int available) {
@@ -130,10 +128,10 @@ void scale_variant(const BenchRequest& request, const Variant& variant, const Te
                    BenchResults& results) {
   // Rank 0 takes part in every measurement, and only its rows count.
   std::optional<double> baseline;
-  const auto add_row = [&](int ranks, const FirstRanks& workers, const auto& make_row) {
+  const auto add_row = [&](int ranks, FirstRanks& workers, const auto& make_row) {
     try_or_note(results, fmt::format("{} on {} ranks", variant.name(), ranks), [&] {
       BenchRow row;
-      workers.run(all.choice, [&](const Testbed& testbed) { row = make_row(testbed); });
+      workers.run(all.choice.device, [&](const Testbed& testbed) { row = make_row(testbed); });
       if (variant.size > 0) row.size = variant.size;
       if (!baseline) baseline = row.mlups / ranks;
       row.efficiency = row.mlups / ranks / *baseline;
@@ -143,7 +141,8 @@ void scale_variant(const BenchRequest& request, const Variant& variant, const Te
 
   const std::vector<int> measured = measured_rank_counts(request, all.world.size());
   for (const int ranks : measured) {
-    add_row(ranks, FirstRanks(all.world, ranks), [&](const Testbed& testbed) {
+    FirstRanks workers(all.world, ranks);
+    add_row(ranks, workers, [&](const Testbed& testbed) {
       const Trial trial([&] { return case_for_ranks(request, variant, ranks); }, testbed);
       BenchRow row = trial.measure(trial.options(), request.sampling);
       row.phases = trial.measure_phases(trial.options(), request.sampling);
@@ -163,7 +162,7 @@ void scale_variant(const BenchRequest& request, const Variant& variant, const Te
       "{} GB/s and {} us for each device.",
       request.network.gb_per_s, request.network.latency_us));
   Predictor predictor(request, variant);
-  const FirstRanks root(all.world, 1);
+  FirstRanks root(all.world, 1);
   for (const int ranks : beyond) {
     add_row(ranks, root, [&](const Testbed& testbed) { return predictor.predict(ranks, testbed); });
   }

@@ -21,8 +21,8 @@ bool have_same_walls(const Problem& a, const Problem& b) {
 
 }  // namespace
 
-Testbed make_testbed(const std::string& device, const comm::World& world) {
-  const DeviceChoice choice = choose_device(device, world);
+Testbed make_testbed(const Device& device, const comm::World& world) {
+  const DeviceChoice choice{device, count_sharers(device, world)};
   return {world, choice, copy_bandwidth(choice, world)};
 }
 

@@ -17,7 +17,7 @@ struct Testbed {
 };
 
 /// Measures the copy bandwidth. Collective.
-Testbed make_testbed(const std::string& device, const comm::World& world);
+Testbed make_testbed(const Device& device, const comm::World& world);
 
 /// A problem that is ready to be timed. Calls are collective, and what cannot run throws a
 /// SharedFailure.

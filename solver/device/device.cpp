@@ -75,6 +75,10 @@ Device describe_device(cl_platform_id platform, cl_device_id id, int index_in_pl
       .cache_bytes = bytes(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
       .largest_work_group =
           static_cast<std::int64_t>(device_value<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE))};
+  // PoCL names its driver first, but the hardware and its tuning are the same under each.
+  for (const std::string_view driver : {"basic-", "pthread-", "cpu-minimal-", "cpu-"}) {
+    if (device.name.starts_with(driver)) device.name.erase(0, driver.size());
+  }
   device.identity = hardware_identity(device, index_in_platform);
   return device;
 }

@@ -68,12 +68,15 @@ void prepare_environment() {
   // PoCL would hide the host's integer divisions by zero.
   setenv("POCL_SIGFPE_HANDLER", "0", 0);
 
+  const int cores = claim_cores();
   // PoCL 4 renamed the thread count.
-  if (!is_in_environment("POCL_MAX_PTHREAD_COUNT") && !is_in_environment("POCL_CPU_MAX_CU_COUNT")) {
-    const std::string threads = std::to_string(claim_cores());
-    setenv("POCL_MAX_PTHREAD_COUNT", threads.c_str(), 0);
-    setenv("POCL_CPU_MAX_CU_COUNT", threads.c_str(), 0);
+  if (is_in_environment("POCL_MAX_PTHREAD_COUNT") || is_in_environment("POCL_CPU_MAX_CU_COUNT")) {
+    return;
   }
+  setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(cores).c_str(), 0);
+  setenv("POCL_CPU_MAX_CU_COUNT", std::to_string(cores).c_str(), 0);
+  // This driver runs kernels in the calling thread, which saves two thread switches for each.
+  if (cores == 1) setenv("POCL_DEVICES", "basic", 0);
 }
 
 }  // namespace lbm::solver
