@@ -6,6 +6,7 @@
 #include <charconv>
 #include <fstream>
 #include <limits>
+#include <utility>
 
 #include "comm/failure.hpp"
 #include "io/output/files.hpp"
@@ -30,6 +31,14 @@ Table::Table(std::filesystem::path file, const std::vector<std::string>& columns
   }
 }
 
+Table::~Table() {
+  try {
+    flush(false);
+  } catch (const std::exception&) {
+    // The first failure is the one to report.
+  }
+}
+
 void Table::add_row(std::int64_t step, const std::vector<double>& values) {
   if (step <= inherited_step_) return;
   pending_ += std::to_string(step);
@@ -42,8 +51,7 @@ void Table::flush(bool durable) {
   if (pending_.empty() && !durable) return;
   // Opened each time, so that a case may have more bodies than a process may have open files.
   const Descriptor descriptor(file_, O_WRONLY | O_APPEND);
-  descriptor.write(pending_);
-  pending_.clear();
+  descriptor.write(std::exchange(pending_, {}));
   if (durable) descriptor.sync();
 }
 

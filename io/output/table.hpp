@@ -13,6 +13,11 @@ class Table {
   /// Goes on with the file if there is one. `columns` are those after "step".
   Table(std::filesystem::path file, const std::vector<std::string>& columns);
 
+  /// Saves what it can of the last rows of a run that fails.
+  ~Table();
+  Table(const Table&) = delete;
+  Table& operator=(const Table&) = delete;
+
   /// Does nothing if the file has rows of this step from an earlier invocation.
   void add_row(std::int64_t step, const std::vector<double>& values);
 

@@ -30,6 +30,8 @@ void save_checkpoint(const RunView& run, const std::string& physics) {
   run.gauges.save(snapshot);
   snapshot.texts.merge(frame_texts(run.problem));
   for (const auto& [name, number] : frame_numbers(run.problem)) snapshot.numbers[name] = {number};
+  if (const auto& averages = setup.output.averages)
+    snapshot.numbers["average_start"] = {averages->start_time};
   snapshot.texts["case"] = setup.resolved_yaml;
   snapshot.texts["physics"] = physics;
   snapshot.texts["version"] = LBM_VERSION;
@@ -90,6 +92,16 @@ void require_same_physics(const Problem& problem, const io::Snapshot& snapshot,
       "--restart: the case is not the one that {} belongs to:{}\nUndo the change, or begin a new "
       "run from that state with --restart-from.",
       file.string(), changes));
+}
+
+bool drop_early_averages(const Problem& problem, io::Snapshot& snapshot) {
+  const auto saved = snapshot.numbers.find("average_start");
+  const std::optional<io::AveragesOutput>& wanted = problem.setup.output.averages;
+  if (!wanted || saved == snapshot.numbers.end() || wanted->start_time <= saved->second.at(0))
+    return false;
+  return std::erase_if(snapshot.arrays, [](const io::Array& array) {
+           return array.spec.name == "average_sums";
+         }) > 0;
 }
 
 void adapt_foreign_state(const Problem& problem, io::Snapshot& snapshot,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -57,7 +58,7 @@ class RunFiles {
   std::vector<std::string> names_;
   std::vector<io::FileSeries> series_;
   std::vector<std::pair<std::string, std::vector<std::string>>> headers_;
-  std::vector<io::Table> tables_;
+  std::deque<io::Table> tables_;
 };
 
 }  // namespace lbm::solver

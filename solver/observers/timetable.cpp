@@ -16,9 +16,14 @@ Timetable::Timetable(const io::Schedule& schedule, double time_step) {
 std::int64_t Timetable::next_after(std::int64_t step) const {
   if (every_steps_ == 0) return std::numeric_limits<std::int64_t>::max();
   if (step < 0) return 0;
+  // As for the run's end, a time that is a whole number of steps but for rounding takes no more.
+  const auto step_of = [&](double count) {
+    const double exact = count * every_steps_;
+    return std::ceil(exact - std::min(1e-12 * exact, 0.5));
+  };
   double count = std::floor(static_cast<double>(step) / every_steps_);
-  while (std::round(count * every_steps_) <= static_cast<double>(step)) ++count;
-  return std::llround(std::min(count * every_steps_, 9e18));
+  while (step_of(count) <= static_cast<double>(step)) ++count;
+  return std::llround(std::min(step_of(count), 9e18));
 }
 
 bool Timetable::is_due(std::int64_t step, double seconds) const {

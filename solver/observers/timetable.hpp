@@ -6,7 +6,8 @@
 
 namespace lbm::solver {
 
-/// When a schedule falls due. Simulated times are counted from step 0 and go to the nearest step.
+/// When a schedule falls due. Simulated times count from step 0, and go to the first step that
+/// reaches them.
 class Timetable {
  public:
   Timetable(const io::Schedule& schedule, double time_step);

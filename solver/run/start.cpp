@@ -88,7 +88,14 @@ Start find_start(const Request& request, const Problem& problem, const RunFiles&
     complete_at = step_of_completion(start, problem, files.folder()).value_or(-1);
   });
   complete_at = world.max(complete_at);
-  if (complete_at >= 0) start.complete_at = complete_at;
+  if (complete_at >= 0) {
+    start.complete_at = complete_at;
+  } else if (start.state && drop_early_averages(problem, *start.state)) {
+    console.warn(
+        fmt::format("{}: it is later than before, so the samples up to step {} are dropped and the "
+                    "averages begin anew.",
+                    problem.setup.place_of("output.averages.start_time"), start.state->step));
+  }
   return start;
 }
 

@@ -165,16 +165,20 @@ class TimeLoop {
 
   void keep_user_informed() {
     const std::int64_t step = run_.step();
-    if (step == summary_.first_step) return;
-    const double seconds = now_ - began_at_;
-    console_.show(Progress{
-        .step = step,
-        .last_step = run_.problem.last_step,
-        .time = run_.time(),
-        .mlups = summary_.mlups(),
-        .seconds = seconds,
-        .seconds_left = seconds * (run_.problem.last_step - step) / (step - summary_.first_step),
-        .residual = summary_.residual});
+    // The first step may have included compiling, so the pace is taken from its end.
+    const auto timed_steps = static_cast<double>(step - summary_.first_step - 1);
+    if (timed_steps <= 0) {
+      paced_from_ = now_;
+      return;
+    }
+    const double seconds = std::max(now_ - paced_from_, 1e-9);
+    console_.show(Progress{.step = step,
+                           .last_step = run_.problem.last_step,
+                           .time = run_.time(),
+                           .mlups = run_.walls.fluid_cells * timed_steps / seconds / 1e6,
+                           .seconds = seconds,
+                           .seconds_left = seconds * (run_.problem.last_step - step) / timed_steps,
+                           .residual = summary_.residual});
     if (now_ - flushed_at_ >= 1) {
       run_.files.flush_tables(false);
       flushed_at_ = now_;
@@ -194,6 +198,7 @@ class TimeLoop {
   bool warned_of_speed_ = false;
   double now_ = 0;
   double began_at_ = 0;
+  double paced_from_ = 0;
   double flushed_at_ = 0;
   double summarised_at_ = 0;
 };

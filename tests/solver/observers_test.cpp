@@ -80,7 +80,7 @@ TEST(Timetable, CountsSimulatedTimeFromStepZeroWithoutDrift) {
   for (std::int64_t step = 0; step <= 20; ++step) {
     if (timetable.is_due(step, 0)) due.push_back(step);
   }
-  EXPECT_EQ(due, (std::vector<std::int64_t>{0, 3, 7, 10, 13, 17, 20}));
+  EXPECT_EQ(due, (std::vector<std::int64_t>{0, 4, 7, 10, 14, 17, 20}));
   EXPECT_EQ(timetable.next_after(9'999'999'998), 10'000'000'000);
   EXPECT_EQ(Timetable({Unit::time, 1e-9}, 1).next_after(5), 6);
 }
