@@ -126,9 +126,10 @@ class Started:
             stdout, stderr = self.process.communicate(timeout=TIMEOUT)
         finally:
             self.kill()
-        assert expect in (None, self.process.returncode), (
-            f"status {self.process.returncode}, not {expect}\n{stdout}\n{stderr}"
-        )
+        assert expect in (
+            None,
+            self.process.returncode,
+        ), f"status {self.process.returncode}, not {expect}\n{stdout}\n{stderr}"
         return Run(self.process.returncode, stdout, stderr, self.folder)
 
 
