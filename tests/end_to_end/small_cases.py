@@ -22,7 +22,10 @@ fluid: {viscosity: 0.4, density: 2}
 reference: {velocity: 1, length: 6, area: 6}
 method: {collision: regularized, storage: populations, max_velocity: 1.5}
 scalars:
-  heat: {diffusivity: 0.5, initial: 300, buoyancy: {gravity: [0, -1], expansion: 1e-3, reference: 300}}
+  heat:
+    diffusivity: 0.5
+    initial: 300
+    buoyancy: {gravity: [0, -1], expansion: 1e-3, reference: 300}
 boundaries:
   x_min:
     type: velocity
@@ -35,7 +38,10 @@ bodies:
     shape: sphere
     center: [12.3, 9.1]
     radius: 3.2
-    boundary: {type: wall, velocity: ["-0.1 * (y - 9.1)", "0.1 * (x - 12.3)"], scalars: {heat: {value: 310}}}
+    boundary:
+      type: wall
+      velocity: ["-0.1 * (y - 9.1)", "0.1 * (x - 12.3)"]
+      scalars: {heat: {value: 310}}
 run: {steps: 1200}
 output:
   fields: {every_steps: 400, quantities: [velocity, pressure, vorticity, q_criterion, heat]}
@@ -59,7 +65,10 @@ bodies:
 run: {steps: 200}
 output:
   monitor: {every_steps: 20}
-  fields: {quantities: [velocity, vorticity], region: {min: [1, 0, 0], max: [6, 11, 9]}, stride: [2, 1, 3]}
+  fields:
+    quantities: [velocity, vorticity]
+    region: {min: [1, 0, 0], max: [6, 11, 9]}
+    stride: [2, 1, 3]
   images: [{plane: x, quantity: q_criterion}, {plane: {y: 1}}]
   probes:
     diagonal: {every_steps: 40, from: [0, 0, 0], to: [13, 11, 9], points: 17}
