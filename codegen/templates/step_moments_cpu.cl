@@ -10,8 +10,8 @@ INLINE local realv* kept_at(local realv* kept, int q, int column, int tile_row) 
 
 // One item marches a tile through DEPTH layers of the box, whose corners are (x, row, layer). It
 // rebuilds the populations a row ahead of gathering them, so that they stay in the nearest cache.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void step_cells(STEP_PARAMETERS, int4 low,
-                                                                      int4 high) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void step_cells(
+    STEP_PARAMETERS_AS(restrict), int4 low, int4 high) {
   local realv kept[KEPT_ROWS * Q * ROW_VECTORS];
   local realv gathered[TILE_ROWS][TILE_COLUMNS][2][MOMENTS];
   const int first_x = low.x + (int)get_group_id(0) * TILE_COLUMNS * LANES;

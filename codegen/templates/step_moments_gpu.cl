@@ -16,8 +16,8 @@ INLINE int2 seat_of(int item) {
 // A group marches a tile through DEPTH layers of the box, whose corners are (x, row, layer). Every
 // item rebuilds its populations and passes them on through local memory; the owners gather what
 // arrives, and finish the layer behind. The next layer is loaded meanwhile.
-kernel __attribute__((reqd_work_group_size(STEP_GROUP, 1, 1))) void step_cells(STEP_PARAMETERS,
-                                                                               int4 low, int4 high) {
+kernel __attribute__((reqd_work_group_size(STEP_GROUP, 1, 1))) void step_cells(
+    STEP_PARAMETERS_AS(restrict), int4 low, int4 high) {
 ${declare_passing}
   const int item = get_local_id(0);
   const int2 seat = seat_of(item);

@@ -1,10 +1,12 @@
-// `is_first_step` starts the sponges' means.
-#define STEP_PARAMETERS                                                                      \
-  uint step, int is_first_step, int4 block_low, SOURCE_AS(const global stored* restrict),    \
-      TARGET_AS(global stored* restrict), const global uchar* restrict flags,                \
-      const global uint* restrict first_entries, const global int* restrict cuts,            \
-      const global real* restrict corrections, const global real* restrict sources,          \
-      global real* restrict sponge_means, global uint* restrict overflow
+// `is_first_step` starts the sponges' means. Only kernels say `restrict`: on an inlined function it
+// leaves marks that Oclgrind cannot run.
+#define STEP_PARAMETERS_AS(alone)                                                            \
+  uint step, int is_first_step, int4 block_low, SOURCE_AS(const global stored* alone),       \
+      TARGET_AS(global stored* alone), const global uchar* alone flags,                      \
+      const global uint* alone first_entries, const global int* alone cuts,                  \
+      const global real* alone corrections, const global real* alone sources,                \
+      global real* alone sponge_means, global uint* alone overflow
+#define STEP_PARAMETERS STEP_PARAMETERS_AS()
 #define STEP_ARGUMENTS                                                                       \
   step, is_first_step, block_low, SOURCE, TARGET, flags, first_entries, cuts, corrections,   \
       sources, sponge_means, overflow
