@@ -44,7 +44,8 @@ TimeFactor read_time_factor(const Entry& entry) {
   return TimeFactor(std::make_shared<TimeFactor::Source>(std::move(source)));
 }
 
-std::vector<ScalarCondition> read_scalar_conditions(const Entry& boundary, const Case& setup) {
+std::vector<ScalarCondition> read_scalar_conditions(const Entry& boundary, const Case& setup,
+                                                    bool open) {
   std::vector<ScalarCondition> conditions(setup.scalars.size());
   if (setup.scalars.empty()) boundary.refuse("scalars", "the case defines no scalars");
   const auto section = boundary.find("scalars");
@@ -61,6 +62,11 @@ std::vector<ScalarCondition> read_scalar_conditions(const Entry& boundary, const
     conditions[i] = {
         given->key() == "value" ? ScalarCondition::Kind::value : ScalarCondition::Kind::flux,
         given->field()};
+    if (open && given->key() == "flux" && !conditions[i].amount.is_zero()) {
+      given->fail(
+          "the flow carries the scalar through an opening, so its flux cannot be set; give a "
+          "value, or use a wall");
+    }
   }
   return conditions;
 }
@@ -154,7 +160,7 @@ Words boundary_keys() {
 
 Boundary read_boundary(const Entry& entry, const Case& setup, std::optional<int> face) {
   Boundary boundary{.type = read_boundary_type(entry, setup, face.has_value())};
-  boundary.scalars = read_scalar_conditions(entry, setup);
+  boundary.scalars = read_scalar_conditions(entry, setup, boundary.is_open());
   if (!setup.fluid) {
     entry.refuse_rest(without_fluid);
     return boundary;

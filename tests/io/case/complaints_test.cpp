@@ -146,6 +146,8 @@ TEST(CaseComplaint, ExplainsABadValue) {
        {"bodies.a={} & boundaries.x_min={name: a}", "bodies.a: a patch", "another"},
        {"bodies.a={shape: mesh, file: none.stl}", "bodies.a.file: ", "no such file"},
        {"bodies.a={shape: box, min: [0, 1], max: [1, 0]}", "bodies.a.max: ", "swap"},
+       {"scalars.T.diffusivity=1 & boundaries.x_min={type: outflow, scalars: {T: {flux: 1}}}",
+        "boundaries.x_min.scalars.T.flux: ", "value"},
        {"scalars.speed={diffusivity: 1}", "scalars.speed: ", "another"},
        {"output.images.quantity=uz", "output.images.quantity: ", "speed, ux, uy, pressure"},
        {"output.images=[{}, {every_steps: 1}]", "output.images.1: ", "keep one"},
