@@ -3,6 +3,7 @@ project(lbm-solve VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "A lattice Boltzmann flow solver for GPU clusters")
 
 option(LBM_BUILD_TESTS "Build the unit tests (needs GoogleTest and RapidCheck)" OFF)
+option(LBM_BUILD_FUZZERS "Build the fuzzers of the input readers (needs clang)" OFF)
 option(LBM_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -27,3 +28,8 @@ if(LBM_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+if(LBM_BUILD_FUZZERS)
+  add_subdirectory(tests/fuzz)
+endif()
+
+include(cmake/Install.cmake)

@@ -16,6 +16,7 @@ test_packages=(
   "${build_packages[@]}"
   libgtest-dev libgmock-dev librapidcheck-dev oclgrind
   python3-pytest python3-pytest-xdist python3-h5py python3-numpy python3-yaml
+  python3-pil python3-xxhash python3-matplotlib
 )
 
 say() { printf '==> %s\n' "$*"; }
