@@ -34,3 +34,9 @@ kernel void load_state(SOURCE_AS(global stored*), const global uchar* flags, con
     SOURCE_COMPONENT(k)[n] = encode_checked(is_solid ? 0 : state[k], k, 0x80000000, overflow, step, n);
   }
 }
+
+// In place of clEnqueueFillBuffer, which faults on NVIDIA's driver in buffers of several GiB.
+kernel void clear_buffer(global uint4* words, long count) {
+  const long word = get_global_id(0);
+  if (word < count) words[word] = 0;
+}

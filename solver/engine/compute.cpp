@@ -73,11 +73,7 @@ cl::Buffer Compute::allocate(std::int64_t bytes) {
         bytes >> 20, device_.name, device_.largest_buffer_bytes >> 20));
   }
   cl::Buffer buffer(context_, CL_MEM_READ_WRITE, bytes);
-  // In parts, since some drivers count the filled bytes in 32 bits.
-  constexpr std::int64_t part = 1 << 30;
-  for (std::int64_t done = 0; done < bytes; done += part) {
-    queue_.enqueueFillBuffer(buffer, cl_uint{0}, done, std::min(part, bytes - done));
-  }
+  run(kernel("clear_buffer", buffer, cl_long{bytes / word}), bytes / word);
   allocated_bytes_ += bytes;
   return buffer;
 }
