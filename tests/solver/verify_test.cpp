@@ -112,19 +112,27 @@ Problem problem_for(const Model& model) {
   return make_problem(io::parse_case(text, "scene.yaml", overrides), testing::world().size());
 }
 
+/// The kernels that a GPU gets, on any device, in groups so small that each scene needs several.
+void use_gpu_form(Device& device, EngineOptions& options) {
+  device.is_gpu = true;
+  options.shape = {2, 8, {8, 4}, 3, {4, 2}};
+}
+
+using Adjustment = std::function<void(Device&, EngineOptions&)>;
+
 /// A model on the device, at step 0.
 struct Running {
-  explicit Running(const Model& model, const std::function<void(EngineOptions&)>& adjust = {})
+  explicit Running(const Model& model, const Adjustment& adjust = {})
       : problem(problem_for(model)),
         walls(build_walls(problem, testing::world())),
         simulation(problem, walls, device, options_for(model, adjust), testing::world()) {
     simulation.initialise();
   }
 
-  EngineOptions options_for(const Model& model,
-                            const std::function<void(EngineOptions&)>& adjust) const {
+  EngineOptions options_for(const Model& model, const Adjustment& adjust) {
     EngineOptions options{model.storage, tuned_shape(problem, device, model.storage).shape};
-    if (adjust) adjust(options);
+    if (adjust) adjust(device, options);
+    options.shape = fitted_shape(problem, device, options);
     return options;
   }
 
@@ -133,7 +141,7 @@ struct Running {
     return verify(simulation, reference, walls, testing::world());
   }
 
-  const Device& device = test_device();
+  Device device = test_device();
   Problem problem;
   Walls walls;
   Simulation simulation;
@@ -150,20 +158,16 @@ double largest_difference(Running& one, Running& other) {
   return largest;
 }
 
-void expect_verified(Running& run, const Model& model) {
+void expect_verified(const Model& model, const Adjustment& adjust = {}) {
+  Running run(model, adjust);
   const Verification result = run.check_against(run.problem);
   fmt::print("{:<50} RMS error {:.2e}\n", model.name(), result.rms_error);
   EXPECT_TRUE(result.passed()) << model.name();
 }
 
-void expect_verified(const Model& model) {
-  Running run(model);
-  expect_verified(run, model);
-}
-
 TEST(Verify, PassesOnModelsThatCoverEveryChoice) {
-  expect_verified({tunnel_scene, "D3Q19", "trt", "double"});
-  expect_verified({tunnel_scene, "D2Q9", "cumulant", "single", Storage::moments});
+  expect_verified({tunnel_scene, "D2Q9", "trt", "double"}, use_gpu_form);
+  expect_verified({tunnel_scene, "D3Q19", "recursive", "single", Storage::moments});
   expect_verified({box_scene, "D3Q15", "bgk", "half"});
   expect_verified({box_scene, "D3Q27", "cumulant", "double", Storage::moments});
   expect_verified({diffusion_scene, "D2Q5", "", "double"});
@@ -231,24 +235,23 @@ TEST(Storage, AStateCarriesOnInAnotherStorageAndPrecision) {
   }
 }
 
-std::vector<std::byte> bits_after_steps(const Model& model,
-                                        const std::function<void(EngineOptions&)>& adjust = {}) {
+std::vector<std::byte> bits_after_steps(const Model& model, const Adjustment& adjust = {}) {
   Running run(model, adjust);
   run.simulation.advance(11);
   return state_bits(run.simulation);
 }
 
 TEST(KernelShape, ChangesNoBit) {
-  for (const Model& model : {Model{box_scene, "D3Q15", "bgk", "half"},
-                             Model{tunnel_scene, "D2Q9", "cumulant", "single", Storage::moments}}) {
-    const std::vector<std::byte> expected = bits_after_steps(model);
-    EXPECT_TRUE(expected == bits_after_steps(model,
-                                             [](EngineOptions& options) {
-                                               options.shape = {2, 4, {8, 1}, 3, {4, 2}};
-                                               options.exchange_with_self = {true, false, false};
-                                             }))
-        << model.name();
-  }
+  const Model populations{box_scene, "D3Q15", "bgk", "half"};
+  const auto through_mpi = [](Device& device, EngineOptions& options) {
+    use_gpu_form(device, options);
+    options.shape.cells_per_item = 4;
+    options.exchange_with_self = {true, false, false};
+  };
+  EXPECT_TRUE(bits_after_steps(populations) == bits_after_steps(populations, through_mpi));
+
+  const Model moments{tunnel_scene, "D3Q19", "recursive", "single", Storage::moments};
+  EXPECT_TRUE(bits_after_steps(moments) == bits_after_steps(moments, use_gpu_form));
 }
 
 }  // namespace
