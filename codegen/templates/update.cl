@@ -92,7 +92,7 @@ ${pull}
 INLINE realv depth_in(int sponge, int3 at) {
   const int axis = SPONGE[sponge].axis;
   const int${n} along = axis == 0 ? at.x + lane_numbers() : (int${n})(axis == 1 ? at.y : at.z);
-  return convert_${real}${n}(max(SPONGE[sponge].sign * (along - SPONGE[sponge].last_outside), 0));
+  return convert_${real}${n}(max(SPONGE[sponge].sign * (along - SPONGE[sponge].last_outside), (int${n})0));
 }
 
 INLINE bool in_slab(int sponge, int3 at) {
