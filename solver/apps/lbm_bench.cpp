@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "comm/failure.hpp"
+#include "io/case/read_case.hpp"
 #include "io/output/files.hpp"
 #include "solver/bench/commands.hpp"
 #include "solver/bench/plots.hpp"
@@ -154,6 +155,8 @@ BenchRequest checked_request(const std::string& command, const BenchArguments& a
   for (const std::string& count : arguments.predict) {
     if (count != "none") request.predicted_ranks.push_back(std::stoi(count));
   }
+  // A fault in the file is one error, not a note for each combination.
+  if (!request.case_file.empty()) io::read_case(request.case_file, request.overrides);
   std::sort(request.ranks.begin(), request.ranks.end());
   if (!request.ranks.empty() && request.ranks.back() > ranks) {
     throw InputError(fmt::format("--ranks: {0} is more than the {1} started. Use mpirun -n {0}.",
@@ -169,7 +172,7 @@ ExitStatus bench_main(int argc, char** argv, const Stopwatch& clock, const comm:
   CLI::App app("Measures and tunes the speed of lbm-solve. Lists are comma-separated.",
                "lbm-bench");
   app.set_version_flag("--version", "lbm-bench " LBM_VERSION);
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);
   BenchArguments arguments;
   add_commands(app, arguments);
   try {
@@ -179,6 +182,10 @@ ExitStatus bench_main(int argc, char** argv, const Stopwatch& clock, const comm:
     return ExitStatus::finished;
   } catch (const CLI::ParseError& error) {
     throw SharedFailure(fmt::format("{}. See lbm-bench --help.", error.what()),
+                        ExitStatus::bad_input);
+  }
+  if (app.get_subcommands().empty()) {
+    throw SharedFailure("Give a command: sweep, tune, scaling or halo. See lbm-bench --help.",
                         ExitStatus::bad_input);
   }
   const std::string command = app.get_subcommands().front()->get_name();

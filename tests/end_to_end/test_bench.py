@@ -85,6 +85,7 @@ def test_the_solver_takes_and_names_what_tune_saved(solve):
         (("sweep", "--tile", "64"), 1, "such as 64x8"),
         (("sweep", "--seconds", "nan"), 1, "--seconds"),
         (("sweep", "--json", "."), 1, "not a plain file"),
+        (("sweep", "--case", "missing.yaml"), 1, "missing.yaml"),
         (("sweep", "--device", "7"), 1, "no device 7"),
         (("scaling", "weak", "--ranks", "1,2"), 1, "mpirun -n 2"),
         (("halo",), 2, "one rank"),

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <cstdlib>
 
 #include "io/case/read_case.hpp"
 #include "solver/tuning/candidates.hpp"
@@ -91,6 +92,7 @@ struct Model {
 
 const Device& test_device() {
   static const Device device = [] {
+    setenv("LBM_TUNING_FILE", "no-such-tuning.json", 1);
     prepare_environment();
     return choose_device("", testing::world()).device;
   }();
