@@ -3,42 +3,18 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <hdf5.h>
+#include <unistd.h>
+#include <xxhash.h>
 
-#include <cerrno>
 #include <cstdlib>
 #include <future>
 
 #include "comm/failure.hpp"
 #include "io/output/files.hpp"
+#include "io/output/skeleton.hpp"
 
 namespace lbm::io {
 namespace {
-
-/// With room to spare for HDF5's own structures.
-std::int64_t most_file_bytes(const FileLayout& layout) {
-  const auto header_bytes = [](const Attributes& attributes) {
-    std::int64_t bytes = 16384;
-    for (const auto& entry : attributes) bytes += 512 + 2 * entry.second.bytes().size();
-    return bytes;
-  };
-  std::int64_t total = header_bytes(layout.attributes);
-  for (const DatasetLayout& dataset : layout.datasets) {
-    std::int64_t bytes = dataset.value_bytes();
-    for (const std::uint64_t size : dataset.shape) bytes *= size;
-    total += bytes + header_bytes(dataset.attributes);
-  }
-  return total;
-}
-
-/// MPI-IO may lose data in silence when a disk fills, so the room is taken before it is needed.
-void reserve_room(const std::filesystem::path& file, std::int64_t bytes) {
-  const Descriptor descriptor(file, O_WRONLY | O_CREAT);
-  // Not posix_fallocate: where the file system has no such call, that writes to every block.
-  if (::fallocate(descriptor.number(), 0, 0, bytes) == 0) return;
-  if (errno != EOPNOTSUPP && errno != ENOSYS) fail_to_write(file, errno);
-  std::error_code unknown;
-  if (std::filesystem::space(file, unknown).available < bytes) fail_to_write(file, ENOSPC);
-}
 
 /// Whether a slab lies in the file as many short runs, which MPI-IO should merge across ranks.
 bool is_scattered(const DatasetLayout& dataset, const Slab& slab) {
@@ -52,6 +28,8 @@ bool is_scattered(const DatasetLayout& dataset, const Slab& slab) {
   return runs > 1 && run < (1U << 17);
 }
 
+/// The ranks write only values together. The root writes all of HDF5's own structures alone,
+/// because a collective close never returns if one rank fails to write its share of them.
 class OpenParallelFile {
  public:
   OpenParallelFile(std::filesystem::path file, const FileLayout& layout, const comm::World& world)
@@ -64,39 +42,44 @@ class OpenParallelFile {
   }
 
   void create() {
-    const std::int64_t bytes = most_file_bytes(layout_);
-    // HDF5 empties the file that it creates, but cannot recover from a disk that is full already.
     agree([&] {
-      if (!world_.is_root()) return;
-      make_folder(file_.parent_path());
-      reserve_room(file_, std::min<std::int64_t>(bytes, 1 << 20));
+      if (world_.is_root()) create_skeleton(file_, layout_);
+    });
+    // A collective open that fails on some ranks only may never return.
+    agree([&] {
+      if (::access(file_.c_str(), W_OK) != 0) {
+        throw Hdf5Error(fmt::format("rank {} cannot open it", world_.rank()));
+      }
+      if (world_.node_rank() == 0) descriptor_.emplace(file_, O_WRONLY);
     });
     agree([&] {
       const Hdf5Handle access = hdf5_access();
       if (world_.size() > 1) {
         check_hdf5(H5Pset_fapl_mpio(access, world_.communicator(), MPI_INFO_NULL));
       }
-      handle_.emplace(H5Fcreate(file_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+      handle_.emplace(H5Fopen(file_.c_str(), H5F_ACC_RDWR, access));
+      for (const DatasetLayout& layout : layout_.datasets) {
+        datasets_.emplace_back(H5Dopen2(*handle_, layout.name.c_str(), H5P_DEFAULT));
+      }
     });
-    agree([&] {
-      if (world_.is_root()) reserve_room(file_, bytes);
-      if (world_.node_rank() == 0) descriptor_.emplace(file_, O_WRONLY);
-    });
-    agree([&] { create_datasets(); });
   }
 
-  void write(std::size_t dataset, const Slab& slab, const void* values) {
+  /// With `remember`, keeps the slab's hash for `read_back`.
+  void write(std::size_t dataset, const Slab& slab, const void* values, bool remember) {
     const DatasetLayout& layout = layout_.datasets.at(dataset);
     const bool merged = world_.size() > 1 && world_.any(is_scattered(layout, slab));
     agree([&] {
       const SlabSpaces spaces = select_slab(datasets_[dataset], slab);
+      const std::size_t bytes = H5Sget_select_npoints(spaces.memory) * layout.value_bytes();
       const Hdf5Handle transfer(H5Pcreate(H5P_DATASET_XFER));
       if (merged) check_hdf5(H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE));
       const char nothing = 0;
       check_hdf5(H5Dwrite(datasets_[dataset], hdf5_type(layout.type), spaces.memory, spaces.file,
-                          transfer, slab.count.empty() ? &nothing : values));
+                          transfer, bytes == 0 ? &nothing : values));
+      if (remember && bytes > 0)
+        written_.push_back({dataset, slab, bytes, XXH3_64bits(values, bytes)});
       // The disk works while the next values are fetched.
-      unsynced_bytes_ += H5Sget_select_npoints(spaces.memory) * layout.value_bytes();
+      unsynced_bytes_ += bytes;
       const bool busy = syncing_.valid() &&
                         syncing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
       if (unsynced_bytes_ > (1 << 25) && !busy) start_sync();
@@ -104,8 +87,10 @@ class OpenParallelFile {
   }
 
   void close(const Attributes& last) {
-    agree([&] { write_attributes(*handle_, last); });
     agree([&] { check_hdf5(close_handles()); });
+    agree([&] {
+      if (world_.is_root() && !last.empty()) add_root_attributes(file_, last);
+    });
     agree([&] { start_sync(); });
   }
 
@@ -116,11 +101,32 @@ class OpenParallelFile {
     return result;
   }
 
+  void read_back() const {
+    agree([&] {
+      const Hdf5Reader reader(file_);
+      std::vector<std::byte> values;
+      for (const Written& part : written_) {
+        values.resize(part.bytes);
+        reader.read(part.dataset, part.slab, values.data());
+        if (XXH3_64bits(values.data(), part.bytes) != part.hash) {
+          throw Hdf5Error("it did not read back as it was written");
+        }
+      }
+    });
+  }
+
   void wait_for_disk() {
     if (syncing_.valid()) syncing_.get();
   }
 
  private:
+  struct Written {
+    std::size_t dataset = 0;
+    Slab slab;
+    std::size_t bytes = 0;
+    std::uint64_t hash = 0;
+  };
+
   /// Runs calls that are local, or that every rank completes whatever their outcome.
   void agree(const std::function<void()>& calls) const {
     world_.together([&] {
@@ -132,23 +138,6 @@ class OpenParallelFile {
             file_.string(), error.what()));
       }
     });
-  }
-
-  void create_datasets() {
-    const Hdf5Handle links(H5Pcreate(H5P_LINK_CREATE));
-    check_hdf5(H5Pset_create_intermediate_group(links, 1));
-    const Hdf5Handle creation(H5Pcreate(H5P_DATASET_CREATE));
-    check_hdf5(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
-    check_hdf5(H5Pset_obj_track_times(creation, false));
-    std::string names;
-    for (const DatasetLayout& layout : layout_.datasets) {
-      datasets_.emplace_back(H5Dcreate2(*handle_, layout.name.c_str(), hdf5_type(layout.type),
-                                        hdf5_space(layout.shape), links, creation, H5P_DEFAULT));
-      write_attributes(datasets_.back(), layout.attributes);
-      names += layout.name + "\n";
-    }
-    write_attributes(*handle_, layout_.attributes);
-    write_attributes(*handle_, {{dataset_list, Attribute::text(names)}});
   }
 
   void start_sync() {
@@ -163,16 +152,17 @@ class OpenParallelFile {
   comm::World world_;
   std::optional<Hdf5Handle> handle_;
   std::vector<Hdf5Handle> datasets_;
+  std::vector<Written> written_;
   std::optional<Descriptor> descriptor_;  ///< On each node's first rank, which syncs for the node.
   std::future<void> syncing_;
-  std::int64_t unsynced_bytes_ = 0;
+  std::size_t unsynced_bytes_ = 0;
 };
 
 }  // namespace
 
 void prepare_parallel_files() {
   // We use no shared file pointer. Its components leave lock files and semaphores behind a killed
-  // job, and overflow a buffer on a long path.
+  // job.
   setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);
 }
 
@@ -180,11 +170,14 @@ void write_in_parallel(const std::filesystem::path& file, const FileLayout& layo
                        const comm::World& world, const FillFile& fill,
                        const std::function<void()>& check) {
   OpenParallelFile open(partial_name(file), layout, world);
+  // One rank writes without MPI-IO, and hears of every error.
+  const bool reads_back = !check && world.size() > 1;
   try {
     open.create();
     open.close(fill([&](std::size_t dataset, const Slab& slab, const void* values) {
-      open.write(dataset, slab, values);
+      open.write(dataset, slab, values, reads_back);
     }));
+    if (reads_back) open.read_back();
     if (check) check();
     world.together([&] { open.wait_for_disk(); });
     world.together([&] {

@@ -18,8 +18,8 @@ using WriteSlab = std::function<void(std::size_t dataset, const Slab& slab, cons
 using FillFile = std::function<Attributes(const WriteSlab& write)>;
 
 /// Collective. Writes an HDF5 file under its partial name, and gives it the real one once it is on
-/// the disk and `check`, which may read the partial file, has returned. A SharedFailure from the
-/// disk or from a callback leaves no file behind.
+/// the disk and `check`, which may read the partial file, has returned. With no `check`, what went
+/// through MPI-IO is read back. A SharedFailure from the disk or a callback leaves no file behind.
 void write_in_parallel(const std::filesystem::path& file, const FileLayout& layout,
                        const comm::World& world, const FillFile& fill,
                        const std::function<void()>& check = {});

@@ -2,6 +2,7 @@
 
 import os
 import random
+import resource
 import shutil
 import signal
 import subprocess
@@ -200,6 +201,18 @@ def test_a_full_disk_is_an_error_that_leaves_the_last_checkpoint_sound(solve, tm
     assert run.stderr == ""
     assert run.summary["first_step"] > 0
     assert_same_results(run, solve(CAVITY, output="unbroken"))
+
+
+@pytest.mark.parametrize("output", ["checkpoint", "output__fields"])
+def test_writes_that_one_rank_loses_are_noticed(solve, output):
+    often = settings(**{f"{output}__every_steps": 50})
+    started = solve.start(CAVITY, *ENDLESS, *often, ranks=2)
+    started.wait_until(lambda: any(started.folder.glob("*/*.h5")))
+    resource.prlimit(started.ranks()[1], resource.RLIMIT_FSIZE, (4096, 4096))
+    run = started.finish(expect=1)
+    assert run.stderr.count("error: ") == 1
+    assert run.summary["status"] == "failed"
+    assert not list(run.folder.rglob("*.partial"))
 
 
 @pytest.mark.parametrize("kills", [4, pytest.param(50, marks=pytest.mark.slow)])
