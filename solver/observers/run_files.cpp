@@ -59,6 +59,14 @@ std::filesystem::path RunFiles::claim(const io::FileSeries& series, std::int64_t
   return path_ / series.name_at(step);
 }
 
+std::vector<std::int64_t> RunFiles::checkpoint_steps() const {
+  std::vector<std::int64_t> steps;
+  on_root([&] { steps = io::checkpoint_series.steps_in(path_); });
+  steps.resize(world_.max(static_cast<std::int64_t>(steps.size())));
+  world_.sum(steps);
+  return steps;
+}
+
 void RunFiles::add_row(int table, std::int64_t step, const std::vector<double>& values) {
   if (world_.is_root()) tables_.at(table).add_row(step, values);
 }

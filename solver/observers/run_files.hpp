@@ -39,6 +39,9 @@ class RunFiles {
   /// Collective. The path of a series' next file.
   std::filesystem::path claim(const io::FileSeries& series, std::int64_t step);
 
+  /// Collective. Those in the folder, in rising order.
+  std::vector<std::int64_t> checkpoint_steps() const;
+
   /// Only the root's rows count.
   void add_row(int table, std::int64_t step, const std::vector<double>& values);
 

@@ -96,7 +96,8 @@ void doubt_ending(const Problem& problem, Doubts& doubts) {
   const double noise = residual_noise.at(static_cast<std::size_t>(precision));
   if (setup.run.steady && *setup.run.steady < noise) {
     doubts.push_back(fmt::format(
-        "{}: {} is below the rounding noise of {} precision, about {}, so the run may never count "
+        "{}: {} is below the rounding noise of {} precision, which can reach {}, so the run may "
+        "never count "
         "as steady. Raise it{}.",
         setup.place_of("run.steady"), *setup.run.steady, codegen::name_of(precision), noise,
         precision == codegen::Precision::f64 ? "" : ", or use a higher method.precision"));

@@ -130,7 +130,7 @@ ExitStatus solve_case(const Request& request, const Problem& problem, Summary& s
   const std::vector<Observer> observers = make_observers(run);
   describe_run(summary, plan, run);
   take_over_folder(request, start, run, summary, console);
-  run_time_loop(run, observers, start.resumes, summary, console);
+  run_time_loop(run, observers, start, summary, console);
   return conclude_run(run, account, summary, console);
 }
 

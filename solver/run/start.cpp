@@ -19,17 +19,20 @@ Start start_from_file(const std::filesystem::path& file, const Problem& problem,
         "--restart-from: there is no file {}. Name a checkpoint, such as output/NAME/{}.",
         file.string(), io::checkpoint_series.name_at(1000)));
   });
-  Start start{.state = io::open_checkpoint(file, world), .file = file};
+  Start start{.file = file};
+  try {
+    start.state = io::open_checkpoint(file, world);
+  } catch (const io::DamagedCheckpoint& damage) {
+    throw SharedFailure(
+        fmt::format("--restart-from: {}, or is no checkpoint. Name another.", damage.what()),
+        ExitStatus::bad_input);
+  }
   world.together([&] { adapt_foreign_state(problem, *start.state, file); });
   return start;
 }
 
 Start start_from_newest(const RunFiles& files, Console& console, const comm::World& world) {
-  std::vector<std::int64_t> steps;
-  files.on_root([&] { steps = io::checkpoint_series.steps_in(files.folder()); });
-  steps.resize(world.max(static_cast<std::int64_t>(steps.size())));
-  world.sum(steps);
-
+  std::vector<std::int64_t> steps = files.checkpoint_steps();
   Start start;
   std::string damage;
   for (; !steps.empty() && !start.state; steps.pop_back()) {

@@ -15,7 +15,7 @@ namespace lbm::solver {
 /// The state that a run begins with.
 struct Start {
   std::optional<io::Snapshot> state;  ///< None for the case's initial fields.
-  std::filesystem::path file;
+  std::filesystem::path file;         ///< That of the state, which may be let go once it is loaded.
   bool resumes = false;               ///< Whether it goes on with the run in the folder.
   std::vector<std::int64_t> damaged;  ///< The steps of the newer checkpoints passed over.
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "solver/observers/timetable.hpp"
+#include "solver/run/divergence.hpp"
 #include "solver/run/plan.hpp"
 #include "solver/run/signals.hpp"
-#include "solver/run/start.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -17,31 +17,6 @@ constexpr std::int64_t steps_between_checks = 200;
 
 /// After SIGTERM, mpirun leaves its ranks one second.
 constexpr double batch_seconds = 0.1;
-
-std::string fault_message(const Problem& problem, const Fault& fault) {
-  const io::Domain& domain = problem.setup.domain;
-  const io::Vector3 point = domain.centre_of(fault.cell);
-  std::string cell = fmt::format("{}, {}", fault.cell[0], fault.cell[1]);
-  std::string place = fmt::format("x = {:.6g}, y = {:.6g}", point[0], point[1]);
-  if (domain.dimensions == 3) {
-    cell += fmt::format(", {}", fault.cell[2]);
-    place += fmt::format(", z = {:.6g}", point[2]);
-  }
-  const std::string where = fmt::format("step {} (t = {:.6g}) in cell ({}), at {}", fault.step,
-                                        fault.step * problem.units.time, cell, place);
-  if (fault.kind == Fault::Kind::out_of_range) {
-    return fmt::format(
-        "a value left the range of half precision by {}. If the flow is faster than "
-        "method.max_velocity, raise that; otherwise it may have diverged. Use method.precision: "
-        "single to tell.",
-        where);
-  }
-  return fmt::format(
-      "the run diverged by {}. Use more cells, a shorter time step (a lower "
-      "method.lattice_velocity), or method.collision: cumulant with method.turbulence; and look at "
-      "the boundaries near that place.",
-      where);
-}
 
 /// Every decision here rests on values that all ranks share, so all take the same turns.
 class TimeLoop {
@@ -58,8 +33,10 @@ class TimeLoop {
     warned_of_speed_ = speed_doubt(run.problem, expected).has_value();
   }
 
-  void run(bool resumes) {
-    visit(resumes);
+  void run(const Start& start) {
+    began_anew_ = start.file.empty();
+    sound_step_ = run_.step();
+    visit(start.resumes);
     while (summary_.status == "running") {
       take_steps();
       visit(false);
@@ -130,10 +107,14 @@ class TimeLoop {
   bool is_sound() {
     const Totals& totals = run_.gauges.totals();
     if (totals.fault) {
+      const double steps = std::max<std::int64_t>(1, run_.step() - summary_.first_step - 1);
+      const double stepping = now_ - paced_from_;
+      summary_.message =
+          explain_fault(run_, {*totals.fault, sound_step_, began_anew_, stepping / steps});
       summary_.status = "diverged";
-      summary_.message = fault_message(run_.problem, *totals.fault);
       return false;
     }
+    sound_step_ = run_.step();
     if (const auto doubt = speed_doubt(run_.problem, totals.max_speed);
         doubt && !warned_of_speed_) {
       console_.warn(fmt::format("{} The flow reached it by step {}.", *doubt, run_.step()));
@@ -195,6 +176,8 @@ class TimeLoop {
   Console& console_;
   std::vector<Timetable> timetables_;
   std::int64_t batch_ = 1;
+  std::int64_t sound_step_ = 0;
+  bool began_anew_ = false;
   bool warned_of_speed_ = false;
   double now_ = 0;
   double began_at_ = 0;
@@ -205,9 +188,9 @@ class TimeLoop {
 
 }  // namespace
 
-void run_time_loop(const RunView& run, const std::vector<Observer>& observers, bool resumes,
+void run_time_loop(const RunView& run, const std::vector<Observer>& observers, const Start& start,
                    Summary& summary, Console& console) {
-  TimeLoop(run, observers, summary, console).run(resumes);
+  TimeLoop(run, observers, summary, console).run(start);
 }
 
 }  // namespace lbm::solver

@@ -4,13 +4,14 @@
 
 #include "solver/observers/observer.hpp"
 #include "solver/run/console.hpp"
+#include "solver/run/start.hpp"
 #include "solver/run/summary.hpp"
 
 namespace lbm::solver {
 
 /// Collective. Steps until the run is finished, steady, stopped or diverged, and leaves which, and
-/// why, in the summary. A run that `resumes` has had its outputs of the present step.
-void run_time_loop(const RunView& run, const std::vector<Observer>& observers, bool resumes,
+/// why, in the summary. A run that resumes has had its outputs of the present step.
+void run_time_loop(const RunView& run, const std::vector<Observer>& observers, const Start& start,
                    Summary& summary, Console& console);
 
 }  // namespace lbm::solver

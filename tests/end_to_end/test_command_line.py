@@ -6,7 +6,7 @@ import re
 import subprocess
 
 import pytest
-from runner import command, environment
+from runner import Started, command, environment
 from small_cases import CAVITY, CHANNEL, ENDLESS, assert_same_results, contents, settings
 
 
@@ -58,6 +58,7 @@ def test_help_version_and_devices(solve):
         (["--ranks", "4"], "--dry-run"),
         (["--device", "abacus"], "abacus"),
         (["--restart-from", "nowhere.h5"], "nowhere.h5"),
+        (["--restart-from", "input.yaml"], "no checkpoint"),
         (settings(fluid__viscosty=1), "viscosity"),
     ],
 )
@@ -109,10 +110,19 @@ def test_a_steady_flow_stops_at_the_first_small_residual(solve):
 def test_divergence_is_status_3_and_replaces_no_checkpoint(solve):
     kick = settings(boundaries__y_max__time_factor="'t < 0.6 ? 1 : 1e4'", output__monitor="false")
     run = solve(CAVITY, *ENDLESS, *kick, *settings(checkpoint__every_steps=110), ranks=2, expect=3)
-    (step,) = re.findall(r"diverged by step (\d+) .* in cell \(\d+, \d+\), at x = ", run.stderr)
-    assert 240 < int(step) <= 330
+    # The lid's links take the time factor half-way through a step, so step 240 is the last sound.
+    (step,) = re.findall(r"diverged at step (\d+) .* in cell \(\d+, 19\), at x = ", run.stderr)
+    assert step == "241"
     assert run.summary["status"] == "diverged"
     assert [file.stem[-3:] for file in run.files("checkpoints/*")] == ["110", "220"]
+
+
+def test_divergence_is_placed_roughly_where_it_cannot_be_replayed(solve):
+    state = solve(CAVITY, *settings(run__steps=190), output="first").files("checkpoints/*")[0]
+    kick = settings(boundaries__y_max__time_factor="'t < 0.49 ? 1 : 1e30'")
+    said = solve(CAVITY, *kick, "--restart-from", state, expect=3).stderr
+    # In four steps it has spread from the lid by four rows at most.
+    assert re.search(r"by step 200 .* around cell \(1[12], 1[6-9]\)", said)
 
 
 def test_leaving_the_range_of_half_precision_is_reported(solve):
@@ -120,21 +130,20 @@ def test_leaving_the_range_of_half_precision_is_reported(solve):
     assert "range of half precision" in solve(CAVITY, *kick, expect=3).stderr
 
 
-def test_a_rank_without_a_device_ends_all_with_one_message(solve, tmp_path):
+@pytest.mark.parametrize(
+    ("mishap", "words"),
+    [
+        ("export OCL_ICD_VENDORS=$PWD", "No OpenCL device"),
+        ("mkdir elsewhere; cd elsewhere", "rank 1 cannot open it"),
+    ],
+)
+def test_a_failure_on_one_rank_ends_all_with_one_message(solve, tmp_path, mishap, words):
     (tmp_path / "case.yaml").write_text(CAVITY)
     *launcher, program = command("lbm-solve", ranks=2)
-    blind = (
-        f'[ $OMPI_COMM_WORLD_RANK = 0 ] || export OCL_ICD_VENDORS=$PWD; exec "{program}" case.yaml'
-    )
-    ended = subprocess.run(
-        [*launcher, "sh", "-c", blind],
-        cwd=tmp_path,
-        env=environment(),
-        capture_output=True,
-        timeout=60,
-    )
-    assert ended.returncode == 1
-    assert ended.stderr.count(b"No OpenCL device") == 1
+    script = f'if [ $OMPI_COMM_WORLD_RANK = 1 ]; then {mishap}; fi; exec "$0" "$1"'
+    started = Started([*launcher, "sh", "-c", script, program, tmp_path / "case.yaml"], tmp_path)
+    said = started.finish(expect=1).stderr
+    assert said.count("error: ") == said.count(words) == 1
 
 
 def test_a_failure_in_the_time_loop_is_said_once_and_recorded(solve):
