@@ -27,7 +27,7 @@ std::vector<codegen::KernelShape> shapes_varying(const codegen::KernelShape& sha
                                                  bool on_gpu, int dimensions) {
   std::vector<codegen::KernelShape> shapes;
   const auto add = [&]() -> codegen::KernelShape& { return shapes.emplace_back(shape); };
-  const auto by_device = [&](std::vector<int> gpu, std::vector<int> cpu) {
+  const auto by_device = [&](const std::vector<int>& gpu, const std::vector<int>& cpu) {
     return on_gpu ? gpu : cpu;
   };
   switch (part) {

@@ -65,11 +65,12 @@ TuningEntry entry_from(TuningJson object) {
 
 /// One line for each entry, so that files are easy to compare and merge.
 std::string tuning_text(const TuningDatabase& database) {
+  const TuningJson unset = "";
   std::string lines;
   for (const TuningEntry& entry : database) {
     TuningJson object;
     for_each_member(entry, [&](const char* key, const auto& member) {
-      if (TuningJson(member) != "") object[key] = member;
+      if (TuningJson(member) != unset) object[key] = member;
     });
     lines += (lines.empty() ? "    " : ",\n    ") +
              object.dump(-1, ' ', false, TuningJson::error_handler_t::replace);
