@@ -15,7 +15,7 @@ namespace {
 constexpr std::int64_t verified_steps = 100;
 
 /// In the order of codegen::Precision. docs/verification.md has the errors measured under each.
-constexpr std::array<double, 3> verify_limits{1e-12, 1e-5, 1e-3};
+constexpr std::array<double, 3> verify_limits{1e-12, 1e-5, 5e-4};
 
 void require_room_for_reference(const Problem& problem, const Walls& walls,
                                 const comm::World& world) {
