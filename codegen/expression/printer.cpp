@@ -27,7 +27,7 @@ class Printer {
         return fmt::format("fma({}, {}, {})", argument(operands[0], instruction),
                            argument(operands[1], instruction), argument(operands[2], instruction));
       case reciprocal:
-        return literal(1, is_double_) + " / " + grouped(operands[0]);
+        return "RECIPROCAL(" + use(operands[0]) + ")";
       case square_root:
         return "sqrt(" + use(operands[0]) + ")";
       default:

@@ -4,7 +4,7 @@
 
 #include "codegen/expression/printer.hpp"
 #include "codegen/kernel/tile_exchange.hpp"
-#include "codegen/model/cell_model.hpp"
+#include "codegen/model/hermite.hpp"
 
 namespace lbm::codegen {
 namespace {
@@ -95,6 +95,7 @@ std::string state_constants(const KernelSpec& spec) {
       define("Q", spec.physics.flow ? format.lattices[0]->size() : 0) +
       define("MOMENTS", moment_count(spec.physics.dimensions)) +
       define("STORES_MOMENTS", format.has_moments()) +
+      define("STORES_DOUBLES", format.precision == Precision::f64) +
       define("STORES_HALVES", format.precision == Precision::f16) +
       define("SCALARS", spec.physics.scalars.size()) +
       define("VARYING_SOURCES", spec.varying_sources()) +
@@ -133,19 +134,14 @@ std::string population_tables(const KernelSpec& spec) {
          table("int SCALAR_OF[POPULATIONS]", owners) + table("int LINK_BIT[POPULATIONS]", bits);
 }
 
-// The moments of a unit population in each direction.
+// The plain moments of a unit population in each direction.
 std::string moment_table(const KernelSpec& spec) {
   if (!spec.format.has_moments()) return "";
-  const Routine projection = derive_projection(*spec.physics.flow);
-  const int count = spec.format.lattices[0]->size();
   Texts rows;
-  for (int q = 0; q < count; ++q) {
-    Numbers f;
-    for (int other = 0; other < count; ++other) f[fmt::format("f[{}]", other)] = other == q ? 1 : 0;
-    const Numbers moments = evaluate(projection, f);
+  for (const Velocity& c : spec.format.lattices[0]->velocities) {
     Texts row;
-    for (const Result& result : projection.results)
-      row.push_back(real_literal(spec, moments.at(result.name)));
+    for (const Exponents& k : stored_moments(spec.physics.dimensions))
+      row.push_back(std::to_string(monomial(c, k)));
     rows.push_back(braced(row));
   }
   return table("real MOMENT_OF[Q][MOMENTS]", rows);

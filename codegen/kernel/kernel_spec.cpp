@@ -43,7 +43,7 @@ std::int64_t KernelSpec::marching_local_bytes() const {
   const std::int64_t bytes = real_bytes(format.precision);
   if (on_gpu) return bytes * tile.places() * passed_values(*this);
   const int rows_of_populations = (2 * tile.ring_rows + 1) * format.lattices[0]->size();
-  const int rows_of_sums = 2 * tile.rows * format.flow_components;
+  const int rows_of_sums = tile.rows * (2 * format.flow_components - layout.dimensions - 1);
   return bytes * shape.cells_per_item *
          (rows_of_populations * (tile.columns + 2) + rows_of_sums * tile.columns);
 }

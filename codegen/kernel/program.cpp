@@ -29,7 +29,6 @@ Placeholders type_names(const KernelSpec& spec) {
           {"extensions", spec.has_double ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable" : ""},
           {"real", real},
           {"stored", precision == Precision::f16 ? "short" : real},
-          {"loaded", precision == Precision::f16 ? "int" : real},
           {"mask", precision == Precision::f64 ? "long" : "int"},
           {"widest", spec.has_double ? "double" : "float"},
           {"index", spec.layout.has_long_indices() ? "long" : "int"},
@@ -75,8 +74,8 @@ std::string model_functions(const KernelSpec& spec) {
     functions.add(derive_rebuilding(*physics.flow), {"realv", "real"}, "rebuild", {"m"}, {"f"});
     functions.add(derive_marching(physics.flow->lattice), {"realv"}, "march",
                   {"f", "behind", "level"}, {"m", "next_behind", "next_level"});
-    functions.add(derive_bouncing(physics.flow->lattice), {"realv"}, "bounce", {"f", "level"},
-                  {"next_level"});
+    functions.add(derive_bouncing(physics.flow->lattice), {spec.on_gpu ? "real" : "realv"},
+                  "bounce", {"f", "before"}, {"after"});
     functions.add(derive_projection(*physics.flow), {"real"}, "from_other_storage", {"f"}, {"m"});
   } else if (physics.flow) {
     functions.add(derive_rebuilding(*physics.flow), {"real"}, "from_other_storage", {"m"}, {"f"});

@@ -35,6 +35,17 @@ std::string lane_of(const std::string& vector, int lane, int lanes) {
   return lanes == 1 ? vector : fmt::format("{}.s{:x}", vector, lane);
 }
 
+/// For each population, what stands in each lane.
+using LaneTexts = std::vector<std::vector<std::string>>;
+
+std::string assignments(std::string_view array, const LaneTexts& lanes) {
+  std::string text;
+  for (std::size_t q = 0; q < lanes.size(); ++q) {
+    text += fmt::format("{}[{}] = (realv)({});\n", array, q, fmt::join(lanes[q], ", "));
+  }
+  return text;
+}
+
 }  // namespace
 
 Tile tile_of(const KernelSpec& spec) {
@@ -52,44 +63,45 @@ int passed_values(const KernelSpec& spec) {
 }
 
 // What goes to one neighbour travels in parcels of up to 16 bytes, one instruction each way.
+// Parcels of one size share an array, and so one address.
 Placeholders tile_exchange(const KernelSpec& spec) {
   const int lanes = spec.shape.cells_per_item;
   const std::size_t widest = 16 / real_bytes(spec.format.precision);
-  const char* real = spec.format.precision == Precision::f64 ? "double" : "float";
-  std::string declare;
-  std::string send;
-  std::string receive;
-  std::vector<std::vector<std::string>> arrived(spec.format.lattices[0]->size(),
-                                                std::vector<std::string>(lanes));
-  int parcel = 0;
+  const std::string real = spec.format.precision == Precision::f64 ? "double" : "float";
+  const auto type_of = [&](int size) { return size == 1 ? real : real + std::to_string(size); };
+  LaneTexts arrived(spec.format.lattices[0]->size(), std::vector<std::string>(lanes));
+  LaneTexts sent = arrived;
+  std::map<int, int> parcels_of_size;
+  Placeholders text;
   for (const auto& [sender, transfers] : transfers_of(spec)) {
     for (std::size_t first = 0; first < transfers.size();) {
       const auto size =
           static_cast<int>(std::bit_floor(std::min(widest, transfers.size() - first)));
-      const std::string name = fmt::format("parcel_{}", parcel);
+      const int slot = sender == 0 ? 0 : parcels_of_size[size]++;
+      const std::string array = fmt::format("passing_{}[{}]", size, slot);
+      const std::string parcel = fmt::format("parcel_{}_{}", size, slot);
       std::vector<std::string> contents;
       for (int i = 0; i < size; ++i) {
-        const Transfer& transfer = transfers[first++];
-        contents.push_back(
-            lane_of(fmt::format("f[{}]", transfer.direction), transfer.from_lane, lanes));
-        arrived[transfer.direction][transfer.to_lane] =
-            sender == 0 ? contents.back() : lane_of(name, i, size);
+        const auto [q, from_lane, to_lane] = transfers[first++];
+        contents.push_back(lane_of(fmt::format("f[{}]", q), from_lane, lanes));
+        arrived[q][to_lane] = sender == 0 ? contents.back() : lane_of(parcel, i, size);
+        sent[q][from_lane] = sender == 0 ? contents.back() : lane_of(array + "[place]", i, size);
       }
       if (sender == 0) continue;
-      const std::string type = size == 1 ? real : real + std::to_string(size);
-      declare += fmt::format("  local {} passing_{}[PLACES];\n", type, parcel);
-      send += fmt::format("      passing_{}[place] = ({})({});\n", parcel, type,
-                          fmt::join(contents, ", "));
-      receive += fmt::format("      const {} {} = passing_{}[place {} {}];\n", type, name, parcel,
-                             sender < 0 ? '-' : '+', std::abs(sender));
-      ++parcel;
+      text["send"] += fmt::format("      {}[place] = ({})({});\n", array, type_of(size),
+                                  fmt::join(contents, ", "));
+      text["receive"] += fmt::format("    const {} {} = {}[place {} {}];\n", type_of(size), parcel,
+                                     array, sender < 0 ? '-' : '+', std::abs(sender));
     }
   }
-  for (std::size_t q = 0; q < arrived.size(); ++q) {
-    receive += fmt::format("      arrived[{}] = (realv)({});\n", q, fmt::join(arrived[q], ", "));
+  for (const auto& [size, count] : parcels_of_size) {
+    text["declare_passing"] +=
+        fmt::format("  local {} passing_{}[{}][PLACES];\n", type_of(size), size, count);
   }
-  for (std::string* text : {&declare, &send, &receive}) text->pop_back();
-  return {{"declare_passing", declare}, {"send", send}, {"receive", receive}};
+  text["receive"] += assignments("    arrived", arrived);
+  text["recall"] = assignments("      sent", sent);
+  for (auto& [key, lines] : text) lines.pop_back();
+  return text;
 }
 
 }  // namespace lbm::codegen

@@ -20,7 +20,7 @@ Tile tile_of(const KernelSpec& spec);
 int passed_values(const KernelSpec& spec);
 
 /// The statements that move a layer's populations through local memory: "declare_passing",
-/// "send" and "receive".
+/// "send", "receive", and "recall" for an item's own.
 Placeholders tile_exchange(const KernelSpec& spec);
 
 }  // namespace lbm::codegen

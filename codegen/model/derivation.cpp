@@ -1,6 +1,7 @@
 #include "codegen/model/derivation.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace lbm::codegen {
 namespace {
@@ -78,6 +79,15 @@ Expression Derivation::let_scaled(const std::string& name, const Expression& pol
   const std::int64_t power_of_two = largest.denominator() & -largest.denominator();
   const GiNaC::numeric scale(1, power_of_two);
   return scale * let(name, polynomial / scale);
+}
+
+Expression Derivation::let_unless_shift(const std::string& name, const Expression& polynomial) {
+  const Polynomial terms = ordered(polynomial);
+  const bool is_shift =
+      terms.size() == 1 && terms[0].factors.size() == 1 &&
+      std::abs(terms[0].coefficient.numerator()) == 1 &&
+      std::has_single_bit(static_cast<std::uint64_t>(terms[0].coefficient.denominator()));
+  return is_shift ? polynomial : let(name, polynomial);
 }
 
 Expression Derivation::reciprocal(const std::string& name, const Expression& polynomial) {

@@ -32,6 +32,9 @@ class Derivation {
   /// The same, but a common power of two stays outside the name, to join later coefficients.
   Expression let_scaled(const std::string& name, const Expression& polynomial);
 
+  /// The same as `let`, but one value times a power of two, which rounds nothing, stays unnamed.
+  Expression let_unless_shift(const std::string& name, const Expression& polynomial);
+
   Expression reciprocal(const std::string& name, const Expression& polynomial);
   Expression square_root(const std::string& name, const Expression& polynomial);
 

@@ -1,6 +1,6 @@
 #define READ_SOURCE SOURCE_AS(const global stored*)
 
-typedef LANES_OF(loaded, loadedv) loaded_lanes;
+typedef LANES_OF(real, realv) real_lanes;
 typedef storedv __attribute__((aligned(sizeof(stored)))) unaligned_storedv;
 
 INLINE cell_index index_of(int3 at) { return ORIGIN + at.x + at.y * STRIDE_Y + at.z * STRIDE_Z; }
@@ -37,45 +37,41 @@ INLINE bool any_flag(flagv flag, uchar bits) {
 
 INLINE bool any_wall(flagv flag) { return any_flag(flag, (uchar)~SOLID); }
 
-INLINE loadedv load_here(const global stored* cell, int x) {
-  return convert_${loaded}${n}(*(const global storedv*)cell);
+INLINE real value_at(READ_SOURCE, int component, cell_index n) {
+  return decode(load(SOURCE_COMPONENT(component) + n, component), component);
 }
 
-// The values one cell to the west. A GPU loads only aligned vectors.
-INLINE loadedv load_west(const global stored* cell, int x) {
-  loaded_lanes values;
+// Populations, widened but not yet decoded.
+INLINE realv load_here(const global stored* cell, int x) { return load_v(cell, FIRST_PULLED); }
+INLINE real load_one(const global stored* cell) { return load(cell, FIRST_PULLED); }
+
+// The same one cell to the west. A GPU loads only aligned vectors.
+INLINE realv load_west(const global stored* cell, int x) {
+  real_lanes values;
 #if ON_GPU
-  const loaded_lanes here = {load_here(cell, x)};
+  const real_lanes here = {load_here(cell, x)};
   UNROLL for (int i = 1; i < LANES; ++i) values.lane[i] = here.lane[i - 1];
-  values.lane[0] = cell[WRAPS_X && x == 0 ? CELLS_X - 1 : -1];
+  values.lane[0] = load_one(cell + (WRAPS_X && x == 0 ? CELLS_X - 1 : -1));
 #else
-  values.all = convert_${loaded}${n}(*(const global unaligned_storedv*)(cell - 1));
-  if (WRAPS_X && x == 0) values.lane[0] = cell[CELLS_X - 1];
+  values.all = widen_v(*(const global unaligned_storedv*)(cell - 1), FIRST_PULLED);
+  if (WRAPS_X && x == 0) values.lane[0] = load_one(cell + CELLS_X - 1);
 #endif
   return values.all;
 }
 
-INLINE loadedv load_east(const global stored* cell, int x) {
+INLINE realv load_east(const global stored* cell, int x) {
   const bool wraps = WRAPS_X && x == (CELLS_X - 1) / LANES * LANES;
-  loaded_lanes values;
+  real_lanes values;
 #if ON_GPU
-  const loaded_lanes here = {load_here(cell, x)};
+  const real_lanes here = {load_here(cell, x)};
   UNROLL for (int i = 1; i < LANES; ++i) values.lane[i - 1] = here.lane[i];
-  values.lane[LANES - 1] = cell[wraps ? -x : LANES];
+  values.lane[LANES - 1] = load_one(cell + (wraps ? -x : LANES));
   if (wraps) values.lane[(CELLS_X - 1) % LANES] = values.lane[LANES - 1];
 #else
-  values.all = convert_${loaded}${n}(*(const global unaligned_storedv*)(cell + 1));
-  if (wraps) values.lane[(CELLS_X - 1) % LANES] = cell[-x];
+  values.all = widen_v(*(const global unaligned_storedv*)(cell + 1), FIRST_PULLED);
+  if (wraps) values.lane[(CELLS_X - 1) % LANES] = load_one(cell - x);
 #endif
   return values.all;
-}
-
-INLINE void store_here(global stored* cell, storedv values) {
-#if BYPASS_CACHE && defined(__clang__)
-  __builtin_nontemporal_store(values, (global storedv*)cell);
-#else
-  *(global storedv*)cell = values;
-#endif
 }
 
 INLINE void load_sources(const global real* sources, cell_index n, real source[]) {
@@ -96,10 +92,11 @@ INLINE void report_overflow(global uint* overflow, uint step, cell_index n) {
   overflow[3] = (uint)((long)n >> 32);
 }
 
-INLINE stored encode_checked(real value, int component, uint noise, global uint* overflow, uint step,
-                             cell_index n) {
+INLINE void store_checked(SOURCE_AS(global stored*), int component, cell_index n, real value,
+                          uint noise, global uint* overflow, uint step) {
 #if STORES_HALVES
-  if (!fits(value, component)) report_overflow(overflow, step, n);
+  const real most = UNIT[component] * (component < FIRST_PULLED ? 32766.0f : 65472.0f);
+  if (!(fabs(value) < most)) report_overflow(overflow, step, n);
 #endif
-  return encode(value, component, noise);
+  store(SOURCE_COMPONENT(component) + n, value, component, noise);
 }

@@ -1,2 +1,10 @@
-INLINE real${v} decode${_v}(loaded${v} bits, int component) { return bits; }
-INLINE stored${v} encode${_v}(real${v} value, int component, uint${n} noise) { return value; }
+INLINE real${v} widen${_v}(stored${v} bits, int component) { return bits; }
+INLINE real${v} decode${_v}(real${v} widened, int component) { return widened; }
+
+INLINE real${v} load${_v}(const global stored* cell, int component) {
+  return *(const global stored${v}*)cell;
+}
+
+INLINE void store${_v}(global stored* cell, real${v} value, int component, uint${n} noise) {
+  STORE((global stored${v}*)cell, value);
+}

@@ -13,6 +13,9 @@
 #define WRAPS_LAYERS WRAPS_Y
 #endif
 
+// How many moments do not involve the last axis.
+#define LAYER_MOMENTS (MOMENTS - DIMENSIONS - 1)
+
 INLINE int wrapped(int index, int count) { return index < 0 ? count - 1 : index == count ? 0 : index; }
 
 // Whether anything can stream in from here: the block, or the layer around it.
@@ -20,18 +23,43 @@ INLINE bool can_send(int x, int row) {
   return row <= ROWS && (WRAPS_X || GHOSTS_X ? x <= CELLS_X : x >= 0 && x < CELLS_X);
 }
 
+// Moments as they are loaded. A GPU that keeps 16-bit lanes in a vector sorts them into registers
+// at once, and so waits for the load that was meant to run ahead.
+#if ON_GPU && STORES_HALVES && LANES > 1
+typedef struct __attribute__((aligned(2 * LANES))) {
+  uint pair[LANES / 2];
+} Fetched;
+#define NO_BITS {{0}}
+
+INLINE realv widen_fetched(Fetched bits) {
+  real_lanes values;
+  UNROLL for (int i = 0; i < LANES; ++i) values.lane[i] = (short)(bits.pair[i / 2] >> 16 * (i % 2));
+  return values.all;
+}
+#else
+typedef storedv Fetched;
+#define NO_BITS 0
+
+INLINE realv widen_fetched(Fetched bits) { return widen_v(bits, 0); }
+#endif
+
+INLINE void fetch_nothing(Fetched bits[]) {
+  const Fetched zero = NO_BITS;
+  UNROLL for (int k = 0; k < MOMENTS; ++k) bits[k] = zero;
+}
+
 // The stored moments of LANES cells, which may lie just outside the block.
-INLINE void fetch_moments(READ_SOURCE, int x, int row, int layer, storedv bits[]) {
+INLINE void fetch_moments(READ_SOURCE, int x, int row, int layer, Fetched bits[]) {
   const cell_index start = index_of(PLACE(0, WRAPS_ROWS ? wrapped(row, ROWS) : row,
                                           WRAPS_LAYERS ? wrapped(layer, LAYERS) : layer));
   const bool wraps_whole = WRAPS_X && CELLS_X % LANES == 0;
   const int from = !wraps_whole ? x : x < 0 ? CELLS_X - LANES : x == CELLS_X ? 0 : x;
   UNROLL for (int k = 0; k < MOMENTS; ++k) {
-    bits[k] = *(const global storedv*)(SOURCE_COMPONENT(k) + (start + from));
+    bits[k] = *(const global Fetched*)(SOURCE_COMPONENT(k) + (start + from));
   }
   if (!WRAPS_X || wraps_whole || (x >= 0 && x + LANES <= CELLS_X)) return;
   UNROLL for (int k = 0; k < MOMENTS; ++k) {
-    LANES_OF(stored, storedv) patched = {bits[k]};
+    LANES_OF(stored, Fetched) patched = {bits[k]};
     const stored across = SOURCE_COMPONENT(k)[start + (x < 0 ? CELLS_X - 1 : 0)];
     if (x < 0) {
       patched.lane[LANES - 1] = across;
@@ -42,17 +70,45 @@ INLINE void fetch_moments(READ_SOURCE, int x, int row, int layer, storedv bits[]
   }
 }
 
-INLINE void populations_of(const storedv bits[], realv f[]) {
-  realv m[MOMENTS];
-  UNROLL for (int k = 0; k < MOMENTS; ++k) m[k] = decode_v(convert_${loaded}${n}(bits[k]), k);
-  rebuild_v(m, f);
+INLINE void decode_fetched(const Fetched bits[], realv m[]) {
+  UNROLL for (int k = 0; k < MOMENTS; ++k) m[k] = decode_v(widen_fetched(bits[k]), k);
 }
 
-// Solid cells send nothing, so bounce-back only has to add what left along the cut links.
-INLINE void bounce_into(int_lanes cut, const realv f[], realv level[]) {
-  realv left[Q];
-  realv with_bounced[MOMENTS];
+// No link leaves along the rest velocity, so its bit marks a cell with a correction.
+#define CORRECTED 1
+
+// Adds what comes back through the cut links to the cells' plain moments: what left along them,
+// since solid cells send nothing, and the correction that the links' rules have worked out.
+INLINE void gather_from_walls(STEP_PARAMETERS, cell_index n, flagv flag, const realv f[],
+                              realv gathered[]) {
+  const int_lanes entries = entries_of(flag, n, first_entries);
+  const int_lanes cut = cuts_of(entries, cuts);
+  real_lanes sums[MOMENTS];
+  UNROLL for (int k = 0; k < MOMENTS; ++k) sums[k].all = gathered[k];
+#if ON_GPU
+  UNROLL for (int i = 0; i < LANES; ++i) {
+    if (cut.lane[i] == 0) continue;
+    real left[Q], sum[MOMENTS];
+    UNROLL for (int q = 0; q < Q; ++q) {
+      const real_lanes each = {f[q]};
+      left[q] = cut.lane[i] & LINK_BIT[q] ? each.lane[i] : 0;
+    }
+    UNROLL for (int k = 0; k < MOMENTS; ++k) sum[k] = sums[k].lane[i];
+    bounce(left, sum, sum);
+    UNROLL for (int k = 0; k < MOMENTS; ++k) sums[k].lane[i] = sum[k];
+  }
+#else
+  realv left[Q], sum[MOMENTS];
   UNROLL for (int q = 0; q < Q; ++q) left[q] = has_bit(cut, LINK_BIT[q]) ? f[q] : (realv)0;
-  bounce_v(left, level, with_bounced);
-  UNROLL for (int k = 0; k < MOMENTS; ++k) level[k] = has_bit(cut, ~0) ? with_bounced[k] : level[k];
+  bounce_v(left, gathered, sum);
+  UNROLL for (int k = 0; k < MOMENTS; ++k) sums[k].all = has_bit(cut, ~0) ? sum[k] : gathered[k];
+#endif
+  UNROLL for (int k = 0; k < MOMENTS; ++k) gathered[k] = sums[k].all;
+  if (!any_flag(flag, LISTED)) return;
+  UNROLL for (int i = 0; i < LANES; ++i) {
+    if ((cut.lane[i] & CORRECTED) == 0) continue;
+    const global real* correction = corrections + (long)(entries.lane[i] - LISTED) * MOMENTS;
+    UNROLL for (int k = 0; k < MOMENTS; ++k) sums[k].lane[i] += correction[k];
+  }
+  UNROLL for (int k = 0; k < MOMENTS; ++k) gathered[k] = sums[k].all;
 }

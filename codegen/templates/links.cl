@@ -16,19 +16,19 @@ INLINE real population_at(READ_SOURCE, cell_index n, int population) {
 #if STORES_MOMENTS
   if (population < Q) {
     real m[MOMENTS], f[Q];
-    UNROLL for (int k = 0; k < MOMENTS; ++k) m[k] = decode(SOURCE_COMPONENT(k)[n], k);
+    UNROLL for (int k = 0; k < MOMENTS; ++k) m[k] = value_at(SOURCE, k, n);
     rebuild(m, f);
     real chosen = 0;
     UNROLL for (int q = 1; q < Q; ++q) chosen = q == population ? f[q] : chosen;
     return chosen;
   }
 #endif
-  return decode(SOURCE_COMPONENT(COMPONENT_OF(population))[n], COMPONENT_OF(population));
+  return value_at(SOURCE, COMPONENT_OF(population), n);
 }
 
 INLINE real density_excess_at(READ_SOURCE, cell_index n) {
   real sum = 0;
-  UNROLL for (int k = 0; k < (STORES_MOMENTS ? 1 : Q); ++k) sum += decode(SOURCE_COMPONENT(k)[n], k);
+  UNROLL for (int k = 0; k < (STORES_MOMENTS ? 1 : Q); ++k) sum += value_at(SOURCE, k, n);
   return sum;
 }
 
@@ -53,12 +53,12 @@ INLINE real extra_of(READ_SOURCE, LINK_PARAMETERS, uint link) {
 INLINE void add_in_place(SOURCE_AS(global stored*), cell_index n, int population, real extra,
                          global uint* overflow, uint step) {
   const int k = COMPONENT_OF(population);
-  const real value = decode(SOURCE_COMPONENT(k)[n], k) + extra;
+  const real value = value_at(SOURCE, k, n) + extra;
   uint noise = 0;
 #if STORES_HALVES
   noise = scramble(as_uint(value) + step * 0x9e3779b9u);
 #endif
-  SOURCE_COMPONENT(k)[n] = encode_checked(value, k, noise, overflow, step, n);
+  store_checked(SOURCE, k, n, value, noise, overflow, step);
 }
 
 // `at_once` is for rules that read no other link's population.
@@ -86,7 +86,7 @@ kernel void add_extras(uint step, SOURCE_AS(global stored*), LINK_PARAMETERS, ui
 }
 
 #if STORES_MOMENTS
-// The moments of the extras of each listed cell, whose links are those up to its `link_ends`.
+// The plain moments of the extras of each listed cell, whose links are those up to its `link_ends`.
 kernel void sum_corrections(LINK_PARAMETERS, uint entries, const global uint* link_ends,
                             const global real* extras, global real* corrections) {
   const uint entry = get_global_id(0);

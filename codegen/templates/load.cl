@@ -31,7 +31,7 @@ kernel void load_state(SOURCE_AS(global stored*), const global uchar* flags, con
   const bool is_solid = flags[n] == SOLID;
   UNROLL for (int k = 0; k < COMPONENTS; ++k) {
     if (k < first || k >= end) continue;
-    SOURCE_COMPONENT(k)[n] = encode_checked(is_solid ? 0 : state[k], k, 0x80000000, overflow, step, n);
+    store_checked(SOURCE, k, n, is_solid ? 0 : state[k], 0x80000000, overflow, step);
   }
 }
 

@@ -3,7 +3,7 @@
 
 INLINE void observe_cell(OBSERVER_PARAMETERS, cell_index n, real value[]) {
   real state[COMPONENTS], source[AT_LEAST_ONE(VARYING_SOURCES)];
-  UNROLL for (int k = 0; k < COMPONENTS; ++k) state[k] = decode(SOURCE_COMPONENT(k)[n], k);
+  UNROLL for (int k = 0; k < COMPONENTS; ++k) state[k] = value_at(SOURCE, k, n);
   load_sources(sources, n, source);
   observe(state, source, value);
   UNROLL for (int k = 0; k < VALUES; ++k) value[k] = flags[n] == SOLID ? 0 : value[k];
@@ -19,7 +19,7 @@ FIRST_STAGE void sum_cells(const global long* ranges, global long* rows, OBSERVE
   for (long vector = share.first; vector < share.end; vector += share.stride) {
     const cell_index n = vector * LANES;
     realv state[COMPONENTS], source[AT_LEAST_ONE(VARYING_SOURCES)], value[VALUES];
-    UNROLL for (int k = 0; k < COMPONENTS; ++k) state[k] = decode_v(load_here(SOURCE_COMPONENT(k) + n, 0), k);
+    UNROLL for (int k = 0; k < COMPONENTS; ++k) state[k] = decode_v(load_v(SOURCE_COMPONENT(k) + n, k), k);
     load_sources_v(sources, n, source);
     observe_v(state, source, value);
     const realv squared = fma(value[1], value[1], fma(value[2], value[2], value[3] * value[3]));

@@ -12,13 +12,11 @@ ${extensions}
 
 typedef ${real} real;
 typedef ${stored} stored;
-typedef ${loaded} loaded;  // A stored number, widened to a register.
 typedef ${index} cell_index;
 
 // An item of the step kernel works on LANES cells side by side along x.
 typedef ${real}${n} realv;
 typedef ${stored}${n} storedv;
-typedef ${loaded}${n} loadedv;
 typedef ${mask}${n} maskv;
 typedef uchar${n} flagv;
 
@@ -36,6 +34,23 @@ typedef struct {
 } Sponge;
 
 ${constants}
+// The first component that is a population, and the population that a component is.
+#define FIRST_PULLED (STORES_MOMENTS ? MOMENTS : 0)
+#define POPULATION_OF(k) ((k) - FLOW_COMPONENTS + Q)
+#define COMPONENT_OF(p) ((p) - Q + FLOW_COMPONENTS)
+
+#if ON_GPU && !STORES_DOUBLES
+#define RECIPROCAL(x) native_recip(x)
+#else
+#define RECIPROCAL(x) (1 / (x))
+#endif
+
+#if BYPASS_CACHE && defined(__clang__)
+#define STORE(place, value) __builtin_nontemporal_store(value, place)
+#else
+#define STORE(place, value) (*(place) = (value))
+#endif
+
 #if LANES == 1
 #define ANY(condition) (condition)
 #else

@@ -13,7 +13,7 @@ INLINE local realv* kept_at(local realv* kept, int q, int column, int tile_row) 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void step_cells(
     STEP_PARAMETERS_AS(restrict), int4 low, int4 high) {
   local realv kept[KEPT_ROWS * Q * ROW_VECTORS];
-  local realv gathered[TILE_ROWS][TILE_COLUMNS][2][MOMENTS];
+  local realv gathered[TILE_ROWS][TILE_COLUMNS][MOMENTS + LAYER_MOMENTS];
   const int first_x = low.x + (int)get_group_id(0) * TILE_COLUMNS * LANES;
   const int first_row = low.y + (int)get_group_id(1) * TILE_ROWS;
   const int first = low.z + (int)get_group_id(2) * DEPTH;
@@ -25,11 +25,12 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void step_cells(
     for (int leading = -RING_ROWS; leading < rows + RING_ROWS; ++leading) {
       for (int column = -1; column <= columns; ++column) {
         const int x = first_x + column * LANES;
-        storedv bits[MOMENTS];
-        realv f[Q];
-        UNROLL for (int k = 0; k < MOMENTS; ++k) bits[k] = 0;
+        Fetched bits[MOMENTS];
+        realv m[MOMENTS], f[Q];
+        fetch_nothing(bits);
         if (can_send(x, first_row + leading)) fetch_moments(SOURCE, x, first_row + leading, layer, bits);
-        populations_of(bits, f);
+        decode_fetched(bits, m);
+        rebuild_v(m, f);
         UNROLL for (int q = 0; q < Q; ++q) *kept_at(kept, q, column, leading) = f[q];
       }
 
@@ -38,26 +39,22 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void step_cells(
       for (int column = 0; column < columns; ++column) {
         const int x = first_x + column * LANES;
         const int row = first_row + tile_row;
-        realv f[Q], behind[MOMENTS], level[MOMENTS], in[COMPONENTS];
-        UNROLL for (int k = 0; k < MOMENTS; ++k) {
-          behind[k] = layer < first ? (realv)0 : gathered[tile_row][column][0][k];
-          level[k] = layer < first ? (realv)0 : gathered[tile_row][column][1][k];
-        }
-        const cell_index n = index_of(PLACE(x, row, clamp(layer, first, end - 1)));
-        const flagv flag = *(const global flagv*)(flags + n);
-        if (any_wall(flag) && layer >= first && layer < end) {
-          UNROLL for (int q = 0; q < Q; ++q) f[q] = *kept_at(kept, q, column, tile_row);
-          bounce_into(cuts_of(entries_of(flag, n, first_entries), cuts), f, level);
+        realv f[Q], in[COMPONENTS], sums[MOMENTS + LAYER_MOMENTS];
+        UNROLL for (int k = 0; k < MOMENTS + LAYER_MOMENTS; ++k) {
+          sums[k] = layer < first ? (realv)0 : gathered[tile_row][column][k];
         }
         UNROLL for (int q = 0; q < Q; ++q) {
           local real* sender = (local real*)kept_at(kept, q, column, tile_row - RING_ROWS * VELOCITY[q][1]);
           f[q] = *(local unaligned_realv*)(sender - VELOCITY[q][0]);
         }
-        march_v(f, behind, level, in, behind, level);
-        UNROLL for (int k = 0; k < MOMENTS; ++k) {
-          gathered[tile_row][column][0][k] = behind[k];
-          gathered[tile_row][column][1][k] = level[k];
+        march_v(f, sums, sums + MOMENTS, in, sums, sums + MOMENTS);
+        const cell_index n = index_of(PLACE(x, row, clamp(layer, first, end - 1)));
+        const flagv flag = *(const global flagv*)(flags + n);
+        if (any_wall(flag) && layer >= first && layer < end) {
+          UNROLL for (int q = 0; q < Q; ++q) f[q] = *kept_at(kept, q, column, tile_row);
+          gather_from_walls(STEP_ARGUMENTS, n, flag, f, sums);
         }
+        UNROLL for (int k = 0; k < MOMENTS + LAYER_MOMENTS; ++k) gathered[tile_row][column][k] = sums[k];
         if (layer <= first) continue;
         const int3 at = PLACE(x, row, layer - 1);
         update_cells(STEP_ARGUMENTS, at, *(const global flagv*)(flags + index_of(at)), in);

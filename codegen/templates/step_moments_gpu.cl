@@ -13,6 +13,18 @@ INLINE int2 seat_of(int item) {
   return (int2)(item % 2 == 0 ? -1 : TILE_COLUMNS, item / 2 - RING_ROWS);
 }
 
+// The flags of an item's cells, in the whole words that hold them, for the same reason as Fetched.
+typedef struct {
+  uint word[(LANES + 3) / 4];
+} FlagWords;
+
+INLINE flagv flags_in(FlagWords words, int x) {
+  LANES_OF(uchar, flagv) flag;
+  const int first = LANES < 4 ? x & 3 : 0;
+  UNROLL for (int i = 0; i < LANES; ++i) flag.lane[i] = words.word[i / 4] >> 8 * (first + i % 4);
+  return flag.all;
+}
+
 // A group marches a tile through DEPTH layers of the box, whose corners are (x, row, layer). Every
 // item rebuilds its populations and passes them on through local memory; the owners gather what
 // arrives, and finish the layer behind. The next layer is loaded meanwhile.
@@ -29,40 +41,38 @@ ${declare_passing}
   const bool owns = item < OWNERS && x < high.x && row < high.y;
   const bool sends = item < PLACES && x <= high.x && row <= high.y && can_send(x, row);
 
-  storedv ahead[MOMENTS];
-  realv behind[MOMENTS], level[MOMENTS];
-  UNROLL for (int k = 0; k < MOMENTS; ++k) {
-    ahead[k] = 0;
-    behind[k] = level[k] = 0;
-  }
-  flagv flag = 0, flag_ahead = 0;
+  Fetched ahead[MOMENTS];
+  FlagWords own_flags = {0};
+  realv behind[MOMENTS], level[LAYER_MOMENTS];
+  UNROLL for (int k = 0; k < MOMENTS; ++k) behind[k] = level[k % LAYER_MOMENTS] = 0;
+  fetch_nothing(ahead);
   if (sends) fetch_moments(SOURCE, x, row, first - 1, ahead);
 
   for (int layer = first - 1; layer <= end; ++layer) {
-    const flagv flag_behind = flag;
-    flag = flag_ahead;
-    realv f[Q];
-    populations_of(ahead, f);
+    const flagv flag_behind = flags_in(own_flags, x);
+    const cell_index n = index_of(PLACE(x, row, layer));
+    const bool is_own_layer = layer >= first && layer < end;
+    realv m[MOMENTS], f[Q];
+    decode_fetched(ahead, m);
+    rebuild_v(m, f);
+    if (owns && is_own_layer) own_flags = *(const global FlagWords*)(flags + (n & ~3));
     if (sends && layer < end) fetch_moments(SOURCE, x, row, layer + 1, ahead);
-    flag_ahead = 0;
-    if (owns && layer + 1 < end) {
-      flag_ahead = *(const global flagv*)(flags + index_of(PLACE(x, row, layer + 1)));
-    }
-    if (any_wall(flag)) {
-      const int_lanes entries = entries_of(flag, index_of(PLACE(x, row, layer)), first_entries);
-      bounce_into(cuts_of(entries, cuts), f, level);
-    }
-
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item < PLACES) {
 ${send}
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (owns) {
-      realv arrived[Q], in[COMPONENTS];
+    if (!owns) continue;
+
+    realv arrived[Q], in[COMPONENTS];
 ${receive}
-      march_v(arrived, behind, level, in, behind, level);
-      if (layer > first) update_cells(STEP_ARGUMENTS, PLACE(x, row, layer - 1), flag_behind, in);
+    march_v(arrived, behind, level, in, behind, level);
+    if (layer > first) update_cells(STEP_ARGUMENTS, PLACE(x, row, layer - 1), flag_behind, in);
+    if (is_own_layer && any_wall(flags_in(own_flags, x))) {
+      // Reading them again is cheaper than keeping them in registers for so rare a use.
+      realv sent[Q];
+${recall}
+      gather_from_walls(STEP_ARGUMENTS, n, flags_in(own_flags, x), sent, behind);
     }
   }
 }

@@ -11,14 +11,6 @@
   step, is_first_step, block_low, SOURCE, TARGET, flags, first_entries, cuts, corrections,   \
       sources, sponge_means, overflow
 
-// The first component that is a population, and the population that a component is.
-#define FIRST_PULLED (STORES_MOMENTS ? MOMENTS : 0)
-#define POPULATION_OF(k) ((k) - FLOW_COMPONENTS + Q)
-#define COMPONENT_OF(p) ((p) - Q + FLOW_COMPONENTS)
-
-// No link leaves along the rest velocity, so its bit marks a cell with a correction.
-#define CORRECTED 1
-
 typedef LANES_OF(int, int${n}) int_lanes;
 
 INLINE int_lanes entries_of(flagv flag, cell_index n, const global uint* first_entries) {
@@ -39,7 +31,7 @@ INLINE int_lanes cuts_of(int_lanes entries, const global int* cuts) {
 INLINE maskv has_bit(int_lanes cut, int bit) { return convert_${mask}${n}(cut.all & bit) != 0; }
 
 // What a cut link would have brought is replaced by what left along it.
-INLINE void bounce_back(READ_SOURCE, cell_index n, int_lanes cut, loaded_lanes pulled[]) {
+INLINE void bounce_back(READ_SOURCE, cell_index n, int_lanes cut, real_lanes pulled[]) {
   int any_cut = 0;
   UNROLL for (int i = 0; i < LANES; ++i) any_cut |= cut.lane[i];
   UNROLL for (int k = FIRST_PULLED; k < COMPONENTS; ++k) {
@@ -47,7 +39,7 @@ INLINE void bounce_back(READ_SOURCE, cell_index n, int_lanes cut, loaded_lanes p
     const global stored* own = SOURCE_COMPONENT(COMPONENT_OF(leaving)) + n;
 #if ON_GPU
     UNROLL for (int i = 0; i < LANES; ++i) {
-      if (cut.lane[i] & LINK_BIT[leaving]) pulled[k].lane[i] = own[i];
+      if (cut.lane[i] & LINK_BIT[leaving]) pulled[k].lane[i] = load_one(own + i);
     }
 #else
     if (any_cut & LINK_BIT[leaving]) {
@@ -57,32 +49,15 @@ INLINE void bounce_back(READ_SOURCE, cell_index n, int_lanes cut, loaded_lanes p
   }
 }
 
-// With moment storage, what the links' rules bring beyond bounce-back comes as moments.
-INLINE void add_corrections(const global real* corrections, int_lanes entries, int_lanes cut,
-                            realv in[]) {
-  if (!ANY(has_bit(cut, CORRECTED))) return;
-  UNROLL for (int k = 0; k < FIRST_PULLED; ++k) {
-    LANES_OF(real, realv) correction;
-    UNROLL for (int i = 0; i < LANES; ++i) {
-      const int entry = cut.lane[i] & CORRECTED ? entries.lane[i] - LISTED : 0;
-      correction.lane[i] = corrections[(long)entry * MOMENTS + k];
-    }
-    in[k] = has_bit(cut, CORRECTED) ? in[k] + correction.all : in[k];
-  }
-}
-
 INLINE void stream_in(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, realv in[]) {
   const cell_index south = WRAPS_Y && at.y == 0 ? (CELLS_Y - 1) * STRIDE_Y : -STRIDE_Y;
   const cell_index north = WRAPS_Y && at.y == CELLS_Y - 1 ? (1 - CELLS_Y) * STRIDE_Y : STRIDE_Y;
   const cell_index below = WRAPS_Z && at.z == 0 ? (CELLS_Z - 1) * STRIDE_Z : -STRIDE_Z;
   const cell_index above = WRAPS_Z && at.z == CELLS_Z - 1 ? (1 - CELLS_Z) * STRIDE_Z : STRIDE_Z;
-  loaded_lanes pulled[COMPONENTS];
+  real_lanes pulled[COMPONENTS];
 ${pull}
-  if (FIRST_PULLED < COMPONENTS ? any_wall(flag) : any_flag(flag, LISTED)) {
-    const int_lanes entries = entries_of(flag, n, first_entries);
-    const int_lanes cut = cuts_of(entries, cuts);
-    bounce_back(SOURCE, n, cut, pulled);
-    if (STORES_MOMENTS) add_corrections(corrections, entries, cut, in);
+  if (FIRST_PULLED < COMPONENTS && any_wall(flag)) {
+    bounce_back(SOURCE, n, cuts_of(entries_of(flag, n, first_entries), cuts), pulled);
   }
   UNROLL for (int k = FIRST_PULLED; k < COMPONENTS; ++k) in[k] = decode_v(pulled[k].all, k);
 }
@@ -148,10 +123,9 @@ INLINE void store_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, real
 #if STORES_HALVES
   // By the cell's place in the domain, so that the blocks' cuts do not show.
   const uint3 place = as_uint3(at + block_low.xyz);
-  const uint seed = step * 0x9e3779b9u + place.x + place.y * 0x7feb352du + place.z * 0x846ca68bu;
-  noise = scramble_v(seed + as_uint${n}(lane_numbers()));
-  int${n} all_fit = fits_v(out[0], 0);
-  UNROLL for (int k = 1; k < COMPONENTS; ++k) all_fit &= fits_v(out[k], k);
+  const uint seed = step * 0x9e3779b9u + place.y * 0x7feb352du + place.z * 0x846ca68bu;
+  noise = scramble_v(seed + (place.x + as_uint${n}(lane_numbers())) * 0x2c1b3c6du);
+  const int${n} all_fit = fits_v(out);
   if (ANY(all_fit == 0)) {
     const int_lanes fit = {all_fit};
     int lane = 0;
@@ -159,9 +133,7 @@ INLINE void store_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, real
     report_overflow(overflow, step, n + lane);
   }
 #endif
-  UNROLL for (int k = 0; k < COMPONENTS; ++k) {
-    store_here(TARGET_COMPONENT(k) + n, encode_v(out[k], k, noise));
-  }
+  UNROLL for (int k = 0; k < COMPONENTS; ++k) store_v(TARGET_COMPONENT(k) + n, out[k], k, noise);
 }
 
 // One step of LANES cells. With moment storage, `in` already holds the flow's moments.
