@@ -62,10 +62,10 @@ def steady_cylinder(solver: Solver) -> Result:
         solver,
         cells,
         peak=0.3,
-        ramp=4,
-        outlet={"type": "pressure", "sponge": 0.5},
+        ramp=10,
+        outlet={"type": "pressure"},
         method={"lattice_velocity": 0.02},
-        run={"time": 20},
+        run={"time": 22},
         output={"probes": {"ends": {"at": [[0.15, 0.2], [0.25, 0.2]]}}},
     )
     paper = published("schaefer_turek1996_2d1")
@@ -111,7 +111,7 @@ def shedding_cylinder(solver: Solver) -> Result:
 
 def open_ends(solver: Solver, outlet: str) -> Result:
     cells = solver.cells(10, 10)
-    output = run_cylinder(solver, cells, 0.3, 4, {"type": outlet}, run={"time": 40})
+    output = run_cylinder(solver, cells, 0.3, 20, {"type": outlet}, run={"time": 40})
     return Result(f"{cells} per diameter", [flow_balance(output)])
 
 

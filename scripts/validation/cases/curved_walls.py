@@ -1,5 +1,7 @@
 """Cylindrical walls, at rest and spinning. No axis lies on a line of the grid."""
 
+from typing import Any
+
 import numpy as np
 
 from validation.case import EXACT, Case
@@ -7,7 +9,12 @@ from validation.results import Result, convergence, largest, relative
 from validation.solver import Solver, centres, relative_l2
 
 CENTRE = (0.013, -0.029)
-SPIN = {"type": "wall", "velocity": [f"{CENTRE[1]} - y", f"x - {CENTRE[0]}"]}
+
+
+def rotor(x: float, y: float) -> dict[str, Any]:
+    """A disc of radius 1 that turns at angular velocity 1."""
+    spin = {"type": "wall", "velocity": [f"{y} - y", f"x - ({x})"]}
+    return {"shape": "sphere", "center": [x, y], "radius": 1, "boundary": spin}
 
 
 def pipe_error(solver: Solver, diameter: int) -> float:
@@ -37,24 +44,30 @@ def pipe(solver: Solver) -> Result:
     return convergence("pipe flow", diameters, errors, "{} per diameter")
 
 
-def couette_error(solver: Solver, gap: int) -> float:
-    """The inner cylinder has radius 1 and angular velocity 1; the outer has radius 2."""
+def couette_error(solver: Solver, gap: int, x: float, y: float) -> float:
+    """The outer cylinder has radius 2."""
     output = solver.run(
         domain={"size": [4.5, 4.5], "origin": [-2.25, -2.25], "spacing": 1 / gap},
         fluid={"viscosity": 1},
         method={"precision": "double", "relaxation_time": 0.8},
         bodies={
-            "inner": {"shape": "sphere", "center": CENTRE, "radius": 1, "boundary": SPIN},
-            "outer": {"shape": "sphere", "center": CENTRE, "radius": 2, "invert": True},
+            "inner": rotor(x, y),
+            "outer": {"shape": "sphere", "center": [x, y], "radius": 2, "invert": True},
         },
-        run={"time": 2},
+        run={"time": 1.6},
     )
     return abs(output.last("forces/inner", "mz") / (-16 * np.pi / 3) - 1)
 
 
 def couette(solver: Solver) -> Result:
-    gaps = [solver.cells(gap) for gap in (8, 16, 32)]
-    errors = [couette_error(solver, gap) for gap in gaps]
+    """The error's size and sign depend on where the axis lies within a cell, so this takes the root
+    mean square over several places."""
+    gaps = [solver.cells(gap) for gap in (4, 8, 16, 32)]
+    places = [(0.1, 0.2), (0.35, 0.05), (0.25, 0.45), (0.4, 0.3)]
+    errors = [
+        np.sqrt(np.mean([couette_error(solver, gap, x / gap, y / gap) ** 2 for x, y in places]))
+        for gap in gaps
+    ]
     return convergence("Couette torque", gaps, errors, "{} across the gap")
 
 
@@ -64,7 +77,7 @@ def spinning_mass(solver: Solver) -> Result:
         domain={"size": [6, 6], "origin": [-2.2, -3.5], "cells": [side, side]},
         fluid={"viscosity": 0.05},
         method={"max_velocity": 1},
-        bodies={"rotor": {"shape": "sphere", "center": CENTRE, "radius": 1, "boundary": SPIN}},
+        bodies={"rotor": rotor(*CENTRE)},
         run={"steps": 50_000},
     )
     mass = output.table("monitor")["mass"]
@@ -99,7 +112,7 @@ def force_balance(solver: Solver) -> Result:
 
 CASES = [
     Case("pipe", "medium", EXACT, pipe),
-    Case("couette-torque", "quick", EXACT, couette),
+    Case("couette-torque", "medium", EXACT, couette),
     Case("spinning-cylinder-mass", "quick", EXACT, spinning_mass),
     Case("balance-force", "quick", EXACT, force_balance),
 ]
