@@ -71,10 +71,9 @@ kernel void find_extras(uint step, uint factor_row, SOURCE_AS(global stored*), L
   const real extra = extra_of(SOURCE, LINK_ARGUMENTS, link);
   const global Rule* rule = rules + link_rules[link];
   if (rule->weight != 0) leaked[link] += convert_long(extra * (real)0x1p52f);
+  extras[link] = extra;
   if (at_once && rule->population >= (STORES_MOMENTS ? Q : 0)) {
     add_in_place(SOURCE, link_cells[link].x, rule->population, extra, overflow, step);
-  } else {
-    extras[link] = extra;
   }
 }
 
@@ -104,9 +103,15 @@ kernel void sum_corrections(LINK_PARAMETERS, uint entries, const global uint* li
 
 // Sums the mass, force, torque and scalars that cross, by momentum exchange (Ladd, J. Fluid Mech.
 // 271, 1994). `order` lists the links by surface. A centre's last lane is 0 unless it is a body's.
+//
+// The lattice hardly damps momentum that alternates from cell to cell and from step to step, so a
+// force is the mean of the coming step's and the last one's. TARGET is the state that the last step
+// read, and `extras` are those of its first `active_links` links.
 FIRST_STAGE void sum_crossings(const global long* ranges, global long* rows, READ_SOURCE,
                                LINK_PARAMETERS, const global uint* order,
-                               const global ${real}4* centres, int4 block_low, ${real}4 periods) {
+                               const global ${real}4* centres, int4 block_low, ${real}4 periods,
+                               int has_stepped, TARGET_AS(const global stored*),
+                               const global real* extras, uint active_links) {
   local long scratch[FIRST_STAGE_GROUP];
   long total[ACCUMULATORS] = {0};
   const Share share = share_of(ranges, FIRST_STAGE_GROUP);
@@ -122,7 +127,12 @@ FIRST_STAGE void sum_crossings(const global long* ranges, global long* rows, REA
     if (centre.w == 0) continue;
 
     const cell_index n = link_cells[link].x;
-    const real exchanged = fma((real)2, population_at(SOURCE, n, p), extra);
+    real exchanged = fma((real)2, population_at(SOURCE, n, p), extra);
+    if (has_stepped) {
+      // A stored population already holds its extra.
+      const real last_extra = link >= active_links ? 0 : STORES_MOMENTS ? extras[link] : -extras[link];
+      exchanged = (exchanged + fma((real)2, population_at(TARGET, n, p), last_extra)) / 2;
+    }
     const ${real}3 force = exchanged * (${real}3)(VELOCITY[p][0], VELOCITY[p][1], VELOCITY[p][2]);
     ${real}3 arm = convert_${real}3(place_of(n) + block_low.xyz) - centre.xyz;
     arm = periods.xyz > 0 ? arm - periods.xyz * rint(arm / periods.xyz) : arm;

@@ -80,6 +80,7 @@ void Links::start(const comm::World& world, const io::Snapshot* same_run) {
   std::ranges::transform(sums, weights.begin(), &comm::ExactSum::value);
   ledger_ = LeakLedger(weights);
   collect_leaks(world);  // Clears what an earlier run left on the device.
+  first_step_ = block_.step;
   ledger_.open(block_.step);
   if (same_run != nullptr) ledger_.restore(*same_run);
   compute_.write(repayments_, to_bytes(ledger_.repayments(), compute_.real()));
@@ -138,9 +139,10 @@ std::vector<SurfaceTotals> Links::totals(const comm::World& world) {
   for (int axis = 0; axis < 3; ++axis) {
     if (domain.periodic[axis]) periods[axis] = static_cast<double>(domain.cells[axis]);
   }
-  const std::vector<Reduced> reduced =
-      by_surface_.run("sum_crossings", block_.state(), rule_buffers(), order_, centres_,
-                      int4_of(block_.box.low), to_bytes(periods, compute_.real()));
+  const std::vector<Reduced> reduced = by_surface_.run(
+      "sum_crossings", block_.state(), rule_buffers(), order_, centres_, int4_of(block_.box.low),
+      to_bytes(periods, compute_.real()), cl_int{block_.step > first_step_ ? 1 : 0},
+      block_.states[1 - block_.present()], extras_, uint_of(active_links_));
   const std::size_t scalars = problem_.physics.scalars.size();
   const std::vector<comm::ExactSum> sums =
       summed_over_ranks(reduced, 7 + std::ssize(problem_.physics.scalars), world);

@@ -44,6 +44,7 @@ class Links {
   std::int64_t active_links_;
   std::int64_t links_to_add_ = 0;
   std::int64_t corrected_entries_;
+  std::int64_t first_step_ = 0;
   std::int64_t prepared_step_ = 0;
   LeakLedger ledger_;
   Reduction by_surface_;

@@ -41,7 +41,8 @@ struct Totals {
   std::optional<Fault> fault;
 };
 
-/// What crosses a surface in the step that starts from the present state.
+/// What crosses a surface in the step that starts from the present state. Force and torque are the
+/// mean of that step and the one before, if this run took it.
 struct SurfaceTotals {
   double mass = 0;                ///< Into the fluid.
   std::array<double, 3> force{};  ///< On a body, from gauge pressure.
