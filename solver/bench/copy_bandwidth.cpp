@@ -38,7 +38,7 @@ std::size_t copied_bytes(const DeviceChoice& choice) {
   constexpr std::int64_t mebibyte = 1 << 20;
   const Device& device = choice.device;
   const std::int64_t wanted =
-      device.is_gpu ? 4096 * mebibyte : std::max(512 * mebibyte, 8 * device.cache_bytes);
+      device.is_gpu ? 4096 * mebibyte : std::max(256 * mebibyte, 8 * device.cache_bytes);
   const std::int64_t room = std::min(wanted, device.memory_bytes / 4) / choice.sharers;
   return std::bit_floor<std::size_t>(std::min(room, device.largest_buffer_bytes));
 }
