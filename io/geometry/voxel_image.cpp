@@ -144,15 +144,20 @@ class DatasetImage {
   comm::Index3 extent_{};
 };
 
-template <typename Image>
-std::vector<std::uint8_t> classify_voxels(VoxelFile file, const comm::Box& box) {
-  Image image(file);
-  // The case's 0.1 must match the 0.1 that a single-precision image holds.
-  if (image.is_single_precision()) {
-    for (double& value : file.solid_values) value = static_cast<float>(value);
-    file.solid_min = static_cast<float>(file.solid_min);
-    file.solid_max = static_cast<float>(file.solid_max);
+/// Compares as `Real`: the case's 0.1 must match the 0.1 that a single-precision image holds.
+template <typename Real>
+bool is_solid_value(const VoxelFile& file, Real value) {
+  if (file.solid_values.empty()) {
+    return value >= static_cast<Real>(file.solid_min) && value <= static_cast<Real>(file.solid_max);
   }
+  return std::ranges::any_of(file.solid_values,
+                             [&](double solid) { return static_cast<Real>(solid) == value; });
+}
+
+template <typename Image>
+std::vector<std::uint8_t> classify_voxels(const VoxelFile& file, const comm::Box& box) {
+  Image image(file);
+  const bool single = image.is_single_precision();
   std::vector<std::uint8_t> solid;
   solid.reserve(box.volume());
   std::vector<double> values;
@@ -160,9 +165,8 @@ std::vector<std::uint8_t> classify_voxels(VoxelFile file, const comm::Box& box) 
     values.resize(piece.volume());
     image.read(piece, values);
     for (const double value : values) {
-      solid.push_back(file.solid_values.empty()
-                          ? value >= file.solid_min && value <= file.solid_max
-                          : std::ranges::find(file.solid_values, value) != file.solid_values.end());
+      solid.push_back(single ? is_solid_value(file, static_cast<float>(value))
+                             : is_solid_value(file, value));
     }
   });
   return solid;
