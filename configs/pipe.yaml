@@ -12,7 +12,7 @@ constants:
 domain:
   origin: [0, -diameter / 2, -diameter / 2]
   size: [6 * diameter, diameter, diameter]
-  spacing: diameter / 24
+  spacing: diameter / 16
 
 fluid:
   viscosity: 1e-6
@@ -20,6 +20,7 @@ fluid:
 
 method:
   max_velocity: 2 * mean    # The fastest flow is inside the pipe, not at a boundary.
+  lattice_velocity: 0.1
 
 boundaries:
   x_min: {type: velocity, velocity: [mean, 0, 0], time_factor: 1 - exp(-t^2)}
@@ -36,4 +37,4 @@ run:
 output:
   probes:
     axis: {from: [0, 0, 0], to: [6 * diameter, 0, 0], points: 61}
-    profile: {from: [5 * diameter, -diameter / 2, 0], to: [5 * diameter, diameter / 2, 0], points: 25}
+    profile: {from: [5 * diameter, -diameter / 2, 0], to: [5 * diameter, diameter / 2, 0], points: 17}

@@ -26,6 +26,7 @@ reference:
 
 method:
   collision: recursive  # Stays stable on a coarse grid.
+  lattice_velocity: 0.08
 
 initial:
   velocity: [1, 0, 0]
@@ -42,7 +43,7 @@ bodies:
   sphere: {shape: sphere, center: [0, 0, 0], radius: 0.5}
 
 run:
-  time: 25
+  time: 20
 
 output:
   probes:
