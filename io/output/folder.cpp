@@ -106,8 +106,10 @@ void OutputFolder::claim(const std::string& name) {
 }
 
 void OutputFolder::adopt(const std::string& name) {
+  if (!names_.insert(name).second) return;
   // The line feed comes first, to end a line that a full disk cut short.
-  if (names_.insert(name).second) list_->write("\n" + name);
+  list_->write("\n" + name);
+  list_->sync();
 }
 
 std::vector<std::string> OutputFolder::earlier_files() const {
@@ -115,8 +117,9 @@ std::vector<std::string> OutputFolder::earlier_files() const {
   std::ranges::copy_if(names_, std::back_inserter(names),
                        [&](const std::string& name) { return is_present(path_ / name); });
   // Checkpoints go first, oldest first: if we are killed half-way, no restart finds half a run.
-  std::ranges::stable_partition(
-      names, [](const std::string& name) { return name.starts_with(checkpoint_series.folder); });
+  std::stable_partition(names.begin(), names.end(), [](const std::string& name) {
+    return name.starts_with(checkpoint_series.folder);
+  });
   return names;
 }
 

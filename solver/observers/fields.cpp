@@ -7,6 +7,7 @@ namespace lbm::solver {
 namespace {
 
 const io::FileSeries field_series{"fields", "fields", ".h5"};
+const std::string field_index_name = "fields/fields.xmf";
 
 /// `fields` lack their type, and the flag for solids that ends every file.
 io::FieldFile field_content(const RunView& run, const std::filesystem::path& file,
@@ -26,11 +27,10 @@ io::FieldFile field_content(const RunView& run, const std::filesystem::path& fil
   return content;
 }
 
-/// Those of the steps before this one.
-std::vector<io::FieldFile> earlier_field_files(const RunView& run) {
+std::vector<io::FieldFile> field_files_before(const RunView& run, std::int64_t end) {
   std::vector<io::FieldFile> series;
   for (const std::int64_t step : field_series.steps_in(run.files.folder())) {
-    if (step >= run.step()) break;
+    if (step >= end) break;
     const auto content = io::describe_field_file(run.files.folder() / field_series.name_at(step));
     if (content) series.push_back(*content);
   }
@@ -60,7 +60,7 @@ std::vector<double> average_records(const RunView& run, const comm::Box& box) {
 
 Observer field_observer(const RunView& run, const io::FieldsOutput& output) {
   run.files.announce(field_series);
-  const std::filesystem::path index = run.files.announce("fields/fields.xmf");
+  const std::filesystem::path index = run.files.announce(field_index_name);
   std::vector<io::Field> fields;
   for (const std::string& quantity : output.quantities) {
     fields.push_back({quantity, components_of(quantity)});
@@ -75,11 +75,18 @@ Observer field_observer(const RunView& run, const io::FieldsOutput& output) {
                 content, grid.points_in(run.walls.block), reader.piece(),
                 [&](const comm::Box& points) { return reader.read(points); }, run.world);
             run.files.on_root([&] {
-              if (series.empty()) series = earlier_field_files(run);
+              if (series.empty()) series = field_files_before(run, run.step());
               series.push_back(content);
               io::write_xdmf(index, series);
             });
           }};
+}
+
+void mend_field_index(const RunView& run) {
+  run.files.on_root([&] {
+    if (!run.files.has_written(field_index_name)) return;
+    io::write_xdmf(run.files.folder() / field_index_name, field_files_before(run, run.step() + 1));
+  });
 }
 
 Observer average_sampler(const RunView& run, const io::AveragesOutput& output) {

@@ -50,6 +50,9 @@ Observer average_sampler(const RunView& run, const io::AveragesOutput& output);
 Observer average_observer(const RunView& run, const io::AveragesOutput& output);
 Observer checkpoint_observer(const RunView& run);
 
+/// Collective. After a restart, takes the files that it dropped out of the fields' time series.
+void mend_field_index(const RunView& run);
+
 /// All that the case asks for. The checkpoint is last, so that no output of its step is ever lost.
 std::vector<Observer> make_observers(const RunView& run);
 

@@ -24,6 +24,11 @@ class RunFiles {
   /// True on the root, if the file system has no locks.
   bool lacks_lock() const { return held_ && !held_->is_locked(); }
 
+  /// True on the root, if the file exists and is the program's.
+  bool has_written(const std::string& name) const {
+    return held_ && held_->is_ours(name) && std::filesystem::exists(path_ / name);
+  }
+
   std::filesystem::path announce(const std::string& name);
   void announce(const io::FileSeries& series);
 

@@ -31,6 +31,7 @@ void take_over_folder(const Request& request, const Start& start, const RunView&
   run.files.announce("report.html");
   if (start.resumes) {
     run.files.resume_at(run.step(), start.damaged);
+    mend_field_index(run);
   } else if (const auto previous = run.files.begin_afresh(request.overwrite)) {
     console.note(fmt::format("The earlier run's files are now in {}.", previous->string()));
   }

@@ -104,6 +104,21 @@ def test_probes_give_the_walls_their_velocity(solve):
     assert run.table("probes/walls.csv")["ux"] == pytest.approx([1, 0, 0, 0, (1 + top) / 2])
 
 
+def test_schedules_in_steps_time_and_minutes(solve):
+    schedules = settings(
+        output__monitor__every_time=0.251,
+        output__images__every_steps=200,
+        output__probes__each="{at: [0.5, 0.5], every_minutes: 1e-12}",
+        output__fields="false",
+    )
+    run = solve(CAVITY, *schedules, ranks=2)
+    assert list(run.table()["step"]) == [0, 101, 201, 300]
+    assert [int(file.stem[-9:]) for file in run.files("images/*")] == [0, 200, 300]
+    steps = run.table("probes/each.csv")["step"]
+    assert len(steps) > 3 and (np.diff(steps) > 0).all() and steps[-1] == 300
+    assert not run.files("fields")
+
+
 def test_a_picture_has_the_right_colours_the_right_way_up(linear):
     (file,) = linear.files("images/*")
     assert file.name == "pressure_y3_000000000.png"

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 import xxhash
 from runner import ROOT
-from small_cases import CAVITY, ENDLESS, assert_same_results, contents, settings
+from small_cases import CAVITY, CHANNEL, ENDLESS, assert_same_results, contents, settings
 
 OFTEN = settings(checkpoint__every_steps=100, output__fields__every_steps=100)
 FIXTURES = ROOT / "tests/end_to_end/fixtures"
@@ -100,6 +100,13 @@ def test_a_copy_without_hidden_files_goes_on(solve, copy):
     assert (copy / "fields/fields.xmf").read_text().count("<Time ") == 6
 
 
+def test_the_time_series_never_names_a_dropped_file(solve, copy):
+    (copy / "checkpoints/checkpoint_000000300.h5").unlink()
+    run = solve(CAVITY, "--restart", *settings(run__max_minutes=1e-9), expect=75)
+    assert steps_of(run.files("fields/*.h5")) == [0, 100, 200]
+    assert (copy / "fields/fields.xmf").read_text().count("<Time ") == 3
+
+
 def test_a_change_of_physics_is_refused_by_name(solve, copy):
     before = contents(copy)
     run = solve(CAVITY, "--restart", *settings(fluid__reynolds=21), expect=2)
@@ -152,6 +159,34 @@ def test_a_restart_may_change_the_precision(solve, copy, finished):
     assert run.checkpoint()["populations"].itemsize == 2
     assert run.summary["first_step"] == 200
     assert np.abs(run.fields()["velocity"] - finished.fields()["velocity"]).max() < 5e-3
+
+
+def test_a_restart_may_change_the_storage_and_auto_keeps_it(solve):
+    solve(CHANNEL, *settings(run__steps=400))
+    kept = solve(CHANNEL, "--restart", *settings(run__steps=500, method__storage="auto"))
+    assert kept.summary["storage"] == "populations"
+    changed = solve(
+        CHANNEL, "--restart", *settings(method__storage="moments", method__precision="half")
+    )
+    assert changed.checkpoint()["moments"].dtype == np.int16
+    assert changed.summary["first_step"] == 500
+    unbroken = solve(CHANNEL, output="unbroken")
+    assert np.abs(changed.fields()["velocity"] - unbroken.fields()["velocity"]).max() < 0.01
+
+
+def test_restart_from_matches_scalars_by_name(solve):
+    def diffusion(**initial):
+        scalars = {name: {"diffusivity": 1, "initial": value} for name, value in initial.items()}
+        return {
+            "domain": {"size": [1, 1], "cells": [8, 8]},
+            "scalars": scalars,
+            "run": {"steps": 5},
+        }
+
+    (state,) = solve(diffusion(salt=2, heat=7), output="first").files("checkpoints/*")
+    fields = solve(diffusion(dye=5, salt=3), "--restart-from", state).fields()
+    assert fields["salt"] == pytest.approx(np.full((1, 8, 8), 2))
+    assert fields["dye"] == pytest.approx(np.full((1, 8, 8), 5))
 
 
 def test_a_checkpoint_of_format_1_still_opens(solve, finished):
