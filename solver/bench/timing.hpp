@@ -1,24 +1,15 @@
 #pragma once
 
 #include <array>
-#include <chrono>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 #include "comm/world.hpp"
 #include "solver/engine/simulation.hpp"
+#include "solver/run/summary.hpp"
 
 namespace lbm::solver {
-
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
 
 struct Sampling {
   int samples = 10;

@@ -7,10 +7,10 @@ namespace {
 
 std::vector<std::array<int, 2>> candidate_tiles(bool on_gpu, int dimensions) {
   if (dimensions == 2) {
-    if (on_gpu) return {{256, 1}, {128, 1}, {512, 1}, {64, 1}};
+    if (on_gpu) return {{448, 1}, {256, 1}, {128, 1}, {512, 1}};
     return {{256, 1}, {512, 1}, {1024, 1}, {128, 1}};
   }
-  if (on_gpu) return {{64, 8}, {32, 8}, {64, 4}, {32, 4}, {128, 4}, {32, 16}};
+  if (on_gpu) return {{64, 5}, {32, 12}, {64, 8}, {32, 5}, {32, 8}, {64, 4}, {32, 16}};
   return {{256, 8}, {128, 16}, {256, 16}, {128, 8}, {64, 16}};
 }
 

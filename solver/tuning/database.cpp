@@ -81,6 +81,9 @@ std::string tuning_text(const TuningDatabase& database) {
 
 /// How many parts of the key the pattern names, or -1 if it does not match.
 int match_strength(const KernelKey& pattern, const KernelKey& kernel) {
+  // A tile that suits three dimensions is far too small as a single row.
+  const bool needs_flat_tile = kernel.storage == "moments" && kernel.lattice.starts_with("D2");
+  if (needs_flat_tile && pattern.lattice.empty()) return -1;
   int strength = 0;
   for (const auto part :
        {&KernelKey::lattice, &KernelKey::collision, &KernelKey::storage, &KernelKey::precision}) {

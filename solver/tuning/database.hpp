@@ -11,7 +11,7 @@
 
 namespace lbm::solver {
 
-/// In an entry, a part that is empty matches any.
+/// In an entry, a part that is empty matches any. Moment storage in 2D needs its lattice named.
 struct KernelKey {
   std::string lattice;
   std::string collision;

@@ -49,6 +49,8 @@ def test_oclgrind_finds_no_race_or_stray_access(solve, dimensions, method, cells
     # Small groups make the grid span several, and keep the race check quick.
     shape = {"work_group": 8, "tile": [8, 4], "depth": 3, "reduction_groups": [4, 2]}
     entry = {"device": "Oclgrind Simulator", "cells_per_item": cells_per_item, **shape}
+    if dimensions == 2:
+        entry["lattice"] = "D2Q9"
     tuning = solve.cwd / "tuning.json"
     tuning.write_text(json.dumps({"schema_version": 1, "entries": [entry]}))
     run = solve(

@@ -82,6 +82,8 @@ TEST(Tuning, TakesTheEntryThatNamesMost) {
   EXPECT_EQ(found(TuningScope::device, true, {"D3Q27", "trt", "populations", "half"}), 0);
   EXPECT_EQ(found(TuningScope::vendor, true, {"D3Q27", "trt", "populations", "half"}), 2);
   EXPECT_EQ(found(TuningScope::vendor, true, {"D3Q19", "trt", "populations", "single"}), 1);
+  EXPECT_EQ(found(TuningScope::vendor, true, {"D2Q9", "trt", "populations", "half"}), 2);
+  EXPECT_EQ(found(TuningScope::vendor, true, {"D2Q9", "cumulant", "moments", "half"}), 0);
   EXPECT_EQ(found(TuningScope::vendor, false, {"D3Q19", "trt", "populations", "single"}), 0);
 }
 
