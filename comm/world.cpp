@@ -21,6 +21,10 @@ std::int64_t reduced(std::int64_t value, MPI_Op operation, MPI_Comm communicator
 Session::Session() {
   // Without mpirun, Open MPI would otherwise need ssh on PATH.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  // Such runs would also share one temporary folder, and remove it under each other as they end.
+  if (std::getenv("PMIX_RANK") == nullptr && std::getenv("PMI_RANK") == nullptr) {
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
+  }
   // A rank that waits must leave its core to other ranks, and to a CPU device's threads.
   setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
   int provided = 0;

@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import subprocess
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,8 @@ ENVIRONMENT = {
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_osc": "pt2pt",
+    # An mpirun that ends may remove the common folder under one that starts.
+    "OMPI_MCA_orte_top_session_dir": f"{tempfile.gettempdir()}/lbm-test-mpi-{os.getpid()}",
     # After a status other than 0, mpirun would wait a second or two before it returns.
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "HWLOC_COMPONENTS": "-opencl,-gl,-pci,-linuxio",
