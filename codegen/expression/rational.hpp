@@ -29,6 +29,7 @@ class Rational {
   friend constexpr Rational operator/(const Rational& a, const Rational& b) {
     return {a.numerator_ * b.denominator_, a.denominator_ * b.numerator_};
   }
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 trips over the implied comparison with 0.
   friend constexpr auto operator<=>(const Rational&, const Rational&) = default;
 
  private:

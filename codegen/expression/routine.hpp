@@ -13,6 +13,7 @@ struct Term {
   std::vector<int> factors;
   Rational coefficient{1};
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 trips over the implied comparison with 0.
   friend auto operator<=>(const Term&, const Term&) = default;
 };
 

@@ -91,9 +91,9 @@ Crossing CrossingFinder::on_face(const comm::Index3& cell, int direction,
   for (int axis = 0; axis < 3; ++axis) {
     if (!leaves_along(cell, c, axis)) continue;
     const int face = 2 * axis + (c[axis] > 0 ? 1 : 0);
-    const int surface = std::ranges::min(
-        {patch_at(face, cell), patch_at(face, comm::moved(cell, crossing.along_surface))}, {},
-        rank);
+    const int surface = std::min(rank(patch_at(face, cell)),
+                                 rank(patch_at(face, comm::moved(cell, crossing.along_surface))))
+                            .second;
     crossing.normal[axis] = -c[axis];
     crossing.mirrored[axis] = walls_.surfaces[surface].boundary.type == io::Boundary::Type::slip;
     if (crossing.surface < 0 || rank(surface) < rank(crossing.surface)) crossing.surface = surface;

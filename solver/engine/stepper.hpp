@@ -17,6 +17,7 @@ class Stepper {
   PhaseSeconds phase_seconds() { return clock_.read(); }
 
  private:
+  // NOLINTNEXTLINE(bugprone-exception-escape): opencl.hpp moves its handles this way.
   struct Launch {
     std::array<cl::Kernel, 2> kernels;  // By the state that they read.
     comm::Index3 groups{};
