@@ -9,7 +9,8 @@ install(TARGETS ${programs})
 set(data_folder ${CMAKE_INSTALL_DATADIR}/lbm-solve)
 install(DIRECTORY configs docs jobs DESTINATION ${data_folder}
         PATTERN output EXCLUDE PATTERN __pycache__ EXCLUDE)
-install(FILES solver/tuning/tuning.json DESTINATION ${data_folder})
+file(GLOB top_pages CONFIGURE_DEPENDS *.md)
+install(FILES ${top_pages} solver/tuning/tuning.json DESTINATION ${data_folder})
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
