@@ -163,6 +163,7 @@ void load_saved_state(Compute& compute, const Block& block, const Problem& probl
                       const Walls& walls, const io::Snapshot& snapshot, int threads) {
   const std::vector<DeviceArray> arrays = state_arrays(compute, block);
   std::vector<const io::Array*> saved;
+  saved.reserve(arrays.size());
   for (int lattice = 0; lattice < std::ssize(arrays); ++lattice) {
     saved.push_back(saved_lattice(compute.spec(), snapshot, lattice));
   }
