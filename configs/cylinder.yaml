@@ -31,7 +31,7 @@ boundaries:
     time_factor: (1 + tanh(10 * t - 5)) / 2                 # A gentle start makes little sound.
   x_max:
     type: pressure
-    sponge: 0.5         # Absorbs the sound that would ring between inlet and outlet.
+    sponge: 0.5         # Absorbs sound, which would ring in the channel. Ignore the flow inside it.
 
 bodies:
   cylinder: {shape: cylinder, center: [0.2, 0.2], radius: diameter / 2}

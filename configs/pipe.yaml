@@ -4,6 +4,8 @@
 #
 # Far downstream the speed on the axis is twice the mean, and the pressure falls by
 # 32 density viscosity mean / diameter^2 = 1.6 Pa per metre: see output/pipe/probes/axis.csv.
+# The wall takes the rim of the inlet, so this coarse grid carries about 5% less than mean x area;
+# fluxes/x_min.csv has the true flow rate.
 
 constants:
   diameter: 0.01

@@ -29,6 +29,7 @@ table { border-collapse: collapse; margin-bottom: 1em; font-variant-numeric: tab
         overflow-wrap: normal; }
 th, td { text-align: left; vertical-align: top; padding: 0.2em 1.4em 0.2em 0;
          border-bottom: 1px solid #eee; white-space: pre-wrap; }
+td:not(:only-of-type) { white-space: nowrap; }
 svg, img { max-width: 100%; height: auto; vertical-align: top; }
 pre { background: #f5f5f5; padding: 1em; overflow-x: auto; }
 </style>
