@@ -4,8 +4,7 @@
 #
 # Far downstream the speed on the axis is twice the mean, and the pressure falls by
 # 32 density viscosity mean / diameter^2 = 1.6 Pa per metre: see output/pipe/probes/axis.csv.
-# The wall takes the rim of the inlet, so this coarse grid carries about 5% less than mean x area;
-# fluxes/x_min.csv has the true flow rate.
+# This coarse grid and long time step fall 4% short of that speed.
 
 constants:
   diameter: 0.01

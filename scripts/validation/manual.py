@@ -43,7 +43,7 @@ def draw(plot: Plot, file: Path) -> None:
     # Imported here so that a machine which only runs the cases needs no matplotlib.
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(6.4, 4), layout="constrained")
+    figure = Figure(figsize=(8, 4), layout="constrained")
     axes = figure.subplots()
     for line in plot.curves:
         axes.plot(line.x, line.y, line.style, label=line.name, markersize=4)
@@ -53,7 +53,7 @@ def draw(plot: Plot, file: Path) -> None:
         axes.set_yscale("log")
         axes.xaxis.set_major_formatter("{x:g}")
     axes.grid(alpha=0.3)
-    axes.legend(fontsize="small")
+    axes.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1, 1))
     figure.savefig(file, dpi=80, metadata={"Software": None})
 
 
