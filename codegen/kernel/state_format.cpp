@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "codegen/model/hermite.hpp"
+
 namespace lbm::codegen {
 namespace {
 
@@ -48,6 +50,22 @@ std::vector<int> StateFormat::crossing(const Velocity& direction) const {
   return indices;
 }
 
+std::vector<MirrorImage> StateFormat::mirror_images(int axis, int outward) const {
+  std::vector<MirrorImage> images;
+  for (int k = 0; k < size(); ++k) {
+    const Component& component = components[k];
+    const Lattice& lattice = *lattices[component.lattice];
+    if (component.is_moment) {
+      images.push_back({k, k, stored_moments(lattice.dimensions)[k][axis] == 1 ? -1 : 1});
+    } else if (component.velocity[axis] == -outward) {
+      Velocity leaving = component.velocity;
+      leaving[axis] = outward;
+      images.push_back({k, first_component(component.lattice) + lattice.index_of(leaving)});
+    }
+  }
+  return images;
+}
+
 StateFormat make_state_format(const Physics& physics, Storage storage, Precision precision) {
   StateFormat format{precision};
   const bool is_half = precision == Precision::f16;
@@ -60,10 +78,9 @@ StateFormat make_state_format(const Physics& physics, Storage storage, Precision
   };
 
   if (physics.flow && storage == Storage::moments) {
-    for (int k = 0; k < moment_count(physics.dimensions); ++k) {
-      const int order = k == 0 ? 0 : k <= physics.dimensions ? 1 : 2;
+    for (const Exponents& k : stored_moments(physics.dimensions)) {
       format.components.push_back(
-          {.is_moment = true, .unit = is_half ? moment_unit(order, physics.flow->speed) : 1});
+          {.is_moment = true, .unit = is_half ? moment_unit(order_of(k), physics.flow->speed) : 1});
     }
     format.lattices.push_back(&lattice_named(physics.flow->lattice));
   } else if (physics.flow) {

@@ -19,6 +19,13 @@ struct Component {
   double unit = 1;
 };
 
+/// A component of a ghost cell as that of its mirror image, times a sign.
+struct MirrorImage {
+  int ghost = 0;
+  int inside = 0;
+  int sign = 1;
+};
+
 /// What is stored for each cell: the flow's populations or moments, then the scalars' populations.
 struct StateFormat {
   Precision precision = Precision::f32;
@@ -35,6 +42,9 @@ struct StateFormat {
 
   /// The components that a halo carries to the neighbour in this direction.
   std::vector<int> crossing(const Velocity& direction) const;
+
+  /// The components that stream in from beyond a mirror, which faces -1 or 1 along an axis.
+  std::vector<MirrorImage> mirror_images(int axis, int outward) const;
 };
 
 StateFormat make_state_format(const Physics& physics, Storage storage, Precision precision);

@@ -35,3 +35,23 @@ kernel void move_halo(SOURCE_AS(global stored*), const global HaloSide* sides, u
     }
   }
 }
+
+typedef struct {
+  int ghost, inside, sign;
+} MirrorImage;
+
+// Gives the ghost cells beyond a slip face the mirror image of the layer before it.
+kernel void fill_mirror(SOURCE_AS(global stored*), uint cells, int4 low, int4 extent, long outward,
+                        const global MirrorImage* images, uint count) {
+  if (get_global_id(0) >= cells) return;
+  const cell_index n = index_of(low.xyz + nth_cell(get_global_id(0), extent));
+  for (uint start = 0; start < count; start += 5) {
+    stored bits[5];
+    UNROLL for (uint i = 0; i < 5; ++i) bits[i] = SOURCE_COMPONENT(images[min(start + i, count - 1)].inside)[n];
+    UNROLL for (uint i = 0; i < 5; ++i) {
+      if (start + i >= count) continue;
+      const MirrorImage image = images[start + i];
+      SOURCE_COMPONENT(image.ghost)[n + outward] = image.sign < 0 ? -bits[i] : bits[i];
+    }
+  }
+}

@@ -46,13 +46,13 @@ FlagTables make_flag_tables(const Walls& walls, const LinkTables& links,
       .flags = flag_solids(walls, spec.layout),
       .first_entries = std::vector<std::uint32_t>(spec.layout.size / Flag::segment + 1),
       .cuts = std::vector<std::uint32_t>(Flag::listed)};
-  const std::map<std::uint32_t, int> common = flags_of_common_cuts(walls.cells);
+  const std::map<std::uint32_t, int> common = flags_of_common_cuts(links.wall_cells);
   for (const auto& [cut, flag] : common) tables.cuts[flag] = cut;
 
   const std::int64_t correcting_links = spec.format.has_moments() ? links.flow_links : 0;
   std::uint32_t link = 0;
   std::int64_t segment = -1;
-  for (const WallCell& cell : walls.cells) {
+  for (const WallCell& cell : links.wall_cells) {
     const std::int64_t n = layout_index(walls, spec.layout, cell.cell);
     const std::uint32_t first_link = link;
     while (link < correcting_links && links.cells[2 * std::size_t{link}] == n) ++link;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <string_view>
 #include <unordered_map>
@@ -35,11 +36,19 @@ class LinkEncoder {
   }
 
   LinkTables encode() && {
+    tables_.wall_cells = walls_.cells;
+    auto wall_cell = tables_.wall_cells.begin();
     for (const Link& link : walls_.links) {
       if (!is_flow(link)) continue;
+      if (is_served_by_mirror(link)) {
+        while (wall_cell->cell != link.cell) ++wall_cell;
+        wall_cell->cut &= ~(1U << link.direction);
+        continue;
+      }
       if (is_active(link)) add(link);
       if (spec_.format.has_moments() && has_fluid_beyond(link)) add_cancellation(link);
     }
+    std::erase_if(tables_.wall_cells, [](const WallCell& cell) { return cell.cut == 0; });
     tables_.flow_links = std::ssize(tables_.rule_of_link);
     for (const Link& link : walls_.links) {
       if (!is_flow(link)) add(link);
@@ -60,17 +69,38 @@ class LinkEncoder {
     return !link.only_bounces() || walls_.surfaces[link.surface].leaks;
   }
 
-  // As on the far side of a sheet thinner than a cell.
-  bool has_fluid_beyond(const Link& link) const {
-    if (!walls_.surfaces[link.surface].body) return false;
-    const comm::Index3 beyond = comm::moved(walls_.block.cell_at(link.cell),
-                                            spec_.format.lattices[0]->velocities[link.direction]);
+  comm::Index3 end_of(const Link& link) const {
+    return comm::moved(walls_.block.cell_at(link.cell),
+                       spec_.format.lattices[0]->velocities[link.direction]);
+  }
+
+  // The faces that a link crosses, as bits.
+  unsigned faces_crossed(const Link& link) const {
+    const comm::Index3 end = end_of(link);
     const io::Domain& domain = problem_.setup.domain;
+    unsigned faces = 0;
     for (int axis = 0; axis < 3; ++axis) {
-      if (!domain.periodic[axis] && (beyond[axis] < 0 || beyond[axis] >= domain.cells[axis]))
-        return false;
+      if (domain.periodic[axis]) continue;
+      if (end[axis] < 0) faces |= 1U << (2 * axis);
+      if (end[axis] >= domain.cells[axis]) faces |= 2U << (2 * axis);
     }
-    return !walls_.is_solid(beyond);
+    return faces;
+  }
+
+  bool ends_in_mirror(const Link& link) const {
+    const unsigned faces = faces_crossed(link);
+    return std::has_single_bit(faces) && is_mirror(problem_.setup, std::countr_zero(faces));
+  }
+
+  bool is_served_by_mirror(const Link& link) const {
+    const bool is_turned_back =
+        link.source == link.direction && link.direction > 2 * spec_.layout.dimensions;
+    return walls_.surfaces[link.surface].face && !is_turned_back && ends_in_mirror(link);
+  }
+
+  // As on the far side of a sheet thinner than a cell, or in a mirror.
+  bool has_fluid_beyond(const Link& link) const {
+    return faces_crossed(link) == 0 ? !walls_.is_solid(end_of(link)) : ends_in_mirror(link);
   }
 
   // Moment storage gathers from every neighbour, so what a fluid one sends must be taken out again.
@@ -136,6 +166,19 @@ class LinkEncoder {
 };
 
 }  // namespace
+
+bool is_mirror(const io::Case& setup, int face) {
+  const io::Face& patches = setup.faces[face];
+  const auto is_plain_slip = [](const io::Patch& patch) {
+    return patch.boundary.type == io::Boundary::Type::slip &&
+           std::ranges::all_of(patch.boundary.scalars, [](const io::ScalarCondition& condition) {
+             return condition.kind == io::ScalarCondition::Kind::natural;
+           });
+  };
+  // Rows have no ghost cells at the domain's x faces.
+  return setup.fluid && face >= 2 && !patches.empty() &&
+         std::ranges::all_of(patches, is_plain_slip);
+}
 
 LinkTables make_link_tables(const Problem& problem, const Walls& walls,
                             const codegen::KernelSpec& spec) {

@@ -14,6 +14,12 @@ std::vector<double> torque_centres(const Walls& walls) {
   return centres;
 }
 
+std::vector<std::int64_t> without_faces(std::vector<std::int64_t> starts, std::size_t bodies) {
+  const auto first_body = starts.end() - 1 - static_cast<std::ptrdiff_t>(bodies);
+  std::fill(starts.begin(), first_body, *first_body);
+  return starts;
+}
+
 // The first `count` sums of every surface, over all the ranks.
 std::vector<comm::ExactSum> summed_over_ranks(const std::vector<Reduced>& surfaces,
                                               std::ptrdiff_t count, const comm::World& world) {
@@ -36,6 +42,7 @@ Links::Links(Compute& compute, const Block& block, const Problem& problem, const
       active_links_(tables.active_links),
       corrected_entries_(std::ssize(link_ends)),
       by_surface_(compute, tables.surface_starts),
+      by_body_(compute, without_faces(tables.surface_starts, problem.setup.bodies.size())),
       cells_(compute.upload(compute.index_bytes(tables.cells))),
       rule_of_link_(compute.upload(tables.rule_of_link)),
       rules_(compute.upload(tables.rules)),
@@ -116,7 +123,7 @@ void Links::apply(PhaseClock& clock) {
 void Links::collect_leaks(const comm::World& world) {
   if (!ledger_.has_leaks()) return;
   const std::vector<Reduced> leaks =
-      by_surface_.run("collect_leaks", order_, uint_of(active_links_), leaked_);
+      by_body_.run("collect_leaks", order_, uint_of(active_links_), leaked_);
   ledger_.record(summed_over_ranks(leaks, 1, world));
 }
 
@@ -132,17 +139,19 @@ void Links::save(const comm::World& world, io::Snapshot& snapshot) {
   ledger_.save(snapshot);
 }
 
-std::vector<SurfaceTotals> Links::totals(const comm::World& world) {
+std::vector<SurfaceTotals> Links::totals(const comm::World& world, Among among) {
   prepare(world, block_.step + 1);
   const io::Domain& domain = problem_.setup.domain;
   std::array<double, 4> periods{};
   for (int axis = 0; axis < 3; ++axis) {
     if (domain.periodic[axis]) periods[axis] = static_cast<double>(domain.cells[axis]);
   }
-  const std::vector<Reduced> reduced = by_surface_.run(
-      "sum_crossings", block_.state(), rule_buffers(), order_, centres_, int4_of(block_.box.low),
-      to_bytes(periods, compute_.real()), cl_int{block_.step > first_step_ ? 1 : 0},
-      block_.states[1 - block_.present()], extras_, uint_of(active_links_));
+  const std::vector<Reduced> reduced =
+      (among == Among::bodies ? by_body_ : by_surface_)
+          .run("sum_crossings", block_.state(), rule_buffers(), order_, centres_,
+               int4_of(block_.box.low), to_bytes(periods, compute_.real()),
+               cl_int{block_.step > first_step_ ? 1 : 0}, block_.states[1 - block_.present()],
+               extras_, uint_of(active_links_));
   const std::size_t scalars = problem_.physics.scalars.size();
   const std::vector<comm::ExactSum> sums =
       summed_over_ranks(reduced, 7 + std::ssize(problem_.physics.scalars), world);

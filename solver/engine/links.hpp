@@ -27,7 +27,7 @@ class Links {
   void settle(const comm::World& world);
 
   /// Collective.
-  std::vector<SurfaceTotals> totals(const comm::World& world);
+  std::vector<SurfaceTotals> totals(const comm::World& world, Among among);
   void save(const comm::World& world, io::Snapshot& snapshot);
 
   const std::vector<double>& repayments() const { return ledger_.repayments(); }
@@ -48,6 +48,7 @@ class Links {
   std::int64_t prepared_step_ = 0;
   LeakLedger ledger_;
   Reduction by_surface_;
+  Reduction by_body_;  // The faces' ranges are empty.
   cl::Buffer cells_, rule_of_link_, rules_, factors_, repayments_;
   cl::Buffer order_, centres_, link_ends_, extras_, leaked_;
   std::array<cl::Kernel, 2> find_extras_;

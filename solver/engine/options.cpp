@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "solver/engine/spec.hpp"
+#include "solver/engine/wall_tables.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -75,7 +76,8 @@ std::int64_t face_list_bytes(const Problem& problem, const comm::Box& block,
     const bool has_rules = std::ranges::any_of(
         problem.setup.faces[face],
         [](const io::Patch& patch) { return !patch.boundary.is_resting_wall(); });
-    if (touches && has_rules) bytes += block.volume() / block.extent()[axis] * per_cell;
+    if (touches && has_rules && !is_mirror(problem.setup, face))
+      bytes += block.volume() / block.extent()[axis] * per_cell;
   }
   return bytes;
 }

@@ -12,7 +12,7 @@ Reduction::Reduction(Compute& compute, const std::vector<std::int64_t>& starts)
   const std::int64_t most_groups = 16 * std::int64_t{compute.device().compute_units};
   const std::int64_t group_size =
       std::max<std::int64_t>(4 * compute.spec().shape.reduction_groups[0],
-                             (starts.back() / most_groups + 255) / 256 * 256);
+                             ((starts.back() - starts.front()) / most_groups + 255) / 256 * 256);
   std::vector<std::int64_t> group_starts;
   std::vector<std::int64_t> row_starts{0};
   for (std::int64_t range = 0; range < range_count_; ++range) {

@@ -30,8 +30,9 @@ struct Simulation::Parts {
         world(world),
         compute(device, spec, options.profile),
         block(compute, walls.block, flag_tables),
+        mirrors(compute, block, problem),
         links(compute, block, problem, walls, link_tables, flag_tables.link_ends),
-        stepper(compute, block, links, halo_sides(problem, world.rank(), spec), world,
+        stepper(compute, block, mirrors, links, halo_sides(problem, world.rank(), spec), world,
                 options.profile),
         observation(compute, block) {
     if (problem.setup.output.averages) averages.emplace(compute, block);
@@ -72,6 +73,7 @@ struct Simulation::Parts {
   comm::World world;
   Compute compute;
   Block block;
+  Mirrors mirrors;
   Links links;
   Stepper stepper;
   Observation observation;
@@ -141,8 +143,8 @@ Totals Simulation::totals() {
   return parts_->run([&] { return parts_->observation.totals(parts_->world); });
 }
 
-std::vector<SurfaceTotals> Simulation::surface_totals() {
-  return parts_->run([&] { return parts_->links.totals(parts_->world); });
+std::vector<SurfaceTotals> Simulation::surface_totals(Among among) {
+  return parts_->run([&] { return parts_->links.totals(parts_->world, among); });
 }
 
 double Simulation::change(bool remember) {

@@ -50,6 +50,8 @@ struct SurfaceTotals {
   std::vector<double> scalars;  ///< Into the fluid, as held: add offset * mass for the whole flux.
 };
 
+enum class Among { all_surfaces, bodies };
+
 /// Seconds, summed over the steps so far. Recorded only with EngineOptions::profile.
 struct PhaseSeconds {
   double links = 0;
@@ -90,8 +92,8 @@ class Simulation {
   std::int64_t step() const;
   Totals totals();
 
-  /// In the order of Walls::surfaces.
-  std::vector<SurfaceTotals> surface_totals();
+  /// In the order of Walls::surfaces; zero for those left out.
+  std::vector<SurfaceTotals> surface_totals(Among among = Among::all_surfaces);
 
   /// The fields' relative L2 change on a fixed subsample since the state was last remembered, the
   /// largest among the velocity and the scalars. Step 0 or a foreign state is remembered at once.

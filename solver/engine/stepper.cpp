@@ -16,9 +16,14 @@ std::int64_t groups_for(std::int64_t count, std::int64_t each) { return (count +
 
 }  // namespace
 
-Stepper::Stepper(Compute& compute, Block& block, Links& links,
+Stepper::Stepper(Compute& compute, Block& block, const Mirrors& mirrors, Links& links,
                  const std::vector<comm::HaloSide>& sides, const comm::World& world, bool profile)
-    : compute_(compute), block_(block), links_(links), world_(world), clock_(profile) {
+    : compute_(compute),
+      block_(block),
+      mirrors_(mirrors),
+      links_(links),
+      world_(world),
+      clock_(profile) {
   if (!sides.empty()) halo_.emplace(compute, block, sides, world, clock_);
   const comm::ShellSplit split =
       comm::split_shell(block.box.extent(), sides, shell_granule(compute.spec()));
@@ -65,6 +70,7 @@ void Stepper::run(Launch& launch, PhaseClock::Phase phase) {
 
 void Stepper::step() {
   const int next = 1 - block_.present();
+  mirrors_.fill(clock_);
   links_.apply(clock_);
   for (Launch& launch : shell_) run(launch, &PhaseSeconds::shell);
   if (halo_) halo_->pack(next);

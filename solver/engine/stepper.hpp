@@ -2,14 +2,16 @@
 
 #include "solver/engine/halo.hpp"
 #include "solver/engine/links.hpp"
+#include "solver/engine/mirrors.hpp"
 
 namespace lbm::solver {
 
-/// The time step: links, the block's shell, packing, its interior beside the exchange, unpacking.
+/// The time step: mirrors and links, the block's shell, packing, its interior beside the exchange,
+/// unpacking.
 class Stepper {
  public:
-  Stepper(Compute& compute, Block& block, Links& links, const std::vector<comm::HaloSide>& sides,
-          const comm::World& world, bool profile);
+  Stepper(Compute& compute, Block& block, const Mirrors& mirrors, Links& links,
+          const std::vector<comm::HaloSide>& sides, const comm::World& world, bool profile);
 
   /// Fills the ghost cells of a state that was loaded.
   void refresh_halo();
@@ -30,6 +32,7 @@ class Stepper {
 
   Compute& compute_;
   Block& block_;
+  const Mirrors& mirrors_;
   Links& links_;
   comm::World world_;
   PhaseClock clock_;

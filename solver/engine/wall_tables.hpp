@@ -10,8 +10,13 @@
 // A block's walls as kernels read them: see codegen/templates/update.cl and links.cl.
 namespace lbm::solver {
 
+/// Whether a face is a plane of symmetry with ghost cells beyond it. Filling those with the fluid's
+/// mirror image is far cheaper than a rule for each link, so its links are left uncut.
+bool is_mirror(const io::Case& setup, int face);
+
 struct LinkTables {
-  std::vector<std::int64_t> cells;  ///< For each link, its own cell and its source in the layout.
+  std::vector<WallCell> wall_cells;  ///< As in Walls, less the links that mirrors serve.
+  std::vector<std::int64_t> cells;   ///< For each link, its own cell and its source in the layout.
   std::vector<std::uint32_t> rule_of_link;
   Bytes rules;
 

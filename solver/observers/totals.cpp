@@ -113,7 +113,7 @@ Observer force_observer(const RunView& run, const io::Schedule& schedule) {
                                       columns)] = index;
   }
   return {Observer::Kind::rows, schedule, [&run, by_table] {
-            const std::vector<SurfaceTotals> totals = run.simulation.surface_totals();
+            const std::vector<SurfaceTotals> totals = run.simulation.surface_totals(Among::bodies);
             for (const auto& [table, surface] : by_table) {
               run.files.add_row(table, run.step(), force_row(run, totals[surface]));
             }

@@ -55,6 +55,7 @@ boundaries:
     - {type: pressure, pressure: 0.1, sponge: 5}
   y_min: {type: wall, scalars: {heat: {flux: 0.5}}}
   y_max: {type: slip}
+  <z_min: {type: slip}>
 bodies:
   ball:
     shape: sphere
