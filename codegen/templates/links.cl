@@ -12,40 +12,65 @@ typedef struct {
       const global real* factors, const global real* repayments
 #define LINK_ARGUMENTS link_cells, link_rules, rules, factors, repayments
 
+INLINE real population_among(const real f[], int population) {
+  real chosen = 0;
+  UNROLL for (int q = 1; q < Q; ++q) chosen = q == population ? f[q] : chosen;
+  return chosen;
+}
+
+INLINE void moments_at(READ_SOURCE, cell_index n, real m[]) {
+  UNROLL for (int k = 0; k < FIRST_PULLED; ++k) m[k] = value_at(SOURCE, k, n);
+}
+
 INLINE real population_at(READ_SOURCE, cell_index n, int population) {
 #if STORES_MOMENTS
   if (population < Q) {
     real m[MOMENTS], f[Q];
-    UNROLL for (int k = 0; k < MOMENTS; ++k) m[k] = value_at(SOURCE, k, n);
+    moments_at(SOURCE, n, m);
     rebuild(m, f);
-    real chosen = 0;
-    UNROLL for (int q = 1; q < Q; ++q) chosen = q == population ? f[q] : chosen;
-    return chosen;
+    return population_among(f, population);
   }
 #endif
   return value_at(SOURCE, COMPONENT_OF(population), n);
 }
 
-INLINE real density_excess_at(READ_SOURCE, cell_index n) {
-  real sum = 0;
-  UNROLL for (int k = 0; k < (STORES_MOMENTS ? 1 : Q); ++k) sum += value_at(SOURCE, k, n);
-  return sum;
+// What a rule weighs. All is loaded before any is used, since these loads are scattered and slow.
+typedef struct {
+  real own, other, back, density;
+} RuleInputs;
+
+INLINE RuleInputs inputs_of(READ_SOURCE, Rule rule, ${index}2 cells) {
+  RuleInputs inputs = {0, 0, 0, 0};
+#if STORES_MOMENTS
+  if (rule.population < Q) {
+    if (rule.own == 0 && rule.other == 0 && rule.back == 0 && rule.density == 0) return inputs;
+    real own[MOMENTS], other[MOMENTS], f[Q];
+    moments_at(SOURCE, cells.x, own);
+    moments_at(SOURCE, rule.other != 0 ? cells.y : cells.x, other);
+    inputs.density = own[0];
+    rebuild(own, f);
+    inputs.own = population_among(f, rule.population);
+    inputs.back = population_among(f, OPPOSITE[rule.population]);
+    rebuild(other, f);
+    inputs.other = population_among(f, rule.source);
+    return inputs;
+  }
+#endif
+  if (rule.own != 0) inputs.own = value_at(SOURCE, COMPONENT_OF(rule.population), cells.x);
+  if (rule.other != 0) inputs.other = value_at(SOURCE, COMPONENT_OF(rule.source), cells.y);
+  if (rule.back != 0) inputs.back = value_at(SOURCE, COMPONENT_OF(OPPOSITE[rule.population]), cells.x);
+  if (rule.density != 0) {
+    UNROLL for (int k = FIRST_PULLED; k < FLOW_COMPONENTS; ++k) inputs.density += value_at(SOURCE, k, cells.x);
+  }
+  return inputs;
 }
 
 INLINE real extra_of(READ_SOURCE, LINK_PARAMETERS, uint link) {
   const Rule rule = rules[link_rules[link]];
-  const cell_index n = link_cells[link].x;
-  real extra = fma(rule.value, factors[rule.factor], rule.weight * repayments[rule.surface]);
-  real streamed = 0;
-  if (rule.own != 0) streamed = rule.own * population_at(SOURCE, n, rule.population);
-  if (rule.other != 0) {
-    streamed = fma(rule.other, population_at(SOURCE, link_cells[link].y, rule.source), streamed);
-  }
-  if (rule.back != 0) {
-    streamed = fma(rule.back, population_at(SOURCE, n, OPPOSITE[rule.population]), streamed);
-  }
-  if (rule.density != 0) extra = fma(rule.density, density_excess_at(SOURCE, n), extra);
-  return streamed + extra;
+  const real given = fma(rule.value, factors[rule.factor], rule.weight * repayments[rule.surface]);
+  const RuleInputs inputs = inputs_of(SOURCE, rule, link_cells[link]);
+  return fma(rule.back, inputs.back, fma(rule.other, inputs.other, rule.own * inputs.own)) +
+         fma(rule.density, inputs.density, given);
 }
 
 // A population that leaves along a cut link is read by nobody but the bounce-back of its own cell,
@@ -93,9 +118,18 @@ kernel void sum_corrections(LINK_PARAMETERS, uint entries, const global uint* li
   const uint first = entry == 0 ? 0 : link_ends[entry - 1], end = link_ends[entry];
   if (first == end) return;
   real m[MOMENTS] = {0};
-  for (uint link = first; link < end; ++link) {
-    const int arriving = OPPOSITE[rules[link_rules[link]].population];
-    UNROLL for (int k = 0; k < MOMENTS; ++k) m[k] = fma(MOMENT_OF[arriving][k], extras[link], m[k]);
+  // A few links at a time, so that their loads overlap.
+  for (uint start = first; start < end; start += 5) {
+    int leaving[5];
+    real extra[5];
+    UNROLL for (uint i = 0; i < 5; ++i) {
+      leaving[i] = rules[link_rules[min(start + i, end - 1)]].population;
+      extra[i] = start + i < end ? extras[start + i] : 0;
+    }
+    UNROLL for (int i = 0; i < 5; ++i) {
+      const int arriving = OPPOSITE[leaving[i]];
+      UNROLL for (int k = 0; k < MOMENTS; ++k) m[k] = fma(MOMENT_OF[arriving][k], extra[i], m[k]);
+    }
   }
   UNROLL for (int k = 0; k < MOMENTS; ++k) corrections[(long)entry * MOMENTS + k] = m[k];
 }
