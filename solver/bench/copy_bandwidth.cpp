@@ -13,7 +13,8 @@
 namespace lbm::solver {
 namespace {
 
-// A GPU likes neighbouring items on neighbouring values, and a CPU one long run for each item.
+// A GPU likes neighbouring items on neighbouring values, and a CPU one long run for each item,
+// stored past the cache.
 constexpr const char* copy_source = R"(
 kernel void fill(global uint* to) {
   const size_t i = get_global_id(0);
@@ -30,7 +31,13 @@ kernel void copy_32(global const uint4* restrict from, global uint4* restrict to
 }
 kernel void copy_65536(global const uint16* restrict from, global uint16* restrict to) {
   const size_t start = get_global_id(0) * 1024;
-  for (size_t i = start; i < start + 1024; ++i) to[i] = from[i];
+  for (size_t i = start; i < start + 1024; ++i) {
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+    __builtin_nontemporal_store(from[i], to + i);
+#else
+    to[i] = from[i];
+#endif
+  }
 }
 )";
 

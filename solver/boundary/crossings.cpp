@@ -10,7 +10,7 @@ namespace {
 // cavity's corners to its lid instead of its resting walls triples the error at Re 1000.
 int precedence(const io::Boundary& boundary) {
   using enum io::Boundary::Type;
-  constexpr std::array order{wall, velocity, pressure, outflow, slip};
+  constexpr std::array order{velocity, wall, pressure, outflow, slip};
   if (boundary.is_resting_wall()) return -1;
   return static_cast<int>(std::ranges::find(order, boundary.type) - order.begin());
 }
@@ -96,6 +96,7 @@ Crossing CrossingFinder::on_face(const comm::Index3& cell, int direction,
                             .second;
     crossing.normal[axis] = -c[axis];
     crossing.mirrored[axis] = walls_.surfaces[surface].boundary.type == io::Boundary::Type::slip;
+    if (walls_.surfaces[surface].boundary.is_open()) crossing.opening = surface;
     if (crossing.surface < 0 || rank(surface) < rank(crossing.surface)) crossing.surface = surface;
   }
 

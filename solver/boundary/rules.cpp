@@ -129,12 +129,20 @@ Link scalar_rule(Link link, const Problem& problem, const Surface& surface,
 
 }  // namespace
 
-void add_rules(const Problem& problem, const Surface& surface, const Crossing& crossing,
-               std::vector<Link>& links) {
+void add_rules(const Problem& problem, const std::vector<Surface>& surfaces,
+               const Crossing& crossing, std::vector<Link>& links) {
+  const Surface& surface = surfaces[crossing.surface];
   Link link{.cell = crossing.cell, .surface = static_cast<std::uint16_t>(crossing.surface)};
   if (problem.physics.flow) {
     if (surface.body || !surface.boundary.is_resting_wall()) {
-      const Link rule = flow_rule(link, problem, surface, crossing);
+      Link rule = flow_rule(link, problem, surface, crossing);
+      // What a moving wall drags through its edge leaves by the outlet, and counts in that one's
+      // flow rate. A link has its surface's time factor, so neither may have one.
+      if (crossing.opening && !surface.boundary.is_open() &&
+          surface.boundary.time_factor.is_one() &&
+          surfaces[*crossing.opening].boundary.time_factor.is_one()) {
+        rule.surface = static_cast<std::uint16_t>(*crossing.opening);
+      }
       if (surface.body || !rule.only_bounces()) links.push_back(rule);
     }
     ++link.lattice;

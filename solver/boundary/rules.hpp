@@ -9,6 +9,7 @@ struct Crossing {
   std::int64_t cell = 0;
   int direction = 0;  ///< In the link lattice.
   int surface = 0;
+  std::optional<int> opening;  ///< An open patch that it also crosses, at an edge of the domain.
   double fraction = 0.5;
   io::Vector3 point{};           ///< Where the surface's formulas are evaluated.
   io::Vector3 normal{};          ///< Into the fluid.
@@ -22,7 +23,7 @@ struct Crossing {
 
 /// Appends the link's rule for the flow and for each scalar. Plain bounce-back gets one only on a
 /// body, whose force is summed over its links.
-void add_rules(const Problem& problem, const Surface& surface, const Crossing& crossing,
-               std::vector<Link>& links);
+void add_rules(const Problem& problem, const std::vector<Surface>& surfaces,
+               const Crossing& crossing, std::vector<Link>& links);
 
 }  // namespace lbm::solver

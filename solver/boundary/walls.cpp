@@ -63,7 +63,7 @@ void add_cut_links(const Problem& problem, const std::vector<BodyLink>& body_lin
     if (walls.is_solid(cell)) continue;
     walls.cells.push_back({index, finder.find(cell, {first, next}, crossings)});
     for (const Crossing& crossing : crossings) {
-      add_rules(problem, walls.surfaces[crossing.surface], crossing, walls.links);
+      add_rules(problem, walls.surfaces, crossing, walls.links);
     }
   }
 }

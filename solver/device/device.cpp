@@ -68,7 +68,6 @@ Device describe_device(cl_platform_id platform, cl_device_id id, int index_in_pl
       .is_gpu = (device_value<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
       .has_double = device_value<cl_device_fp_config>(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
       .compute_units = count(CL_DEVICE_MAX_COMPUTE_UNITS),
-      .vector_floats = count(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
       .memory_bytes = bytes(CL_DEVICE_GLOBAL_MEM_SIZE),
       .largest_buffer_bytes = bytes(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .local_memory_bytes = bytes(CL_DEVICE_LOCAL_MEM_SIZE),

@@ -21,7 +21,6 @@ struct Device {
   bool is_gpu = false;
   bool has_double = false;
   int compute_units = 1;
-  int vector_floats = 1;  ///< The native vector width.
   std::int64_t memory_bytes = 0;
   std::int64_t largest_buffer_bytes = 0;
   std::int64_t local_memory_bytes = 0;

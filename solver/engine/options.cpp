@@ -84,12 +84,14 @@ std::int64_t face_list_bytes(const Problem& problem, const comm::Box& block,
 
 }  // namespace
 
-codegen::Storage choose_storage(const Problem& problem, bool /*on_gpu*/) {
+codegen::Storage choose_storage(const Problem& problem, bool on_gpu) {
+  using codegen::Storage;
   const std::optional<codegen::FlowPhysics>& flow = problem.physics.flow;
-  const bool allows_moments =
-      flow && !codegen::storage_objection(flow->collision, codegen::Storage::moments);
-  return problem.setup.method.storage.value_or(allows_moments ? codegen::Storage::moments
-                                                              : codegen::Storage::populations);
+  const bool is_allowed = flow && !codegen::storage_objection(flow->collision, Storage::moments);
+  // On a CPU the extra arithmetic pays only against the bytes of 27 populations.
+  const bool is_faster = on_gpu || problem.link_lattice().size() == 27;
+  return problem.setup.method.storage.value_or(is_allowed && is_faster ? Storage::moments
+                                                                       : Storage::populations);
 }
 
 std::optional<std::string> shape_objection(const Problem& problem, const Device& device,

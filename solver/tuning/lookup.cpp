@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <bit>
-
 #include "comm/failure.hpp"
 #include "solver/engine/options.hpp"
 #include "solver/tuning/database.hpp"
@@ -22,8 +19,9 @@ codegen::KernelShape default_shape(const Problem& problem, const Device& device,
             .tile = is_flat ? std::array{256, 1} : std::array{64, 8},
             .depth = 32};
   }
-  const unsigned lanes = std::clamp(device.vector_floats / (is_double ? 2 : 1), 1, 16);
-  return {.cells_per_item = static_cast<int>(std::bit_floor(lanes)),
+  // A whole cache line for each item, whatever the vector width, so that stores can bypass the
+  // cache.
+  return {.cells_per_item = is_double ? 8 : 16,
           .work_group = 8,
           .tile = {256, is_flat ? 1 : 8},
           .depth = 32,

@@ -26,7 +26,6 @@ Device made_up_device(int index, bool is_gpu, const std::string& platform = "One
           .platform = platform,
           .is_gpu = is_gpu,
           .has_double = true,
-          .vector_floats = is_gpu ? 1 : 8,
           .memory_bytes = 1L << 34,
           .largest_buffer_bytes = 1L << 32,
           .local_memory_bytes = 1L << 20,

@@ -1,4 +1,4 @@
-"""A slip face is a plane of symmetry, and a sheet thinner than a cell is a wall."""
+"""Exact properties of boundaries: planes of symmetry, thin sheets and edges."""
 
 import numpy as np
 import pytest
@@ -60,3 +60,24 @@ def test_a_thin_sheet_keeps_the_fluid_behind_it_at_rest(solve, storage):
     speed = run.fields()["velocity"][0, :, 3, 0]
     y = np.arange(12) + 0.5
     np.testing.assert_allclose(speed, np.clip((y - 6.2) / 5.8, 0, None), rtol=0, atol=1e-9)
+
+
+def test_a_uniform_flow_over_a_rolling_road_passes_through_the_openings_alone(solve):
+    run = solve(
+        {
+            "domain": {"size": [12, 6], "spacing": 1},
+            "fluid": {"viscosity": 1},
+            "method": {"precision": "double"},
+            "initial": {"velocity": [2, 0]},
+            "boundaries": {
+                "x_min": {"type": "velocity", "velocity": [2, 0]},
+                "x_max": {"type": "pressure"},
+                "y_min": {"type": "wall", "velocity": [2, 0]},
+                "y_max": {"type": "slip"},
+            },
+            "run": {"steps": 50},
+        }
+    )
+    faces = ["x_min", "x_max", "y_min", "y_max"]
+    rates = [run.table(f"fluxes/{face}.csv")["flow_rate"][-1] for face in faces]
+    np.testing.assert_allclose(rates, [12, -12, 0, 0], rtol=0, atol=1e-11)
