@@ -109,7 +109,7 @@ TEST(Tuning, PrefersTheDeviceToTheVendorToTheDefault) {
   const Device device = made_up_device(0, false);
   const auto tuned = [&] { return tuned_shape(problem, device, codegen::Storage::populations); };
   EXPECT_EQ(tuned().source, "the global default");
-  EXPECT_EQ(tuned().shape.cells_per_item, 4);
+  EXPECT_EQ(tuned().shape.cells_per_item, 8);
 
   save_tuning(file, {{.vendor = "Maker", .type = "cpu", .shape = {.work_group = 2}}});
   EXPECT_EQ(tuned().shape.work_group, 2);
