@@ -49,12 +49,13 @@ bool is_bound_by_default() {
 }
 
 /// The rank's share of the node's cores, after lifting a default binding that would waste them.
+/// 0 if ranks outnumber cores.
 int claim_cores() {
   const int ranks = launched_ranks_on_node();
   const cpu_set_t own = cores_of(0);
   const cpu_set_t launcher = ranks > 0 ? cores_of(getppid()) : own;
   const int pool = within_cpu_quota(std::max(CPU_COUNT(&launcher), CPU_COUNT(&own)));
-  const int share = std::max(1, pool / std::max(1, ranks));
+  const int share = pool / std::max(1, ranks);
   if (share <= CPU_COUNT(&own)) return share;
   if (is_bound_by_default() && sched_setaffinity(0, sizeof launcher, &launcher) == 0) return share;
   return std::max(1, CPU_COUNT(&own));
@@ -73,10 +74,12 @@ void prepare_environment() {
   if (is_in_environment("POCL_MAX_PTHREAD_COUNT") || is_in_environment("POCL_CPU_MAX_CU_COUNT")) {
     return;
   }
-  setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(cores).c_str(), 0);
-  setenv("POCL_CPU_MAX_CU_COUNT", std::to_string(cores).c_str(), 0);
-  // This driver runs kernels in the calling thread, which saves two thread switches for each.
-  if (cores == 1) setenv("POCL_DEVICES", "basic", 0);
+  const std::string threads = std::to_string(std::max(1, cores));
+  setenv("POCL_MAX_PTHREAD_COUNT", threads.c_str(), 0);
+  setenv("POCL_CPU_MAX_CU_COUNT", threads.c_str(), 0);
+  // This driver runs kernels in the calling thread, which spares crowded ranks two thread switches
+  // for each. It is not for all: on a large block it runs at half speed in some processes.
+  if (cores == 0) setenv("POCL_DEVICES", "basic", 0);
 }
 
 }  // namespace lbm::solver

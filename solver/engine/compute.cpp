@@ -1,8 +1,10 @@
 #include "solver/engine/compute.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "comm/failure.hpp"
 
@@ -12,6 +14,18 @@ namespace {
 // Up to the end of its line.
 std::string_view line_around(std::string_view text, std::size_t place) {
   return place == std::string_view::npos ? "" : text.substr(place, text.find('\n', place) - place);
+}
+
+// A step walks through dozens of arrays at once, which small pages make slow on a CPU.
+void ask_for_huge_pages(const cl::CommandQueue& queue, const cl::Buffer& buffer,
+                        std::size_t bytes) {
+  constexpr std::size_t huge_page = 2 << 20;
+  if (bytes < 4 * huge_page) return;
+  void* mapped = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes);
+  void* start = mapped;
+  std::align(huge_page, huge_page, start, bytes);
+  madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);  // Only advice: it may be refused.
+  queue.enqueueUnmapMemObject(buffer, mapped);
 }
 
 }  // namespace
@@ -73,6 +87,7 @@ cl::Buffer Compute::allocate(std::int64_t bytes) {
         bytes >> 20, device_.name, device_.largest_buffer_bytes >> 20));
   }
   cl::Buffer buffer(context_, CL_MEM_READ_WRITE, bytes);
+  if (!device_.is_gpu) ask_for_huge_pages(queue_, buffer, bytes);
   run(kernel("clear_buffer", buffer, cl_long{bytes / word}), bytes / word);
   allocated_bytes_ += bytes;
   return buffer;
