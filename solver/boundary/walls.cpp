@@ -1,6 +1,7 @@
 #include "solver/boundary/walls.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "solver/boundary/crossings.hpp"
 
@@ -68,6 +69,25 @@ void add_cut_links(const Problem& problem, const std::vector<BodyLink>& body_lin
   }
 }
 
+// The pressure rule copies cells along the surface, which is exact only on a plane of the grid.
+void warn_of_slanted_pressure(const io::Case& setup, const std::vector<BodyLink>& links,
+                              const comm::World& world, std::vector<std::string>& warnings) {
+  for (std::size_t index = 0; index < setup.bodies.size(); ++index) {
+    const io::Body& body = setup.bodies[index];
+    if (body.boundary.type != io::Boundary::Type::pressure) continue;
+    const bool is_slanted = std::ranges::any_of(links, [&](const BodyLink& link) {
+      const auto& [x, y, z] = link.normal;
+      return link.body == index && std::max({std::abs(x), std::abs(y), std::abs(z)}) < 0.999F;
+    });
+    if (!world.any(is_slanted)) continue;
+    warnings.push_back(
+        setup.place_of("bodies." + body.name + ".boundary") +
+        ": a curved or tilted surface holds its pressure only roughly, so a flow rate "
+        "that it drives may be several percent off. Measure pressures with probes, or "
+        "end the duct on a face of the domain or of a box.");
+  }
+}
+
 std::int64_t count_fluid(const Walls& walls) {
   std::int64_t count = walls.block.volume();
   if (walls.solid.empty()) return count;
@@ -87,6 +107,7 @@ Walls build_walls(const Problem& problem, const comm::World& world) {
               .surfaces = surfaces_of(problem, bodies),
               .warnings = std::move(bodies.warnings)};
   world.together([&] { add_cut_links(problem, bodies.links, walls); });
+  warn_of_slanted_pressure(problem.setup, bodies.links, world, walls.warnings);
   walls.fluid_cells = world.sum(count_fluid(walls));
   return walls;
 }

@@ -88,10 +88,12 @@ void require_same_physics(const Problem& problem, const io::Snapshot& snapshot,
     changes += "\n  " + change;
   }
   if (changes.empty()) return;
-  throw InputError(fmt::format(
-      "--restart: the case is not the one that {} belongs to:{}\nUndo the change, or begin a new "
-      "run from that state with --restart-from.",
-      file.string(), changes));
+  throw InputError(
+      fmt::format("--restart: the case is not the one that {} belongs to:{}\nUndo the change or "
+                  "repeat the earlier --set options. "
+                  "Or begin a new run: from that state with --restart-from if the grid, lattice "
+                  "and time step stay, else without --restart.",
+                  file.string(), changes));
 }
 
 bool drop_early_averages(const Problem& problem, io::Snapshot& snapshot) {
@@ -127,8 +129,7 @@ void adapt_foreign_state(const Problem& problem, io::Snapshot& snapshot,
   if (snapshot.step > problem.last_step) {
     throw InputError(fmt::format(
         "{}: the run ends at step {}, but {} is already at step {} (time {:.6g}). Steps and time "
-        "go "
-        "on from there, so set a later end.",
+        "go on from there, so set a later end.",
         problem.setup.place_of(problem.setup.run.steps ? "run.steps" : "run.time"),
         problem.last_step, file.string(), snapshot.step, snapshot.step * problem.units.time));
   }

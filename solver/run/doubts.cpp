@@ -41,6 +41,23 @@ void doubt_relaxation(const Problem& problem, Doubts& doubts) {
 }
 
 /// Pressure differences are density differences, which an incompressible flow should not have.
+void doubt_outflow(const io::Case& setup, Doubts& doubts) {
+  const auto face_with = [&](io::Boundary::Type type) {
+    return std::ranges::find_if(setup.faces, [&](const io::Face& face) {
+      return std::ranges::any_of(
+          face, [&](const io::Patch& patch) { return patch.boundary.type == type; });
+    });
+  };
+  const auto outflow = face_with(io::Boundary::Type::outflow);
+  if (outflow == setup.faces.end() || face_with(io::Boundary::Type::pressure) == setup.faces.end())
+    return;
+  doubts.push_back(
+      setup.place_of(std::string("boundaries.") +
+                     io::face_names.at(outflow - setup.faces.begin())) +
+      ": an outflow does not hold its pressure at 0, so the difference to the pressure "
+      "face is less than it seems. Make it `pressure` too.");
+}
+
 void doubt_pressure(const Problem& problem, Doubts& doubts) {
   const io::Case& setup = problem.setup;
   const auto doubt = [&](const std::string& key, double pressure) {
@@ -151,6 +168,7 @@ std::vector<std::string> doubts_about(const Plan& plan) {
     if (const auto doubt = speed_doubt(problem, speed)) doubts.push_back(*doubt);
     doubt_relaxation(problem, doubts);
     doubt_pressure(problem, doubts);
+    doubt_outflow(problem.setup, doubts);
   }
   doubt_scalars(problem, doubts);
   doubt_ending(problem, doubts);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "solver/observers/timetable.hpp"
 #include "solver/run/divergence.hpp"
@@ -120,7 +121,19 @@ class TimeLoop {
       console_.warn(fmt::format("{} The flow reached it by step {}.", *doubt, run_.step()));
       warned_of_speed_ = true;
     }
+    doubt_density(totals.density_excess / static_cast<double>(run_.walls.fluid_cells));
     return true;
+  }
+
+  void doubt_density(double mean_excess) {
+    if (warned_of_density_ || !(std::abs(mean_excess) > 0.05)) return;
+    warned_of_density_ = true;
+    console_.warn(
+        fmt::format("by step {} the mean density is {:+.0f}% from the fluid's, which is an error "
+                    "of that order. "
+                    "Check that each inlet has an outlet and that walls only slide; if so, shorten "
+                    "the time step.",
+                    run_.step(), 100 * mean_excess));
   }
 
   void observe(std::size_t index) {
@@ -179,6 +192,7 @@ class TimeLoop {
   std::int64_t sound_step_ = 0;
   bool began_anew_ = false;
   bool warned_of_speed_ = false;
+  bool warned_of_density_ = false;
   double now_ = 0;
   double began_at_ = 0;
   double paced_from_ = 0;
