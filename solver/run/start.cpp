@@ -11,7 +11,7 @@ namespace lbm::solver {
 namespace {
 
 Start start_from_file(const std::filesystem::path& file, const Problem& problem,
-                      const comm::World& world) {
+                      const comm::World& world, Console& console) {
   world.together([&] {
     std::error_code ignored;
     if (std::filesystem::is_regular_file(file, ignored)) return;
@@ -28,6 +28,12 @@ Start start_from_file(const std::filesystem::path& file, const Problem& problem,
         ExitStatus::bad_input);
   }
   world.together([&] { adapt_foreign_state(problem, *start.state, file); });
+  if (start.state->step == problem.last_step) {
+    console.warn(fmt::format(
+        "--restart-from: the run ends at step {}, where {} already is, so no step is taken and the "
+        "results are that state's, whatever the case says. Set a later end.",
+        problem.last_step, file.string()));
+  }
   return start;
 }
 
@@ -82,7 +88,8 @@ std::optional<codegen::Storage> Start::storage() const {
 
 Start find_start(const Request& request, const Problem& problem, const RunFiles& files,
                  Console& console, const comm::World& world) {
-  if (!request.restart_from.empty()) return start_from_file(request.restart_from, problem, world);
+  if (!request.restart_from.empty())
+    return start_from_file(request.restart_from, problem, world, console);
   if (!request.restart) return {};
   Start start = start_from_newest(files, console, world);
   std::int64_t complete_at = -1;

@@ -1,7 +1,8 @@
-"""Exact properties of boundaries: planes of symmetry, thin sheets and edges."""
+"""Boundaries: planes of symmetry, thin sheets, edges, and set-ups that deserve a warning."""
 
 import numpy as np
 import pytest
+from small_cases import CAVITY, settings
 
 STORAGES = ["populations", "moments"]
 
@@ -81,3 +82,20 @@ def test_a_uniform_flow_over_a_rolling_road_passes_through_the_openings_alone(so
     faces = ["x_min", "x_max", "y_min", "y_max"]
     rates = [run.table(f"fluxes/{face}.csv")["flow_rate"][-1] for face in faces]
     np.testing.assert_allclose(rates, [12, -12, 0, 0], rtol=0, atol=1e-11)
+
+
+def test_an_inlet_without_an_outlet_gets_a_warning(solve):
+    inlet = settings(boundaries__x_min={"type": "velocity", "velocity": [0.2, 0]})
+    assert "each inlet has an outlet" in solve(CAVITY, *inlet).stderr
+
+
+@pytest.mark.parametrize(
+    ("shape", "is_warned"),
+    [
+        ({"shape": "sphere", "center": [0.6, 0.5], "radius": 0.2}, True),
+        ({"shape": "box", "min": [1, -1], "max": [2, 2]}, False),
+    ],
+)
+def test_a_pressure_on_a_slanted_surface_gets_a_warning(solve, shape, is_warned):
+    sink = settings(bodies__sink={**shape, "boundary": {"type": "pressure"}}, run__steps=0)
+    assert ("only roughly" in solve(CAVITY, *sink).stderr) == is_warned

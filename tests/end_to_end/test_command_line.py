@@ -92,6 +92,7 @@ def test_a_dry_run_needs_no_device_and_draws_the_bodies(solve, tmp_path):
         ({"run__steady": 1e-5, "method__precision": "half"}, "noise of half precision"),
         ({"fluid__acceleration": [0, -20]}, "density by 15%"),
         ({"output__averages__start_time": 5}, "before the averages start"),
+        ({"boundaries__x_min": "pressure", "boundaries__x_max": "outflow"}, "does not hold"),
     ],
 )
 def test_doubtful_values_get_a_warning(solve, values, words):

@@ -153,6 +153,13 @@ def test_restart_from_takes_a_state_from_the_folder_itself(solve, copy, finished
     assert (copy / "previous-1/checkpoints" / file.name).exists()
 
 
+def test_restart_from_the_last_step_says_that_nothing_is_computed(solve, copy):
+    file = copy / "checkpoints/checkpoint_000000200.h5"
+    assert (
+        "no step is taken" in solve(CAVITY, "--restart-from", file, "--set", "run.steps=200").stderr
+    )
+
+
 def test_a_restart_may_change_the_precision(solve, copy, finished):
     (copy / "checkpoints/checkpoint_000000300.h5").unlink()
     run = solve(CAVITY, "--restart", *settings(method__precision="half"))
