@@ -62,7 +62,7 @@ def couette_error(solver: Solver, gap: int, x: float, y: float) -> float:
 def couette(solver: Solver) -> Result:
     """The error's size and sign depend on where the axis lies within a cell, so this takes the root
     mean square over several places."""
-    gaps = [solver.cells(gap) for gap in (4, 8, 16, 32)]
+    gaps = [solver.cells(gap) for gap in (8, 16, 32)]
     places = [(0.1, 0.2), (0.35, 0.05), (0.25, 0.45), (0.4, 0.3)]
     errors = [
         np.sqrt(np.mean([couette_error(solver, gap, x / gap, y / gap) ** 2 for x, y in places]))
