@@ -1,6 +1,6 @@
 #include "codegen/expression/printer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lbm::codegen {
 namespace {

@@ -1,6 +1,7 @@
 #include "codegen/kernel/constants.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "codegen/expression/printer.hpp"
 #include "codegen/kernel/tile_exchange.hpp"

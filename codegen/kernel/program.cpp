@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "codegen/expression/passes.hpp"
 #include "codegen/expression/printer.hpp"

@@ -1,6 +1,7 @@
 #include "codegen/kernel/tile_exchange.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 

@@ -1,5 +1,5 @@
 // The text is one line for each key: its dotted path in quotes, a colon and the value.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <fstream>

@@ -1,7 +1,7 @@
 #include "io/output/parallel_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hdf5.h>
 #include <unistd.h>
 #include <xxhash.h>

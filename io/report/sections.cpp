@@ -1,6 +1,6 @@
 #include "io/report/sections.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

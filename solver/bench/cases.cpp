@@ -1,6 +1,6 @@
 #include "solver/bench/cases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/case/read_case.hpp"
 

@@ -1,6 +1,6 @@
 #include "solver/bench/copy_bandwidth.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CL/opencl.hpp>
 #include <algorithm>

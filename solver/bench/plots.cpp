@@ -1,6 +1,6 @@
 #include "solver/bench/plots.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

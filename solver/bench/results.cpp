@@ -1,6 +1,6 @@
 #include "solver/bench/results.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>

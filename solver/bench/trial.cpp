@@ -1,6 +1,6 @@
 #include "solver/bench/trial.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,7 +1,7 @@
 #include "solver/device/device.hpp"
 
 #include <CL/cl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "solver/engine/compute.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "solver/engine/state_transfer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "solver/geometry/bodies.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "solver/geometry/preview.hpp"
 #include "solver/run/commands.hpp"

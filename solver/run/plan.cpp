@@ -1,6 +1,6 @@
 #include "solver/run/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "solver/run/start.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/checkpoint/checkpoint.hpp"
 #include "solver/observers/checkpoints.hpp"

@@ -1,6 +1,7 @@
 #include "solver/setup/problem.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

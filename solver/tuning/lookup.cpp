@@ -1,6 +1,6 @@
 #include "solver/tuning/lookup.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "comm/failure.hpp"
 #include "solver/engine/options.hpp"

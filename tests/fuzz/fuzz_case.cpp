@@ -1,6 +1,6 @@
 // Any text is either refused with a complaint that names the file, or gives a case whose resolved
 // form reads back as itself. Lines that start with "#!" are also passed as --set overrides.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "solver/verify/verify.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cmath>

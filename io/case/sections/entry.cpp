@@ -1,7 +1,7 @@
 // How an entry finds its way through maps and lists.
 #include "io/case/sections/entry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // How an entry reads words, numbers, formulas and paths.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

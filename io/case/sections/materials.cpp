@@ -1,5 +1,5 @@
 // Constants, the fluid with its reference and initial values, and the scalars.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

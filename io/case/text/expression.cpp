@@ -1,6 +1,6 @@
 #include "io/case/text/expression.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <numbers>

@@ -1,6 +1,6 @@
 // yaml-cpp's own tree accepts duplicate keys, ignores merge keys and lets aliases explode, so this
 // builds ours from its parser's events.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
