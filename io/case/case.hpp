@@ -37,13 +37,15 @@ struct Domain {
 struct Fluid {
   double viscosity = 0;
   double density = 1;
-  Vector3 acceleration{};
+  VectorFormula acceleration;
+  TimeFactor time_factor;  ///< Multiplies the acceleration.
 };
 
 struct Reference {
   std::optional<double> velocity;
   std::optional<double> length;
   std::optional<double> area;
+  std::optional<double> pressure;
 };
 
 struct Turbulence {
@@ -59,6 +61,8 @@ struct Method {
   double lattice_velocity = 0.05;           ///< Sets the time step unless relaxation_time does.
   std::optional<double> relaxation_time;    ///< With no fluid, that of the fastest scalar.
   std::optional<double> max_velocity;       ///< Given or derived; none if no speed is known.
+  bool sets_time_step = false;              ///< Whether the user gave either of the two.
+  std::optional<double> magic;              ///< TRT's parameter; none means auto.
   std::optional<Turbulence> turbulence;
 };
 
@@ -73,10 +77,18 @@ struct ScalarCondition {
   Formula amount;
 };
 
+/// Into the fluid, as a volume in a unit of time.
+struct FlowRate {
+  enum class Profile { uniform, developed };
+  double rate = 0;
+  Profile profile = Profile::uniform;
+};
+
 struct Boundary {
   enum class Type { wall, slip, velocity, pressure, outflow };
   Type type = Type::wall;
   VectorFormula velocity;
+  std::optional<FlowRate> flow_rate;  ///< In place of the velocity.
   Formula pressure;
   TimeFactor time_factor;                ///< Multiplies the velocity or the pressure.
   double sponge = 0;                     ///< Its thickness.
@@ -233,6 +245,9 @@ struct Case {
   Run run;
   Output output;
   std::optional<Checkpointing> checkpoint;
+
+  /// Of input that can be read in more than one way. Each names its place.
+  std::vector<std::string> warnings;
 
   /// The case as run, for case.yaml and checkpoints.
   std::string resolved_yaml;

@@ -157,6 +157,10 @@ double Formula::operator()(const Vector3& point) const {
 
 TimeFactor::TimeFactor(std::shared_ptr<const Source> source) : source_(std::move(source)) {}
 
+std::vector<double> TimeFactor::table_times() const {
+  return source_ ? source_->times : std::vector<double>{};
+}
+
 double TimeFactor::operator()(double time) const {
   if (!source_) return 1;
   const std::vector<double>& times = source_->times;

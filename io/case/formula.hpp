@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace lbm::io {
 
@@ -46,6 +47,9 @@ class TimeFactor {
 
   /// Throws an InputError that names the key and the time if the result is not finite.
   double operator()(double time) const;
+
+  /// The times of a table's rows, within its first period if it has one; none for a formula.
+  std::vector<double> table_times() const;
 
  private:
   std::shared_ptr<const Source> source_;

@@ -71,8 +71,8 @@ void doubt_pressure(const Problem& problem, Doubts& doubts) {
   double head = 0;
   for (int axis = 0; axis < setup.domain.dimensions; ++axis) {
     if (setup.domain.periodic[axis]) continue;
-    head +=
-        setup.fluid->density * std::abs(setup.fluid->acceleration[axis]) * setup.domain.size[axis];
+    head += setup.fluid->density * std::abs(setup.fluid->acceleration[axis]({})) *
+            setup.domain.size[axis];
   }
   doubt("fluid.acceleration", head);
   for (int face = 0; face < 6; ++face) {
@@ -162,7 +162,7 @@ std::optional<std::string> speed_doubt(const Problem& problem, double speed) {
 
 std::vector<std::string> doubts_about(const Plan& plan) {
   const Problem& problem = plan.problem;
-  Doubts doubts;
+  Doubts doubts = problem.setup.warnings;
   if (problem.physics.flow) {
     const double speed = problem.setup.method.max_velocity.value_or(0) / problem.units.velocity();
     if (const auto doubt = speed_doubt(problem, speed)) doubts.push_back(*doubt);

@@ -36,7 +36,7 @@ codegen::FlowPhysics flow_of(const io::Case& setup, const Units& units) {
   flow.relaxation_time =
       method.relaxation_time.value_or(0.5 + 3 * setup.fluid->viscosity / units.diffusivity());
   for (int axis = 0; axis < 3; ++axis) {
-    flow.acceleration[axis] = setup.fluid->acceleration[axis] / units.acceleration();
+    flow.acceleration[axis] = setup.fluid->acceleration[axis]({}) / units.acceleration();
   }
   if (method.turbulence) {
     flow.smagorinsky = method.turbulence->constant;

@@ -79,7 +79,7 @@ void read_fluid(const Entry& root, Case& setup) {
   setup.reference = read_reference(root);
   setup.fluid =
       Fluid{read_viscosity(*fluid, setup.reference), fluid->get("density", 1.0).positive(),
-            fluid->get_vector("acceleration").vector()};
+            fluid->get_vector("acceleration").vector_field()};
 
   const Entry initial = root.section("initial");
   initial.allow({"velocity", "pressure"});

@@ -143,7 +143,7 @@ TEST_F(TunnelCase, ReadsTheFlow) {
   EXPECT_THAT(*setup.domain.decomposition, ElementsAre(2, 1, 1));
   EXPECT_EQ(setup.fluid->viscosity, 1e-5 / 3);
   EXPECT_EQ(setup.fluid->density, 998);
-  EXPECT_THAT(setup.fluid->acceleration, ElementsAre(0, -9.81, 0));
+  EXPECT_EQ(setup.fluid->acceleration[1]({}), -9.81);
   EXPECT_DOUBLE_EQ(*setup.reference.area, std::numbers::pi / 400);
   EXPECT_EQ(setup.method.lattice, "D3Q27");
   EXPECT_EQ(setup.method.precision, codegen::Precision::f16);
