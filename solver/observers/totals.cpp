@@ -45,7 +45,7 @@ std::vector<double> flux_row(const RunView& run, const std::vector<SurfaceTotals
 
 /// The force whose coefficient is one.
 std::optional<double> reference_force(const io::Case& setup) {
-  const auto& [velocity, length, area] = setup.reference;
+  const auto& [velocity, length, area, pressure] = setup.reference;
   if (!velocity || !area) return std::nullopt;
   return 0.5 * setup.fluid->density * *velocity * *velocity * *area;
 }

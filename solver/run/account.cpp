@@ -37,7 +37,7 @@ void add_flow_numbers(Account& account, const Problem& problem) {
                          fmt::format("{:.3g} (speed {:.6g} is {:.3g} cells per step)",
                                      cells_per_step * std::sqrt(3.0), *speed, cells_per_step));
   }
-  if (const auto& [velocity, length, area] = setup.reference; velocity && length) {
+  if (const auto& [velocity, length, area, pressure] = setup.reference; velocity && length) {
     account.emplace_back(
         "Reynolds number",
         fmt::format("{:.6g} ({:.4g} cells along the reference length)",
