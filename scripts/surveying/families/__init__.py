@@ -1,0 +1,1 @@
+"""Each family turns a setting into a trial."""
