@@ -42,11 +42,14 @@ bool CrossingFinder::is_fluid(const comm::Index3& cell, const comm::Offset& step
 
 int CrossingFinder::patch_at(int face, comm::Index3 cell) const {
   const io::Face& patches = setup_.faces[face];
-  int patch = 0;
-  if (patches.size() > 1) {
-    const io::Domain& domain = setup_.domain;
-    for (int axis = 0; axis < 3; ++axis)
-      cell[axis] = (cell[axis] + domain.cells[axis]) % domain.cells[axis];
+  if (patches.size() == 1) return first_surface_[face];
+  const io::Domain& domain = setup_.domain;
+  for (int axis = 0; axis < 3; ++axis)
+    cell[axis] = (cell[axis] + domain.cells[axis]) % domain.cells[axis];
+  const auto [known, is_new] =
+      patch_of_cell_[face].try_emplace(comm::Box{{}, domain.cells}.index_of(cell), 0);
+  int& patch = known->second;
+  if (is_new) {
     io::Vector3 point = domain.centre_of(cell);
     point[face / 2] = domain.origin[face / 2] + face % 2 * domain.size[face / 2];
     while (patch + 1 < std::ssize(patches) && patches[patch].where(point) == 0) ++patch;

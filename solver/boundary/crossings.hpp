@@ -1,13 +1,14 @@
 #pragma once
 
 #include <span>
+#include <unordered_map>
 
 #include "solver/boundary/rules.hpp"
 #include "solver/geometry/bodies.hpp"
 
 namespace lbm::solver {
 
-/// Finds which surface each of a cell's links meets.
+/// Finds which surface each of a cell's links meets. For one thread at a time.
 class CrossingFinder {
  public:
   /// `walls` has its surfaces and its solid cells.
@@ -29,6 +30,8 @@ class CrossingFinder {
   const codegen::Lattice& lattice_;
   const Walls& walls_;
   std::array<int, 7> first_surface_{};  // Of each face, then of the bodies.
+  // Up to 18 links ask for a cell's patch, and finding it may take every patch's formula.
+  mutable std::array<std::unordered_map<std::int64_t, int>, 6> patch_of_cell_;
 };
 
 }  // namespace lbm::solver

@@ -204,11 +204,17 @@ double prescribed_speed(const Case& setup) {
                               [&](const PointVisitor& visit) { sample_box(bounds, visit); });
   for (int face = 0; face < 6; ++face) {
     const Face& patches = setup.faces[face];
+    // Each point finds its patch once, when the first formula asks.
+    std::vector<std::vector<Vector3>> points_of_patch;
     for (std::size_t i = 0; i < patches.size(); ++i) {
       const auto sample = [&](const PointVisitor& visit) {
-        sample_box(side_of(bounds, face), [&](const Vector3& point) {
-          if (patch_index_at(patches, point) == i) visit(point);
-        });
+        if (points_of_patch.empty()) {
+          points_of_patch.resize(patches.size());
+          sample_box(side_of(bounds, face), [&](const Vector3& point) {
+            points_of_patch[patch_index_at(patches, point)].push_back(point);
+          });
+        }
+        for (const Vector3& point : points_of_patch[i]) visit(point);
       };
       fastest = std::max(fastest, fastest_of(patches[i].boundary.velocity, setup, sample));
     }
