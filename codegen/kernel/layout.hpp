@@ -24,6 +24,7 @@ struct Layout {
   Cell stride{};            ///< From a cell to the next along each axis.
   std::int64_t origin = 0;  ///< Of cell (0, 0, 0).
   std::int64_t size = 0;
+  bool forces_long_indices = false;
 
   /// Wraps a neighbour around the axes that the block spans.
   std::int64_t index_of(Cell cell) const;
@@ -34,7 +35,7 @@ struct Layout {
   /// What kernels cover of a row.
   std::int64_t padded_width() const { return (cells[0] + granule - 1) / granule * granule; }
 
-  bool has_long_indices() const { return size > INT32_MAX; }
+  bool has_long_indices() const { return forces_long_indices || size > INT32_MAX; }
 };
 
 Layout make_layout(int dimensions, const Cell& cells, const std::array<Beyond, 3>& beyond,

@@ -23,6 +23,9 @@ struct EngineOptions {
 
   /// Whether to record each step's phases, which costs a little.
   bool profile = false;
+
+  /// Indices of 64 bits, which otherwise only a block of over 2^31 cells gets.
+  bool long_indices = false;
 };
 
 /// The case's storage, or for auto the faster one that the collision allows on this kind of device.

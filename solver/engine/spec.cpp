@@ -27,6 +27,7 @@ codegen::KernelSpec make_spec(const Problem& problem, int rank, const Device& de
       .on_gpu = device.is_gpu,
       .eliminate_common = options.eliminate_common,
       .has_double = device.has_double};
+  spec.layout.forces_long_indices = options.long_indices;
 
   const std::int64_t component_bytes = spec.layout.size * codegen::stored_bytes(precision);
   spec.components_per_buffer = static_cast<int>(std::clamp<std::int64_t>(
