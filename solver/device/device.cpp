@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "comm/failure.hpp"
+#include "comm/launch.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -33,8 +34,30 @@ std::string queried_text(Get get, Handle handle, cl_uint query) {
   return text.erase(0, text.find_first_not_of(' '));
 }
 
-/// The index alone will not do: under SLURM's --gpus-per-task=1 every rank's GPU is number 0.
-std::string hardware_identity(const Device& device, int index_in_platform) {
+/// AMD gives a PCI address without its domain, which is sure only if one domain alone has it.
+std::string amd_pci_address(cl_device_id id) {
+  struct Topology {
+    cl_uint type;
+    std::array<cl_uchar, 17> unused;
+    cl_uchar bus, device, function;
+  };
+  constexpr cl_device_info topology_query = 0x4037;
+  constexpr cl_uint pci_express = 1;
+  const auto topology = device_value<Topology>(id, topology_query);
+  if (topology.type != pci_express) return "";
+  const std::string address =
+      fmt::format(":{:02x}:{:02x}.{:x}", topology.bus, topology.device, topology.function);
+  int domains = 0;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/sys/bus/pci/devices", ignored)) {
+    if (entry.path().string().ends_with(address)) ++domains;
+  }
+  return domains > 1 ? "" : address;
+}
+
+/// Empty if the driver gives none. The index will not do: under SLURM's --gpus-per-task=1 every
+/// rank's GPU is number 0.
+std::string hardware_identity(const Device& device) {
   if (!device.is_gpu) return "cpu";
   // Older OpenCL headers lack these queries.
   constexpr cl_device_info uuid_query = 0x106A;
@@ -46,14 +69,12 @@ std::string hardware_identity(const Device& device, int index_in_platform) {
     const auto bits = device_value<std::array<std::uint64_t, 2>>(device.id, query);
     if (bits[0] != 0 || bits[1] != 0) return fmt::format("{:016x}{:016x}", bits[0], bits[1]);
   }
-  std::string identity = fmt::format("{} {}", device.platform, index_in_platform);
-  for (const char* mask : {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "ZE_AFFINITY_MASK"}) {
-    if (const char* visible = std::getenv(mask)) identity += fmt::format(" of {}", visible);
-  }
-  return identity;
+  return extensions.find("cl_amd_device_attribute_query") == std::string::npos
+             ? ""
+             : amd_pci_address(device.id);
 }
 
-Device describe_device(cl_platform_id platform, cl_device_id id, int index_in_platform) {
+Device describe_device(cl_platform_id platform, cl_device_id id) {
   const auto count = [id](cl_device_info query) {
     return std::max(1, static_cast<int>(device_value<cl_uint>(id, query)));
   };
@@ -78,7 +99,12 @@ Device describe_device(cl_platform_id platform, cl_device_id id, int index_in_pl
   for (const std::string_view driver : {"basic-", "pthread-", "cpu-minimal-", "cpu-"}) {
     if (device.name.starts_with(driver)) device.name.erase(0, driver.size());
   }
-  device.identity = hardware_identity(device, index_in_platform);
+  device.identity = hardware_identity(device);
+  // AMD launches at most 2^32 - 1 items, too few to clear a buffer of 64 GiB. NVIDIA has no such
+  // limit.
+  if (device.platform.find("NVIDIA") == std::string::npos) {
+    device.largest_buffer_bytes = std::min(device.largest_buffer_bytes, std::int64_t{32} << 30);
+  }
   return device;
 }
 
@@ -103,14 +129,8 @@ std::optional<std::string> pocl_cache_complaint() {
       folder.string(), error ? error.message() : "no permission");
 }
 
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
-
 std::string devices_on_offer(const std::vector<Device>& devices) {
-  std::string text = fmt::format("The devices on {} are:", host_name());
+  std::string text = fmt::format("The devices on {} are:", comm::host_name());
   for (const Device& device : devices) {
     text +=
         fmt::format("\n  {}: {} ({})", device.index, device.name, device.is_gpu ? "gpu" : "cpu");
@@ -142,7 +162,7 @@ std::vector<Device> list_devices() {
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
     std::vector<cl_device_id> ids(count);
     clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr);
-    for (int i = 0; i < ids.size(); ++i) devices.push_back(describe_device(platform, ids[i], i));
+    for (cl_device_id id : ids) devices.push_back(describe_device(platform, id));
   }
   std::stable_partition(devices.begin(), devices.end(), [](const Device& d) { return d.is_gpu; });
   for (int i = 0; i < devices.size(); ++i) devices[i].index = i;
@@ -153,7 +173,7 @@ Device pick_device(const std::vector<Device>& devices, const std::string& reques
   const std::optional<int> index = requested_index(request);
   if (devices.empty()) {
     throw Failure(fmt::format(
-        "No OpenCL device was found on {}. {}", host_name(),
+        "No OpenCL device was found on {}. {}", comm::host_name(),
         pocl_cache_complaint().value_or(
             "For a GPU, install or load its vendor's OpenCL driver; for the CPU, install PoCL "
             "(pocl-opencl-icd). A driver is found through its file in /etc/OpenCL/vendors, or in "
@@ -184,8 +204,9 @@ Device pick_device(const std::vector<Device>& devices, const std::string& reques
 }
 
 int count_sharers(const Device& device, const comm::World& world) {
-  const std::string place = host_name() + " " + device.identity;
+  const std::string place = comm::host_name() + " " + device.identity;
   const std::vector<std::string> places = world.gather(place);
+  if (device.identity.empty()) return 1;
   return static_cast<int>(std::count(places.begin(), places.end(), place));
 }
 

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -6,6 +7,7 @@
 #include <fstream>
 #include <string>
 
+#include "solver/device/binding.hpp"
 #include "solver/device/device.hpp"
 
 namespace lbm::solver {
@@ -39,29 +41,55 @@ int within_cpu_quota(int cores) {
   return static_cast<int>(std::min<long>(cores, (quota + period - 1) / period));
 }
 
-/// With one or two ranks mpirun binds each to one core, unless the user chose a binding.
-bool is_bound_by_default() {
-  return is_in_environment("OMPI_MCA_orte_bound_at_launch") &&
-         !is_in_environment("OMPI_MCA_hwloc_base_binding_policy") &&
-         !is_in_environment("OMPI_MCA_hwloc_base_cpu_list") &&
-         !is_in_environment("OMPI_MCA_rmaps_base_mapping_policy") &&
-         !is_in_environment("OMPI_MCA_rmaps_rank_file_path");
+/// Open MPI 4 passes its options on to the ranks.
+bool user_chose_binding() {
+  return is_in_environment("OMPI_MCA_hwloc_base_binding_policy") ||
+         is_in_environment("OMPI_MCA_hwloc_base_cpu_list") ||
+         is_in_environment("OMPI_MCA_rmaps_base_mapping_policy") ||
+         is_in_environment("OMPI_MCA_rmaps_rank_file_path");
 }
 
-/// The rank's share of the node's cores, after lifting a default binding that would waste them.
-/// 0 if ranks outnumber cores.
-int claim_cores() {
+/// With one or two ranks mpirun binds each to one core, unless the user chose a binding.
+bool is_bound_by_default() {
+  return is_in_environment("OMPI_MCA_orte_bound_at_launch") && !user_chose_binding();
+}
+
+struct CoreShare {
+  int own = 0;   ///< The cores that this rank may run on.
+  int fair = 0;  ///< Its share of those that the launcher has. 0 if ranks outnumber them.
+};
+
+CoreShare core_share() {
   const int ranks = launched_ranks_on_node();
   const cpu_set_t own = cores_of(0);
   const cpu_set_t launcher = ranks > 0 ? cores_of(getppid()) : own;
   const int pool = within_cpu_quota(std::max(CPU_COUNT(&launcher), CPU_COUNT(&own)));
-  const int share = pool / std::max(1, ranks);
-  if (share <= CPU_COUNT(&own)) return share;
-  if (is_bound_by_default() && sched_setaffinity(0, sizeof launcher, &launcher) == 0) return share;
-  return std::max(1, CPU_COUNT(&own));
+  return {CPU_COUNT(&own), pool / std::max(1, ranks)};
+}
+
+/// The rank's share of the node's cores, after lifting a default binding that would waste them.
+int claim_cores() {
+  const auto [own, fair] = core_share();
+  if (fair <= own) return fair;
+  const cpu_set_t launcher = cores_of(getppid());
+  if (is_bound_by_default() && sched_setaffinity(0, sizeof launcher, &launcher) == 0) return fair;
+  return std::max(1, own);
 }
 
 }  // namespace
+
+std::optional<std::string> binding_doubt(const Device& device) {
+  // Open MPI 5 does not tell a rank whether its binding was asked for, so it is not lifted.
+  if (device.is_gpu || !is_in_environment("OMPI_COMM_WORLD_LOCAL_SIZE") || user_chose_binding())
+    return std::nullopt;
+  const auto [own, fair] = core_share();
+  if (fair < 2 * own) return std::nullopt;
+  return fmt::format(
+      "mpirun has bound each rank to {} of the {} hardware threads that it could have, so the CPU "
+      "is partly idle. "
+      "Start it with --bind-to none, or with more ranks.",
+      own, fair);
+}
 
 void prepare_environment() {
   // hwloc would load PoCL inside MPI_Init, and PoCL takes over SIGUSR1.

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <new>
 
+#include "comm/launch.hpp"
 #include "io/output/text.hpp"
 
 namespace lbm::solver {
@@ -47,6 +48,7 @@ int run_guarded(const comm::World& world, const std::function<ExitStatus()>& wor
   ExitStatus status = ExitStatus::failed;
   bool shared = false;
   try {
+    comm::require_joined_ranks(world);
     return static_cast<int>(work());
   } catch (const Failure& failure) {
     message = failure.what();

@@ -57,10 +57,15 @@ TunedShape tuned_shape(const Problem& problem, const Device& device, codegen::St
     // No shape changes a result, so a damaged file is no reason to lose a place in the queue.
     complaint = fmt::format("; ignoring {}", error.what());
   }
+  const std::optional<TunedShape> recorded =
+      recorded_shape(own, file.value_or("").string(), device, kernel_key(problem, storage));
   TunedShape tuned =
-      recorded_shape(own, file.value_or("").string(), device, kernel_key(problem, storage))
-          .value_or(TunedShape{default_shape(problem, device, storage), "the global default"});
-  tuned.shape = fitted_shape(problem, device, {.storage = storage, .shape = tuned.shape});
+      recorded.value_or(TunedShape{default_shape(problem, device, storage), "the global default"});
+  // An AMD compute unit has 64 KiB, and would hold only one group of a larger tile.
+  Device budget = device;
+  if (!recorded && device.is_gpu)
+    budget.local_memory_bytes = std::min<std::int64_t>(device.local_memory_bytes, (32 << 10) - 1);
+  tuned.shape = fitted_shape(problem, budget, {.storage = storage, .shape = tuned.shape});
   tuned.source += complaint;
   return tuned;
 }

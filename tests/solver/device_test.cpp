@@ -9,6 +9,7 @@
 #include "io/case/read_case.hpp"
 #include "io/output/files.hpp"
 #include "solver/bench/prediction.hpp"
+#include "solver/engine/options.hpp"
 #include "solver/tuning/database.hpp"
 #include "solver/tuning/lookup.hpp"
 
@@ -124,6 +125,19 @@ TEST(Tuning, PrefersTheDeviceToTheVendorToTheDefault) {
   EXPECT_THAT(tuned().source, HasSubstr("the global default; ignoring " + file));
   EXPECT_THROW(save_tuning(file, {}), InputError);
   std::filesystem::remove(file);
+}
+
+TEST(Tuning, TheDefaultTileLeavesRoomForTwoGroupsIn64KiB) {
+  for (const std::string precision : {"half", "single", "double"}) {
+    const Problem problem = periodic_box("collision: cumulant, precision: " + precision);
+    Device device = made_up_device(0, true);
+    device.local_memory_bytes = 64 << 10;
+    const EngineOptions options{codegen::Storage::moments,
+                                tuned_shape(problem, device, codegen::Storage::moments).shape};
+    device.local_memory_bytes /= 2;
+    EXPECT_EQ(shape_objection(problem, device, options), std::nullopt) << precision;
+    EXPECT_GE(options.shape.tile[0] * options.shape.tile[1], 128) << precision;
+  }
 }
 
 TEST(Prediction, CountsWhatCrossesFacesAndEdges) {

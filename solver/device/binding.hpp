@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "solver/device/device.hpp"
+
+namespace lbm::solver {
+
+/// A warning, if the device is the CPU and mpirun holds this rank to fewer cores than its share.
+std::optional<std::string> binding_doubt(const Device& device);
+
+}  // namespace lbm::solver
