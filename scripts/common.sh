@@ -14,7 +14,7 @@ build_packages=(
 # shellcheck disable=SC2034
 test_packages=(
   "${build_packages[@]}"
-  libgtest-dev libgmock-dev librapidcheck-dev oclgrind
+  libgtest-dev libgmock-dev librapidcheck-dev oclgrind iproute2
   python3-pytest python3-pytest-xdist python3-h5py python3-numpy python3-yaml
   python3-pil python3-xxhash python3-matplotlib
 )

@@ -12,6 +12,18 @@
 namespace lbm::io {
 namespace {
 
+std::map<std::string, std::string> physics_by_key(const std::string& physics) {
+  std::map<std::string, std::string> values;
+  for (const std::string_view line : text::split(physics, '\n')) {
+    std::size_t end = 1;
+    while (end < line.size() && line[end] != '"') end += line[end] == '\\' ? 2 : 1;
+    if (end + 3 <= line.size()) values.emplace(line.substr(1, end - 1), line.substr(end + 3));
+  }
+  return values;
+}
+
+}  // namespace
+
 std::string content_hash(const std::filesystem::path& file, const std::string& place) {
   const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
                                                                        XXH3_freeState);
@@ -27,18 +39,6 @@ std::string content_hash(const std::filesystem::path& file, const std::string& p
   }
   return fmt::format("content {:016x}", XXH3_64bits_digest(state.get()));
 }
-
-std::map<std::string, std::string> physics_by_key(const std::string& physics) {
-  std::map<std::string, std::string> values;
-  for (const std::string_view line : text::split(physics, '\n')) {
-    std::size_t end = 1;
-    while (end < line.size() && line[end] != '"') end += line[end] == '\\' ? 2 : 1;
-    if (end + 3 <= line.size()) values.emplace(line.substr(1, end - 1), line.substr(end + 3));
-  }
-  return values;
-}
-
-}  // namespace
 
 std::string physics_of(const Case& setup) {
   std::string result;

@@ -14,7 +14,13 @@ FileLayout layout_of_fields(const FieldFile& content) {
                                    {"time", Attribute::single(content.time)},
                                    {"origin", vector(content.origin)},
                                    {"spacing", vector(content.spacing)}}};
-  if (content.samples) layout.attributes["samples"] = Attribute::single(*content.samples);
+  if (const std::optional<AverageWindow>& window = content.window) {
+    layout.attributes.insert({{"samples", Attribute::single(window->samples)},
+                              {"start_step", Attribute::single(window->start_step)},
+                              {"end_step", Attribute::single(window->end_step)},
+                              {"start_time", Attribute::single(window->start_time)},
+                              {"end_time", Attribute::single(window->end_time)}});
+  }
   for (const Field& field : content.fields) {
     std::vector<std::uint64_t> shape(content.points.rbegin(), content.points.rend());
     if (field.components > 1) shape.push_back(field.components);

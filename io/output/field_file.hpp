@@ -19,12 +19,21 @@ struct Field {
   std::optional<NumberType> type;  ///< float64 or float32; none for flags, kept as bytes.
 };
 
+/// What an average covers: its samples, and when the first and the last were taken.
+struct AverageWindow {
+  std::int64_t samples = 0;
+  std::int64_t start_step = 0;
+  std::int64_t end_step = 0;
+  double start_time = 0;
+  double end_time = 0;
+};
+
 /// An HDF5 file of values at a regular grid of points.
 struct FieldFile {
   std::filesystem::path file;
   std::int64_t step = 0;
   double time = 0;
-  std::optional<std::int64_t> samples;  ///< Of an average.
+  std::optional<AverageWindow> window;
   comm::Index3 points{1, 1, 1};
   Vector3 origin{};  ///< The first point.
   Vector3 spacing{};
@@ -40,8 +49,5 @@ void write_field_file(const FieldFile& content, const comm::Box& own, std::int64
 
 /// None if it is not a readable file of ours.
 std::optional<FieldFile> describe_field_file(const std::filesystem::path& file);
-
-/// One time series for ParaView over files that lie in or below the folder of `file`.
-void write_xdmf(const std::filesystem::path& file, const std::vector<FieldFile>& series);
 
 }  // namespace lbm::io

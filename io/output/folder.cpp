@@ -52,7 +52,22 @@ bool stays_inside(const fs::path& name) {
   return !name.empty() && name.is_relative() && std::ranges::count(name, fs::path("..")) == 0;
 }
 
+/// The file that this name is an unfinished form of, if it is one. While Open MPI writes a file, it
+/// keeps NAME.data.RANK and NAME.metadata.RANK beside it.
+std::optional<std::string> finished_name(std::string name) {
+  if (trailing_number(name, '.')) name.erase(std::min(name.size(), name.rfind('.')));
+  for (const std::string_view ending :
+       {".partial", ".partial.old", ".partial.data", ".partial.metadata"}) {
+    if (name.ends_with(ending)) return name.substr(0, name.size() - ending.size());
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::string folder_token_name(std::uint32_t number) {
+  return fmt::format("{}.partial.{}", folder_list_name, number);
+}
 
 std::string FileSeries::name_at(std::int64_t step) const {
   return fmt::format("{}/{}_{}{}", folder, stem, padded_step(step), extension);
@@ -165,7 +180,15 @@ void OutputFolder::rewind(std::int64_t step) {
 }
 
 void OutputFolder::remove_partial_files() const {
-  for (const std::string& name : names_) ::unlink(partial_name(path_ / name).c_str());
+  std::set<fs::path> folders{""};
+  for (const fs::path name : names_) folders.insert(name.parent_path());
+  for (const fs::path& folder : folders) {
+    for (const fs::path& name : names_in_folder(path_ / folder)) {
+      const std::optional<std::string> whole = finished_name(folder / name);
+      if (whole && (is_ours(*whole) || whole == folder_list_name))
+        ::unlink((path_ / folder / name).c_str());
+    }
+  }
 }
 
 void OutputFolder::forget_all(const std::vector<std::string>& gone) {

@@ -26,6 +26,9 @@ struct FileSeries {
 
 inline const FileSeries checkpoint_series{"checkpoints", "checkpoint", ".h5"};
 
+/// For a passing file in the output folder. One that a kill leaves is removed by the next run.
+std::string folder_token_name(std::uint32_t number);
+
 /// One rank's hold on a run's folder. It lists every file that the program writes there, so that
 /// no other is ever moved, replaced or deleted. Names are relative to the folder.
 class OutputFolder {

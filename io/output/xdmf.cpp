@@ -1,6 +1,12 @@
-#include <fmt/format.h>
+#include "io/output/xdmf.hpp"
 
-#include "io/output/field_file.hpp"
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <utility>
+
 #include "io/output/files.hpp"
 #include "io/output/text.hpp"
 
@@ -30,7 +36,8 @@ std::string xdmf_attribute(const Field& field, const comm::Index3& points,
 }
 
 /// A 2D grid is a 3D one of a single layer: ParaView puts a 2DCoRectMesh in the wrong plane.
-std::string xdmf_grid(const FieldFile& content, const std::string& source) {
+std::string xdmf_grid(const FieldFile& content, const std::filesystem::path& index) {
+  const std::string source = content.file.lexically_relative(index.parent_path()).string();
   std::string text = fmt::format(R"(      <Grid Name="flow" GridType="Uniform">
         <Time Value="{}"/>
         <Topology TopologyType="3DCoRectMesh" Dimensions="{}"/>
@@ -45,18 +52,48 @@ std::string xdmf_grid(const FieldFile& content, const std::string& source) {
   return text + "      </Grid>\n";
 }
 
-}  // namespace
+const std::string xdmf_closing = "    </Grid>\n  </Domain>\n</Xdmf>\n";
 
-void write_xdmf(const std::filesystem::path& file, const std::vector<FieldFile>& series) {
+std::string unclosed_xdmf(const std::filesystem::path& file, const std::vector<FieldFile>& series) {
   std::string text = R"(<?xml version="1.0" encoding="UTF-8"?>
 <Xdmf Version="2.0">
   <Domain>
     <Grid Name="series" GridType="Collection" CollectionType="Temporal">
 )";
-  for (const FieldFile& content : series) {
-    text += xdmf_grid(content, content.file.lexically_relative(file.parent_path()).string());
+  for (const FieldFile& content : series) text += xdmf_grid(content, file);
+  return text;
+}
+
+}  // namespace
+
+void write_xdmf(const std::filesystem::path& file, const std::vector<FieldFile>& series) {
+  replace_file(file, unclosed_xdmf(file, series) + xdmf_closing);
+}
+
+GrowingXdmf::GrowingXdmf(std::filesystem::path file, const std::vector<FieldFile>& earlier)
+    : file_(std::move(file)), text_(unclosed_xdmf(file_, earlier)) {}
+
+GrowingXdmf::~GrowingXdmf() { ::unlink(partial_name(file_).c_str()); }
+
+void GrowingXdmf::add(const FieldFile& content) {
+  text_ += xdmf_grid(content, file_);
+  const std::filesystem::path spare = partial_name(file_);
+  // A spare that is missing, or not as we left it, is written whole.
+  std::error_code ignored;
+  if (std::filesystem::file_size(spare, ignored) != spare_bytes_ + xdmf_closing.size())
+    spare_bytes_ = 0;
+  {
+    const Descriptor descriptor(spare, O_WRONLY | O_CREAT | O_APPEND);
+    if (::ftruncate(descriptor.number(), static_cast<off_t>(spare_bytes_)) != 0)
+      fail_to_write(spare, errno);
+    descriptor.write(text_.substr(spare_bytes_) + xdmf_closing);
+    descriptor.sync();
   }
-  replace_file(file, text + "    </Grid>\n  </Domain>\n</Xdmf>\n");
+  const std::filesystem::path outgoing = spare.string() + ".old";
+  if (published_bytes_ > 0) std::filesystem::create_hard_link(file_, outgoing, ignored);
+  publish(file_);
+  std::filesystem::rename(outgoing, spare, ignored);
+  spare_bytes_ = std::exchange(published_bytes_, text_.size());
 }
 
 }  // namespace lbm::io

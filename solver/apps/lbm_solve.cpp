@@ -29,13 +29,12 @@ void add_options(CLI::App& app, Request& request) {
   CLI::Option* overwrite =
       app.add_flag("--overwrite", request.overwrite,
                    "Delete an earlier run's files instead of moving them to previous-N");
-  CLI::Option* restart =
-      app.add_flag("--restart", request.restart,
-                   "Go on from the newest sound checkpoint, or begin if there is none")
-          ->excludes(overwrite);
+  app.add_flag("--restart", request.restart,
+               "Go on from the newest sound checkpoint, or begin if there is none")
+      ->excludes(overwrite);
   path("--restart-from", request.restart_from, "FILE",
-       "Begin a new run from a checkpoint's state and step")
-      ->excludes(overwrite, restart);
+       "Begin a new run from a checkpoint's state and step; with --restart, only the first time")
+      ->excludes(overwrite);
   app.add_option("--device", request.device, "The OpenCL device (a GPU if there is one)")
       ->type_name("gpu|cpu|INDEX");
   CLI::Option* dry_run = app.add_flag("--dry-run", request.dry_run,

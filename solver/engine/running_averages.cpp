@@ -1,5 +1,7 @@
 #include "solver/engine/running_averages.hpp"
 
+#include <cmath>
+
 #include "solver/engine/simulation.hpp"
 #include "solver/engine/spec.hpp"
 
@@ -27,7 +29,8 @@ void RunningAverages::sample() {
                                  int4_of(patch.box.extent()), patch.buffer),
                  patch.box.volume());
   }
-  ++samples_;
+  if (samples_++ == 0) steps_[0] = block_.step;
+  steps_[1] = block_.step;
 }
 
 std::vector<double> RunningAverages::read(const comm::Box& box) const {
@@ -55,11 +58,15 @@ void RunningAverages::save(io::Snapshot& snapshot) const {
   if (samples_ == 0) return;
   snapshot.arrays.push_back(sums_.for_snapshot(compute_));
   snapshot.numbers["average_samples"] = {static_cast<double>(samples_)};
+  snapshot.numbers["average_steps"].assign(steps_.begin(), steps_.end());
 }
 
 void RunningAverages::restore(const io::Snapshot& snapshot) {
   if (!sums_.restore(compute_, snapshot)) return;
   samples_ = static_cast<std::int64_t>(snapshot.numbers.at("average_samples").at(0));
+  if (const auto steps = snapshot.numbers.find("average_steps"); steps != snapshot.numbers.end()) {
+    steps_ = {std::llround(steps->second.at(0)), std::llround(steps->second.at(1))};
+  }
 }
 
 }  // namespace lbm::solver

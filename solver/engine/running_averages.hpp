@@ -12,6 +12,7 @@ class RunningAverages {
 
   void sample();
   std::int64_t samples() const { return samples_; }
+  std::array<std::int64_t, 2> steps() const { return steps_; }
 
   /// As Simulation::read_averages.
   std::vector<double> read(const comm::Box& box) const;
@@ -24,6 +25,7 @@ class RunningAverages {
   const Block& block_;
   DeviceArray sums_;
   std::int64_t samples_ = 0;
+  std::array<std::int64_t, 2> steps_{};  ///< Of the first sample and the last.
 };
 
 }  // namespace lbm::solver

@@ -169,6 +169,10 @@ std::int64_t Simulation::average_samples() const {
   return parts_->averages ? parts_->averages->samples() : 0;
 }
 
+std::array<std::int64_t, 2> Simulation::average_steps() const {
+  return parts_->averages.value().steps();
+}
+
 std::vector<double> Simulation::read_averages(const comm::Box& box) {
   return parts_->run([&] { return parts_->averages.value().read(box); });
 }

@@ -111,6 +111,7 @@ class Simulation {
   /// Adds the present state to the running averages. Needs output.averages. Not collective.
   void sample_averages();
   std::int64_t average_samples() const;
+  std::array<std::int64_t, 2> average_steps() const;  ///< Of the first sample and the last.
 
   /// For each cell the means of its values, then the Reynolds stresses xx, xy, xz, yy, yz, zz.
   /// Not collective.

@@ -6,6 +6,7 @@
 
 #include "io/case/read_case.hpp"
 #include "io/checkpoint/checkpoint.hpp"
+#include "solver/observers/average_window.hpp"
 #include "solver/observers/observer.hpp"
 
 namespace lbm::solver {
@@ -30,10 +31,10 @@ void save_checkpoint(const RunView& run, const std::string& physics) {
   run.gauges.save(snapshot);
   snapshot.texts.merge(frame_texts(run.problem));
   for (const auto& [name, number] : frame_numbers(run.problem)) snapshot.numbers[name] = {number};
-  if (const auto& averages = setup.output.averages)
-    snapshot.numbers["average_start"] = {averages->start_time};
+  save_average_request(run.problem, snapshot);
   snapshot.texts["case"] = setup.resolved_yaml;
   snapshot.texts["physics"] = physics;
+  if (!run.files.origin.empty()) snapshot.texts["origin"] = run.files.origin;
   snapshot.texts["version"] = LBM_VERSION;
   for (std::size_t index = 0; index < setup.scalars.size(); ++index) {
     snapshot.texts[scalar_name_key(index)] = setup.scalars[index].name;
@@ -41,6 +42,7 @@ void save_checkpoint(const RunView& run, const std::string& physics) {
 
   // A restart goes on from this step, so the rows up to it must be safe first.
   run.files.flush_tables(true);
+  snapshot.texts["tables"] = run.files.table_extents();
   io::write_checkpoint(run.files.claim(io::checkpoint_series, run.step()), snapshot, run.world);
   run.files.on_root([&] {
     const std::vector<std::int64_t> steps = io::checkpoint_series.steps_in(run.files.folder());
@@ -94,16 +96,6 @@ void require_same_physics(const Problem& problem, const io::Snapshot& snapshot,
                   "Or begin a new run: from that state with --restart-from if the grid, lattice "
                   "and time step stay, else without --restart.",
                   file.string(), changes));
-}
-
-bool drop_early_averages(const Problem& problem, io::Snapshot& snapshot) {
-  const auto saved = snapshot.numbers.find("average_start");
-  const std::optional<io::AveragesOutput>& wanted = problem.setup.output.averages;
-  if (!wanted || saved == snapshot.numbers.end() || wanted->start_time <= saved->second.at(0))
-    return false;
-  return std::erase_if(snapshot.arrays, [](const io::Array& array) {
-           return array.spec.name == "average_sums";
-         }) > 0;
 }
 
 void adapt_foreign_state(const Problem& problem, io::Snapshot& snapshot,

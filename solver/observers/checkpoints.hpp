@@ -12,9 +12,6 @@ namespace lbm::solver {
 void require_same_physics(const Problem& problem, const io::Snapshot& snapshot,
                           const std::filesystem::path& file);
 
-/// For --restart. Drops the saved averages if the case now starts them later, and says so.
-bool drop_early_averages(const Problem& problem, io::Snapshot& snapshot);
-
 /// For --restart-from. Throws InputError if the grid, the lattice or the time step differ, or the
 /// run would end before it begins. Renumbers the scalars, which are matched by name.
 void adapt_foreign_state(const Problem& problem, io::Snapshot& snapshot,

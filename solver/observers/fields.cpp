@@ -1,5 +1,9 @@
 // The HDF5 files for ParaView: the present fields, and their running averages.
+#include <memory>
+
 #include "io/output/field_file.hpp"
+#include "io/output/xdmf.hpp"
+#include "solver/observers/average_window.hpp"
 #include "solver/observers/observer.hpp"
 #include "solver/observers/quantities.hpp"
 
@@ -66,7 +70,7 @@ Observer field_observer(const RunView& run, const io::FieldsOutput& output) {
     fields.push_back({quantity, components_of(quantity)});
   }
   return {Observer::Kind::file, output.schedule,
-          [&run, &output, index, fields, series = std::vector<io::FieldFile>()]() mutable {
+          [&run, &output, index, fields, series = std::shared_ptr<io::GrowingXdmf>()]() mutable {
             const SampleGrid grid{output.region, output.stride};
             const io::FieldFile content =
                 field_content(run, run.files.claim(field_series, run.step()), grid, fields);
@@ -75,9 +79,11 @@ Observer field_observer(const RunView& run, const io::FieldsOutput& output) {
                 content, grid.points_in(run.walls.block), reader.piece(),
                 [&](const comm::Box& points) { return reader.read(points); }, run.world);
             run.files.on_root([&] {
-              if (series.empty()) series = field_files_before(run, run.step());
-              series.push_back(content);
-              io::write_xdmf(index, series);
+              if (!series) {
+                series =
+                    std::make_shared<io::GrowingXdmf>(index, field_files_before(run, run.step()));
+              }
+              series->add(content);
             });
           }};
 }
@@ -90,9 +96,8 @@ void mend_field_index(const RunView& run) {
 }
 
 Observer average_sampler(const RunView& run, const io::AveragesOutput& output) {
-  return {Observer::Kind::sampler, output.sample, [&run, &output] {
-            const double rounding = 1e-6 * run.problem.units.time;
-            if (run.time() + rounding >= output.start_time) run.simulation.sample_averages();
+  return {Observer::Kind::sampler, output.sample, [&run] {
+            if (averages_have_started(run.problem, run.step())) run.simulation.sample_averages();
           }};
 }
 
@@ -107,7 +112,10 @@ Observer average_observer(const RunView& run, const io::AveragesOutput& output) 
       Observer::Kind::file, output.write, [&run, file, index, fields] {
         if (run.simulation.average_samples() == 0) return;
         io::FieldFile content = field_content(run, file, {{{}, run.setup().domain.cells}}, fields);
-        content.samples = run.simulation.average_samples();
+        const auto [first, last] = run.simulation.average_steps();
+        const double time_step = run.problem.units.time;
+        content.window = {run.simulation.average_samples(), first, last, first * time_step,
+                          last * time_step};
         io::write_field_file(
             content, run.walls.block, 1 << 18,
             [&](const comm::Box& box) { return average_records(run, box); }, run.world);

@@ -1,11 +1,16 @@
 #include "solver/observers/run_files.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <map>
+#include <sstream>
 
 namespace lbm::solver {
 
-RunFiles::RunFiles(std::filesystem::path folder, const comm::World& world)
-    : path_(std::move(folder)), world_(world) {
+RunFiles::RunFiles(std::filesystem::path folder, const comm::World& world,
+                   std::function<void(const std::string&)> warn)
+    : path_(std::move(folder)), world_(world), warn_(std::move(warn)) {
   on_root([&] { held_.emplace(path_); });
 }
 
@@ -31,12 +36,13 @@ std::optional<std::filesystem::path> RunFiles::begin_afresh(bool overwrite) {
     } else {
       previous = held_->set_aside();
     }
-    open_announced();
+    open_announced("");
   });
   return previous;
 }
 
-void RunFiles::resume_at(std::int64_t step, const std::vector<std::int64_t>& damaged) {
+void RunFiles::resume_at(std::int64_t step, const std::vector<std::int64_t>& damaged,
+                         const std::string& extents) {
   on_root([&] {
     const bool list_is_lost =
         std::ranges::none_of(names_, [&](const std::string& name) { return held_->is_ours(name); });
@@ -50,7 +56,7 @@ void RunFiles::resume_at(std::int64_t step, const std::vector<std::int64_t>& dam
       std::filesystem::rename(path_ / name, path_ / (name + ".damaged"));
     }
     held_->rewind(step);
-    open_announced();
+    open_announced(extents);
   });
 }
 
@@ -74,7 +80,18 @@ void RunFiles::add_row(int table, std::int64_t step, const std::vector<double>& 
 void RunFiles::flush_tables(bool durable) {
   on_root([&] {
     for (io::Table& table : tables_) table.flush(durable);
+    report_losses();
   });
+}
+
+std::string RunFiles::table_extents() const {
+  std::string text;
+  for (std::size_t table = 0; table < tables_.size(); ++table) {
+    const auto& [rows, last_value] = tables_[table].extent();
+    if (rows > 0) text += fmt::format("{},{},{}\n", rows, last_value, headers_[table].first);
+  }
+  world_.broadcast(text);
+  return text;
 }
 
 void RunFiles::on_root(const std::function<void()>& work) const {
@@ -91,9 +108,31 @@ std::vector<std::string> RunFiles::announced_names() const {
   return names;
 }
 
-void RunFiles::open_announced() {
+void RunFiles::open_announced(const std::string& extents) {
+  std::map<std::string, std::optional<io::TableExtent>> written;
+  std::istringstream lines(extents);
+  for (std::string rows, last_value, name; std::getline(lines, rows, ',') &&
+                                           std::getline(lines, last_value, ',') &&
+                                           std::getline(lines, name);) {
+    written[name] = {std::stoll(rows), last_value};
+  }
   for (const std::string& name : names_) held_->claim(name);
-  for (const auto& [name, columns] : headers_) tables_.emplace_back(path_ / name, columns);
+  for (const auto& [name, columns] : headers_)
+    tables_.emplace_back(path_ / name, columns, written[name]);
+  report_losses();
+}
+
+void RunFiles::report_losses() {
+  // Deleting a folder of a thousand bodies' tables is one event.
+  std::vector<std::string> losses;
+  for (io::Table& table : tables_) {
+    if (std::optional<std::string> loss = table.take_loss()) losses.push_back(std::move(*loss));
+  }
+  constexpr std::size_t most_named = 8;
+  for (std::size_t i = 0; i < std::min(losses.size(), most_named); ++i) warn_(losses[i]);
+  if (losses.size() <= most_named) return;
+  warn_(fmt::format("{} more tables in {} have lost rows too.", losses.size() - most_named,
+                    path_.string()));
 }
 
 }  // namespace lbm::solver

@@ -16,8 +16,12 @@ namespace lbm::solver {
 /// announced before the run begins, so that one in the way is found before anything is moved.
 class RunFiles {
  public:
-  /// Collective. Takes the lock.
-  RunFiles(std::filesystem::path folder, const comm::World& world);
+  /// Collective. Takes the lock. `warn` is called on the root, when a table has lost rows.
+  RunFiles(std::filesystem::path folder, const comm::World& world,
+           std::function<void(const std::string&)> warn);
+
+  /// The checkpoint of another run that this one began from, if any. Its own checkpoints name it.
+  std::string origin;
 
   const std::filesystem::path& folder() const { return path_; }
 
@@ -39,7 +43,9 @@ class RunFiles {
   std::optional<std::filesystem::path> begin_afresh(bool overwrite);
 
   /// Collective. Takes the folder back to a step, and sets the damaged checkpoints aside.
-  void resume_at(std::int64_t step, const std::vector<std::int64_t>& damaged);
+  /// `extents` are what table_extents gave at that step, or empty.
+  void resume_at(std::int64_t step, const std::vector<std::int64_t>& damaged,
+                 const std::string& extents);
 
   /// Collective. The path of a series' next file.
   std::filesystem::path claim(const io::FileSeries& series, std::int64_t step);
@@ -53,15 +59,20 @@ class RunFiles {
   /// Collective.
   void flush_tables(bool durable);
 
+  /// Collective. A line for each table, of what has been flushed: its rows, last value and name.
+  std::string table_extents() const;
+
   /// Collective. Runs `work` on the root, and shares any failure.
   void on_root(const std::function<void()>& work) const;
 
  private:
   std::vector<std::string> announced_names() const;
-  void open_announced();
+  void open_announced(const std::string& extents);
+  void report_losses();
 
   std::filesystem::path path_;
   comm::World world_;
+  std::function<void(const std::string&)> warn_;
   std::optional<io::OutputFolder> held_;
   std::vector<std::string> names_;
   std::vector<io::FileSeries> series_;

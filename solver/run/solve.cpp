@@ -2,6 +2,8 @@
 
 #include "io/case/read_case.hpp"
 #include "io/report/report.hpp"
+#include "solver/device/binding.hpp"
+#include "solver/run/agreement.hpp"
 #include "solver/run/commands.hpp"
 #include "solver/run/plan.hpp"
 #include "solver/run/start.hpp"
@@ -29,8 +31,9 @@ void take_over_folder(const Request& request, const Start& start, const RunView&
   const std::filesystem::path case_copy = run.files.announce(case_copy_name);
   const std::filesystem::path summary_file = run.files.announce(summary_name);
   run.files.announce("report.html");
+  run.files.origin = start.origin;
   if (start.resumes) {
-    run.files.resume_at(run.step(), start.damaged);
+    run.files.resume_at(run.step(), start.damaged, start.table_extents);
     mend_field_index(run);
   } else if (const auto previous = run.files.begin_afresh(request.overwrite)) {
     console.note(fmt::format("The earlier run's files are now in {}.", previous->string()));
@@ -80,6 +83,7 @@ Problem load_problem(const Request& request, const comm::World& world) {
     if (!request.output.empty()) setup.output.directory = request.output;
     problem = make_problem(std::move(setup), request.ranks.value_or(world.size()));
   });
+  require_same_input(problem->setup, world);
   return std::move(*problem);
 }
 
@@ -87,7 +91,10 @@ ExitStatus solve_case(const Request& request, const Problem& problem, Summary& s
                       const comm::World& world) {
   Console console(world.is_root(), request.quiet);
   const DeviceChoice choice = choose_device(request.device, world);
-  RunFiles files(problem.setup.output.directory, world);
+  RunFiles files(problem.setup.output.directory, world,
+                 [&](const std::string& warning) { console.warn(warning); });
+  require_shared_folder(problem.setup, console, world);
+  if (const auto doubt = binding_doubt(choice.device)) console.warn(*doubt);
   if (files.lacks_lock()) {
     console.warn(fmt::format(
         "the file system of {} has no locks. See to it that no second run writes there.",

@@ -3,12 +3,17 @@
 #include <fmt/format.h>
 
 #include "io/checkpoint/checkpoint.hpp"
+#include "solver/observers/average_window.hpp"
 #include "solver/observers/checkpoints.hpp"
 #include "solver/observers/gauges.hpp"
 #include "solver/run/summary.hpp"
 
 namespace lbm::solver {
 namespace {
+
+std::string origin_name(const std::filesystem::path& file) {
+  return std::filesystem::absolute(file).lexically_normal();
+}
 
 Start start_from_file(const std::filesystem::path& file, const Problem& problem,
                       const comm::World& world, Console& console) {
@@ -19,7 +24,7 @@ Start start_from_file(const std::filesystem::path& file, const Problem& problem,
         "--restart-from: there is no file {}. Name a checkpoint, such as output/NAME/{}.",
         file.string(), io::checkpoint_series.name_at(1000)));
   });
-  Start start{.file = file};
+  Start start{.file = file, .origin = origin_name(file)};
   try {
     start.state = io::open_checkpoint(file, world);
   } catch (const io::DamagedCheckpoint& damage) {
@@ -88,10 +93,14 @@ std::optional<codegen::Storage> Start::storage() const {
 
 Start find_start(const Request& request, const Problem& problem, const RunFiles& files,
                  Console& console, const comm::World& world) {
-  if (!request.restart_from.empty())
-    return start_from_file(request.restart_from, problem, world, console);
+  Start start = request.restart ? start_from_newest(files, console, world) : Start{};
+  if (start.state) start.origin = start.state->texts["origin"];
+  // With both options, the run in the folder goes on only if it began from that file.
+  const std::filesystem::path& other = request.restart_from;
+  if (!other.empty() && world.any(start.origin != origin_name(other))) {
+    return start_from_file(other, problem, world, console);
+  }
   if (!request.restart) return {};
-  Start start = start_from_newest(files, console, world);
   std::int64_t complete_at = -1;
   files.on_root([&] {
     if (start.state) require_same_physics(problem, *start.state, start.file);
@@ -100,11 +109,9 @@ Start find_start(const Request& request, const Problem& problem, const RunFiles&
   complete_at = world.max(complete_at);
   if (complete_at >= 0) {
     start.complete_at = complete_at;
-  } else if (start.state && drop_early_averages(problem, *start.state)) {
-    console.warn(
-        fmt::format("{}: it is later than before, so the samples up to step {} are dropped and the "
-                    "averages begin anew.",
-                    problem.setup.place_of("output.averages.start_time"), start.state->step));
+  } else if (start.state) {
+    start.table_extents = start.state->texts["tables"];
+    for (const std::string& warning : resume_averages(problem, *start.state)) console.warn(warning);
   }
   return start;
 }

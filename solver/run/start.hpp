@@ -18,6 +18,8 @@ struct Start {
   std::filesystem::path file;         ///< That of the state, which may be let go once it is loaded.
   bool resumes = false;               ///< Whether it goes on with the run in the folder.
   std::vector<std::int64_t> damaged;  ///< The steps of the newer checkpoints passed over.
+  std::string origin;                 ///< The --restart-from that the run began with, if any.
+  std::string table_extents;          ///< As the checkpoint has them, if it does.
 
   /// Set if the run in the folder needs nothing more.
   std::optional<std::int64_t> complete_at;

@@ -153,6 +153,16 @@ def test_restart_from_takes_a_state_from_the_folder_itself(solve, copy, finished
     assert (copy / "previous-1/checkpoints" / file.name).exists()
 
 
+def test_restart_with_restart_from_begins_once_and_then_goes_on(solve, copy):
+    # The folder still holds the run that the state is from, with later checkpoints.
+    both = ("--restart", "--restart-from", "out/checkpoints/checkpoint_000000200.h5")
+    for first, end in [(200, 400), (400, 500), (500, 600)]:
+        run = solve(CAVITY, *both, *settings(run__steps=end))
+        assert run.summary["first_step"] == first
+    assert list(run.table()["step"]) == [200, 300, 400, 500, 600]
+    assert [folder.name for folder in run.files("previous-*")] == ["previous-1"]
+
+
 def test_restart_from_the_last_step_says_that_nothing_is_computed(solve, copy):
     file = copy / "checkpoints/checkpoint_000000200.h5"
     assert (

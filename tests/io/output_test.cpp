@@ -58,7 +58,7 @@ using Tables = InFolder;
 
 TEST_F(Tables, GoOnWithNoGapAndNoRepeatedRow) {
   replace_file(folder / "t.csv", "step,a\n0,1\n10,2\n10,3\n20,4\n3");
-  EXPECT_EQ(trim_table(folder / "t.csv", 15), 10);
+  trim_table(folder / "t.csv", 15);
   Table table(folder / "t.csv", {"a"});
   table.add_row(10, {9});
   table.add_row(20, {0.1});
@@ -70,8 +70,25 @@ TEST_F(Tables, GoOnWithNoGapAndNoRepeatedRow) {
 
 TEST_F(Tables, DropALineThatWasCutShort) {
   replace_file(folder / "t.csv", "step,a\n10,1\n1");
-  EXPECT_EQ(trim_table(folder / "t.csv", 100), 10);
+  trim_table(folder / "t.csv", 100);
   EXPECT_EQ(content("t.csv"), "step,a\n10,1\n");
+}
+
+TEST_F(Tables, TakeUpAFileThatWasEditedBetweenTwoFlushes) {
+  Table table(folder / "t.csv", {"a"});
+  table.add_row(0, {1.25});
+  table.flush(false);
+  replace_file(folder / "t.csv", "step,a\r\n0,1.25");
+  table.add_row(10, {2});
+  table.flush(false);
+  EXPECT_EQ(content("t.csv"), "step,a\n0,1.25\n10,2\n");
+  EXPECT_EQ(table.take_loss(), std::nullopt);
+
+  replace_file(folder / "t.csv", "step;a\n0;1,25");
+  table.add_row(20, {3});
+  table.flush(false);
+  EXPECT_EQ(content("t.csv"), "step;a\n0;1,25\n20,3\n");
+  EXPECT_THAT(table.take_loss().value_or(""), HasSubstr("first line"));
 }
 
 using Folders = InFolder;
