@@ -32,15 +32,18 @@ fi
 requeues=${SLURM_RESTART_COUNT:-0}
 echo "Job $SLURM_JOB_ID, part $((requeues + 1)), $(date)"
 
-# --restart starts afresh where there is no checkpoint yet, so every part runs the same command.
+# Otherwise mpirun would load PoCL, which takes USR1 for itself.
+export HWLOC_COMPONENTS=${HWLOC_COMPONENTS:--opencl}
+
+# Where the run has no checkpoint yet, --restart begins it, from step 0 or from a --restart-from.
+# So every part runs the same command.
 read -ra launch <<<"$LBM_LAUNCH"
 "${launch[@]}" "$LBM_SOLVE" "$@" --device "$LBM_DEVICE" --restart &
 launcher=$!
 
-# Both srun and mpirun pass USR2 on to the ranks. SLURM sends TERM to the ranks itself; this shell
-# only has to outlive it while they write their checkpoint.
-trap 'interrupted=1; kill -USR2 "$launcher"' USR2
-trap 'interrupted=1' TERM
+# USR1 is the one signal that every launcher passes on to the ranks: MPICH's mpirun dies of USR2, and
+# after TERM a launcher kills them before their checkpoint is written.
+trap 'interrupted=1; kill -USR1 "$launcher" 2>/dev/null' USR1 USR2 TERM
 interrupted=1
 while ((interrupted)); do
   interrupted=0
