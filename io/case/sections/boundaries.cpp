@@ -17,6 +17,7 @@ void read_time_table(const Entry& entry, TimeFactor::Source& source) {
   const std::filesystem::path file = table.input_file();
   text::Waveform waveform =
       text::parse_waveform(text::bytes_of(file), table.place() + ": " + file.string());
+  if (waveform.warning) entry.reading().warnings.push_back(*waveform.warning);
   source.times = std::move(waveform.times);
   source.values = std::move(waveform.values);
 

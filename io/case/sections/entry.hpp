@@ -23,6 +23,7 @@ struct Reading {
   text::Constants constants;
   std::map<std::string, std::filesystem::path> input_files;  ///< By key.
   std::map<std::string, std::string> flux_names;             ///< Face, patch or body.
+  std::vector<std::string> warnings;
 };
 
 /// One value of a case file. Reading it checks it and writes defaults and standard spellings back,

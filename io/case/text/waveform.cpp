@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "comm/failure.hpp"
 #include "io/case/text/encoding.hpp"
@@ -58,6 +60,57 @@ std::string_view without_comment(std::string_view row) {
   return is_error ? row : row.substr(0, hash);
 }
 
+/// Whether its one comma or point could part thousands, as in 1,000 or -12.500.
+bool could_be_thousands(std::string_view number) {
+  const std::string_view digits =
+      number.substr(std::min(number.find_first_of("0123456789.,"), number.size()));
+  const std::size_t mark = digits.find_first_of(".,");
+  return mark >= 1 && mark <= 3 && digits.size() == mark + 4 && digits.front() != '0' &&
+         std::ranges::count_if(digits, is_digit) == mark + 3;
+}
+
+/// Weighs whether a table's commas or points are decimal marks, as which they are read.
+class MarkEvidence {
+ public:
+  void add(const std::string& number, std::size_t line, int column) {
+    if (number.find_first_of(".,") == std::string::npos) {
+      has_whole_[column] = true;
+    } else if (!could_be_thousands(number)) {
+      is_decimal_ = true;
+    } else {
+      if (line_ == 0) first_ = number, line_ = line;
+      is_padded_[column] = is_padded_[column] || number.ends_with('0');
+    }
+  }
+
+  std::size_t line() const { return line_; }
+
+  /// Both readings of the first number in doubt.
+  std::optional<std::string> doubt() const {
+    if (line_ == 0 || is_decimal_) return std::nullopt;
+    // Three digits after a point are usual, but no format writes both 0 and 1.000 in one column.
+    const bool is_mixed = (has_whole_[0] && is_padded_[0]) || (has_whole_[1] && is_padded_[1]);
+    if (first_.find('.') != std::string::npos && !is_mixed) return std::nullopt;
+    std::string decimal = first_;
+    std::ranges::replace(decimal, ',', '.');
+    std::string whole = decimal;
+    std::erase(whole, '.');
+    const double value = to_number(decimal).value_or(0);
+    return fmt::format(
+        "{} is read as {}, but may mean {}. If it does, remove the thousands separators; if not, "
+        "write it with a fourth decimal",
+        first_, value == std::floor(value) ? fmt::format("{:.1f}", value) : fmt::to_string(value),
+        whole);
+  }
+
+ private:
+  std::string first_;
+  std::size_t line_ = 0;
+  bool is_decimal_ = false;
+  std::array<bool, 2> has_whole_{};
+  std::array<bool, 2> is_padded_{};
+};
+
 }  // namespace
 
 Waveform parse_waveform(const std::string& bytes, const std::string& name) {
@@ -69,6 +122,7 @@ Waveform parse_waveform(const std::string& bytes, const std::string& name) {
   std::size_t line = count_title_rows(rows);
   bool points = false;
   bool commas = false;
+  MarkEvidence marks;
   const auto fail = [&](const std::string& cause) {
     throw InputError(fmt::format("{}:{}: {}", name, line, cause));
   };
@@ -93,15 +147,21 @@ Waveform parse_waveform(const std::string& bytes, const std::string& name) {
                       columns.size()));
     }
     const double time = number(columns[0]);
+    marks.add(columns[0], line, 0);
     if (!table.times.empty() && time <= table.times.back()) {
-      fail(fmt::format("the time {} does not come after {}; sort the rows and drop repeats", time,
-                       table.times.back()));
+      const std::optional<std::string> doubt = marks.doubt();
+      fail(fmt::format("the time {} does not come after {}; sort the rows and drop repeats{}", time,
+                       table.times.back(), doubt ? ". Note that " + *doubt : ""));
     }
     table.times.push_back(time);
     table.values.push_back(number(columns[1]));
+    marks.add(columns[1], line, 1);
   }
   if (table.times.size() < 2) {
     throw InputError(name + ": fewer than two rows of numbers; give rows of time,factor");
+  }
+  if (const std::optional<std::string> doubt = marks.doubt()) {
+    table.warning = fmt::format("{}:{}: {}.", name, marks.line(), *doubt);
   }
   return table;
 }
