@@ -8,31 +8,12 @@
 #include <numeric>
 
 #include "comm/box.hpp"
+#include "io/geometry/mesh_parts.hpp"
 
 namespace lbm::io {
 namespace {
 
 constexpr std::uint32_t no_index = std::numeric_limits<std::uint32_t>::max();
-
-struct VertexBounds {
-  static constexpr float far = std::numeric_limits<float>::infinity();
-  StlVertex low{far, far, far};
-  StlVertex high{-far, -far, -far};
-
-  void add(const StlVertex& vertex) {
-    for (int axis = 0; axis < 3; ++axis) {
-      low[axis] = std::min(low[axis], vertex[axis]);
-      high[axis] = std::max(high[axis], vertex[axis]);
-    }
-  }
-
-  bool holds(const VertexBounds& other) const {
-    for (int axis = 0; axis < 3; ++axis) {
-      if (other.low[axis] <= low[axis] || other.high[axis] >= high[axis]) return false;
-    }
-    return true;
-  }
-};
 
 Mesh join_equal_vertices(const std::vector<StlTriangle>& triangles) {
   Mesh mesh;
@@ -60,28 +41,48 @@ Mesh join_equal_vertices(const std::vector<StlTriangle>& triangles) {
   return mesh;
 }
 
-/// Both ends of each open edge, after dropping the collapsed triangles.
-std::vector<std::uint32_t> open_edge_ends(Mesh& mesh) {
-  std::erase_if(mesh.triangles,
-                [](const auto& t) { return t[0] == t[1] || t[1] == t[2] || t[2] == t[0]; });
-  std::vector<std::uint64_t> edges;
-  edges.reserve(3 * mesh.triangles.size());
-  for (const auto& triangle : mesh.triangles) {
-    for (int corner = 0; corner < 3; ++corner) {
-      const auto [low, high] = std::minmax(triangle[corner], triangle[(corner + 1) % 3]);
-      edges.push_back(std::uint64_t{low} << 32 | high);
-    }
+/// Keeps the first of the triangles that have the same three corners, unless it has collapsed.
+void drop_idle_triangles(Mesh& mesh) {
+  struct Copy {
+    std::array<std::uint32_t, 3> corners;  ///< Sorted.
+    std::uint32_t triangle;
+  };
+  std::vector<Copy> copies;
+  copies.reserve(mesh.triangles.size());
+  for (std::uint32_t triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
+    auto corners = mesh.triangles[triangle];
+    std::ranges::sort(corners);
+    if (corners[0] != corners[1] && corners[1] != corners[2]) copies.push_back({corners, triangle});
   }
-  std::ranges::stable_sort(edges);
+  std::ranges::stable_sort(copies, {}, &Copy::corners);
+  const auto winding = [&](std::uint32_t triangle) {
+    const auto& [a, b, c] = mesh.triangles[triangle];
+    return ((a < b) != (b < c)) != (c < a);
+  };
+  std::vector<bool> is_kept(mesh.triangles.size());
+  mesh.two_sided.resize(mesh.triangles.size());
+  for (std::size_t i = 0, first = 0; i < copies.size(); ++i) {
+    if (copies[i].corners != copies[first].corners) first = i;
+    const std::uint32_t kept = copies[first].triangle;
+    is_kept[kept] = true;
+    if (winding(copies[i].triangle) != winding(kept)) mesh.two_sided[kept] = true;
+  }
+  std::size_t count = 0;
+  for (std::size_t triangle = 0; triangle < is_kept.size(); ++triangle) {
+    if (!is_kept[triangle]) continue;
+    mesh.two_sided[count] = mesh.two_sided[triangle];
+    mesh.triangles[count++] = mesh.triangles[triangle];
+  }
+  mesh.triangles.resize(count);
+  mesh.two_sided.resize(count);
+}
+
+/// Both ends of each edge with an odd number of triangles.
+std::vector<std::uint32_t> open_edge_ends(std::span<const TriangleSide> sides) {
   std::vector<std::uint32_t> ends;
-  for (std::size_t i = 0; i < edges.size(); ++i) {
-    if (i + 1 < edges.size() && edges[i] == edges[i + 1]) {
-      ++i;
-    } else {
-      ends.push_back(edges[i] >> 32);
-      ends.push_back(static_cast<std::uint32_t>(edges[i]));
-    }
-  }
+  for_each_edge(sides, [&](std::span<const TriangleSide> edge) {
+    if (edge.size() % 2 != 0) ends.insert(ends.end(), edge[0].ends.begin(), edge[0].ends.end());
+  });
   return ends;
 }
 
@@ -123,63 +124,18 @@ void close_cracks(Mesh& mesh, std::vector<std::uint32_t> loose) {
   }
 }
 
-/// Fills Mesh::shell_of and returns each shell's bounds.
-std::vector<VertexBounds> find_shells(Mesh& mesh, const std::vector<std::uint32_t>& loose) {
-  std::vector<std::uint32_t> parent(mesh.vertices.size());
-  std::iota(parent.begin(), parent.end(), 0);
-  const auto root = [&](std::uint32_t vertex) {
-    while (parent[vertex] != vertex) vertex = parent[vertex] = parent[parent[vertex]];
-    return vertex;
-  };
-  for (const auto& triangle : mesh.triangles) {
-    const std::uint32_t first = root(triangle[0]);
-    parent[root(triangle[1])] = first;
-    parent[root(triangle[2])] = first;
-  }
-  std::vector<std::uint32_t> shell_of_root(parent.size(), no_index);
-  for (const std::uint32_t vertex : loose) shell_of_root[root(vertex)] = Mesh::open_shell;
-
-  std::vector<VertexBounds> shells(1);
-  for (const auto& triangle : mesh.triangles) {
-    std::uint32_t& shell = shell_of_root[root(triangle[0])];
-    if (shell == no_index) {
-      shell = shells.size();
-      shells.emplace_back();
-    }
-    mesh.shell_of.push_back(shell);
-    for (const std::uint32_t corner : triangle) shells[shell].add(mesh.vertices[corner]);
-  }
-  return shells;
-}
-
-/// Sweeps along x, so that a pack of many parts is not compared pair by pair.
-std::vector<int> count_nesting(const std::vector<VertexBounds>& shells) {
-  std::vector<std::uint32_t> order(shells.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::uint32_t shell) { return shells[shell].low[0]; });
-  std::vector<int> nesting(shells.size());
-  std::vector<VertexBounds> reaching;
-  for (const std::uint32_t shell : order) {
-    const VertexBounds& bounds = shells[shell];
-    std::erase_if(reaching, [&](const auto& other) { return other.high[0] < bounds.low[0]; });
-    nesting[shell] =
-        std::ranges::count_if(reaching, [&](const auto& other) { return other.holds(bounds); });
-    reaching.push_back(bounds);
-  }
-  return nesting;
-}
-
 }  // namespace
 
 Mesh weld(const std::vector<StlTriangle>& triangles) {
   Mesh mesh = join_equal_vertices(triangles);
-  std::vector<std::uint32_t> loose = open_edge_ends(mesh);
-  if (!loose.empty()) {
+  drop_idle_triangles(mesh);
+  std::vector<TriangleSide> sides = sides_by_edge(mesh);
+  if (const std::vector<std::uint32_t> loose = open_edge_ends(sides); !loose.empty()) {
     close_cracks(mesh, loose);
-    loose = open_edge_ends(mesh);
+    drop_idle_triangles(mesh);
+    sides = sides_by_edge(mesh);
   }
-  mesh.open_edges = std::ssize(loose) / 2;
-  mesh.nesting = count_nesting(find_shells(mesh, loose));
+  find_parts(mesh, sides);
   return mesh;
 }
 

@@ -8,22 +8,30 @@
 
 namespace lbm::io {
 
-/// Triangles that share their vertices, grouped into shells. Their winding plays no part.
+/// Distinct triangles that share their vertices, grouped into parts. Their winding may be any.
 struct Mesh {
-  /// Every part that has an open edge is in this shell. Each closed part is a shell of its own.
-  static constexpr std::uint32_t open_shell = 0;
+  struct RimEdge {
+    std::array<std::uint32_t, 2> ends;
+    std::uint32_t part;
+  };
 
   std::vector<StlVertex> vertices;
   std::vector<std::array<std::uint32_t, 3>> triangles;
-  std::vector<std::uint32_t> shell_of;  ///< For each triangle.
+  std::vector<bool> two_sided;         ///< For each triangle: the file has it in both windings.
+  std::vector<std::uint32_t> part_of;  ///< For each triangle.
+  std::uint32_t part_count = 0;
 
-  /// For each shell, how many others have a bounding box that holds its own.
-  std::vector<int> nesting;
+  /// For each triangle, a bit for each closed surface that it belongs to; none in an open part.
+  /// Solids that share faces are one part with several such surfaces. A point is inside a part if
+  /// the exclusive or of these along a ray from it is not zero.
+  std::vector<std::uint64_t> surfaces;
 
-  std::int64_t open_edges = 0;  ///< Those with an odd number of triangles.
+  std::vector<RimEdge> rims;    ///< Where the open parts end.
+  std::int64_t open_edges = 0;  ///< Those at which an odd number of parts end.
 };
 
-/// Joins equal vertices, closes cracks left by round-off and drops triangles that have collapsed.
+/// Joins equal vertices, closes cracks left by round-off, and drops triangles that have collapsed
+/// or are repeated.
 Mesh weld(const std::vector<StlTriangle>& triangles);
 
 }  // namespace lbm::io

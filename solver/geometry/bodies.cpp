@@ -20,6 +20,7 @@ BlockBodies voxelise(const io::Case& setup, const codegen::Lattice& lattice, con
     bodies = place_bodies(setup, setup.domain);
     result = trace_bodies(bodies, setup.domain, lattice, block, threads_per_rank(world.node_size()),
                           own_links);
+    result.probe_feet = find_probe_feet(setup, bodies);
   });
   std::vector<std::int64_t> won_links(bodies.size());
   for (const BodyLink& link : result.links) ++won_links[link.body];

@@ -9,6 +9,7 @@
 #include "comm/box.hpp"
 #include "comm/world.hpp"
 #include "io/case/case.hpp"
+#include "solver/geometry/probe_feet.hpp"
 
 namespace lbm::solver {
 
@@ -38,6 +39,7 @@ struct BlockBodies {
 
   std::vector<io::Vector3> torque_centers;  ///< For each body, in the case's units.
   std::vector<std::string> warnings;        ///< The same on every rank.
+  ProbeFeet probe_feet;                     ///< Likewise.
 };
 
 /// Collective. Throws a SharedFailure for a file that cannot be read, and for a body that misses

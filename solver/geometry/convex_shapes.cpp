@@ -6,6 +6,7 @@
 
 #include "solver/geometry/parallel.hpp"
 #include "solver/geometry/shape.hpp"
+#include "solver/geometry/vectors.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -16,12 +17,6 @@ constexpr double no_limit = std::numeric_limits<double>::infinity();
 
 /// In cells: a little more than the longest link.
 constexpr double link_reach = 1.8;
-
-double inner(const Vector3& a, const Vector3& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-
-Vector3 stepped(const Vector3& from, double steps, const Vector3& step) {
-  return {from[0] + steps * step[0], from[1] + steps * step[1], from[2] + steps * step[2]};
-}
 
 /// The part of a line that is inside, with the outward normals at its ends.
 struct Chord {
@@ -113,6 +108,30 @@ struct Convex {
     return result;
   }
 
+  /// From inside, each limit has a foot. From outside there is one, and as the limits are at right
+  /// angles, it is reached by moving onto one after another.
+  void offer_feet(std::size_t index, const Vector3& point, const OfferFoot& offer) const {
+    Vector3 outer_foot = point;
+    Vector3 outer_normal{};
+    const auto meet = [&](double gap, const Vector3& outward) {
+      if (distance(point) <= 0) offer(index, stepped(point, -gap, outward), outward);
+      if (gap <= 0) return;
+      outer_foot = stepped(outer_foot, -gap, outward);
+      outer_normal = stepped(outer_normal, gap, outward);
+    };
+    if (round) {
+      const Vector3 offset = round->across(stepped(point, -1, round->centre));
+      if (const double length = length_of(offset); length > 0) {
+        meet(length - round->radius, stepped({}, 1 / length, offset));
+      }
+    }
+    for (const Slab& slab : slabs) {
+      meet(inner(point, slab.normal) - slab.high, slab.normal);
+      meet(slab.low - inner(point, slab.normal), stepped({}, -1, slab.normal));
+    }
+    if (distance(point) > 0) offer(index, outer_foot, outer_normal);
+  }
+
   /// Calls visit(point, distance, count) for runs of cells along x that lie on one side of the
   /// surface. A cell within a link's length of it is a run of its own.
   template <typename Visit>
@@ -156,14 +175,18 @@ struct Convex {
 };
 
 /// A centre that lies on the surface is solid, whichever way its coordinates were rounded.
-Convex with_skin(Convex convex, const io::Body& body) {
+Shape with_surface(Shape shape, Convex convex, const io::Body& body) {
   const double skin = body.invert ? -1e-10 : 1e-10;
   if (convex.round) convex.round->radius += skin;
   for (Slab& slab : convex.slabs) {
     slab.low -= skin;
     slab.high += skin;
   }
-  return convex;
+  shape.press = convex;
+  shape.find_feet = [convex](std::span<const Vector3> points, const OfferFoot& offer) {
+    for (std::size_t i = 0; i < points.size(); ++i) convex.offer_feet(i, points[i], offer);
+  };
+  return shape;
 }
 
 /// Whether something this long meets its own periodic image, or the axis is the third of a 2D case.
@@ -191,11 +214,11 @@ std::array<double, 2> stretch_in_domain(const io::Cylinder& cylinder, const io::
 
 Shape make_shape(const io::Sphere& sphere, const io::Body& body, const io::Domain& domain) {
   const Round ball{in_cells(sphere.center, domain), sphere.radius / domain.spacing};
-  return {.low = stepped(sphere.center, -sphere.radius, {1, 1, 1}),
-          .high = stepped(sphere.center, sphere.radius, {1, 1, 1}),
-          .centre = sphere.center,
-          .thick = ball.radius >= 1,
-          .press = with_skin({ball, {}}, body)};
+  const Shape shape{.low = stepped(sphere.center, -sphere.radius, {1, 1, 1}),
+                    .high = stepped(sphere.center, sphere.radius, {1, 1, 1}),
+                    .centre = sphere.center,
+                    .thick = ball.radius >= 1};
+  return with_surface(shape, {ball, {}}, body);
 }
 
 Shape make_shape(const io::Cylinder& cylinder, const io::Body& body, const io::Domain& domain) {
@@ -218,8 +241,7 @@ Shape make_shape(const io::Cylinder& cylinder, const io::Body& body, const io::D
     const double middle = inner(rod.centre, rod.axis);
     convex.slabs = {{rod.axis, middle + from / domain.spacing, middle + to / domain.spacing}};
   }
-  shape.press = with_skin(convex, body);
-  return shape;
+  return with_surface(shape, convex, body);
 }
 
 Shape make_shape(const io::Cuboid& cuboid, const io::Body& body, const io::Domain& domain) {
@@ -235,8 +257,7 @@ Shape make_shape(const io::Cuboid& cuboid, const io::Body& body, const io::Domai
     convex.slabs.back().normal[axis] = 1;
     shape.thick = shape.thick && high[axis] - low[axis] >= 1;
   }
-  shape.press = with_skin(convex, body);
-  return shape;
+  return with_surface(shape, convex, body);
 }
 
 }  // namespace lbm::solver

@@ -1,107 +1,142 @@
 #include "solver/geometry/mesh_interior.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <numeric>
-#include <span>
-#include <tuple>
+#include <iterator>
 
 #include "solver/geometry/parallel.hpp"
 
 namespace lbm::solver {
-namespace {
 
-/// The three axes always vote. The diagonals break a tie, one after another.
-constexpr std::array<codegen::Velocity, 7> voting_lines{
-    {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 1, 1}, {1, -1, 1}, {1, 1, -1}, {1, -1, -1}}};
+void Enclosure::cross(std::uint32_t shell, std::uint64_t surfaces) {
+  const auto found = std::ranges::find(entered_, shell, [](const auto& in) { return in.first; });
+  if (found == entered_.end()) {
+    entered_.emplace_back(shell, surfaces);
+  } else if ((found->second ^= surfaces) == 0) {
+    entered_.erase(found);
+  }
+}
 
-/// A spatial index: for each line of one direction, where the open or the closed shells cross it.
-class LineIndex {
- public:
-  struct Crossing {
-    std::int64_t line;
-    std::uint32_t shell;
-    std::int32_t before;  ///< The last cell before it, along the line.
-  };
+bool Enclosure::is_in(std::uint32_t shell) const {
+  return std::ranges::any_of(entered_, [&](const auto& in) { return in.first == shell; });
+}
 
-  LineIndex(const codegen::Velocity& velocity, const comm::Box& region)
-      : caster_(velocity, region) {}
-
-  void build(const GridMesh& placed, bool open) {
-    for (std::size_t triangle = 0; triangle < placed.mesh.triangles.size(); ++triangle) {
-      const std::uint32_t shell = placed.mesh.shell_of[triangle];
-      if ((shell == io::Mesh::open_shell) != open) continue;
-      caster_.cast(placed.corners(triangle), [&](const comm::Index3& place, double) {
-        crossings_.push_back({caster_.line_of(place), shell, static_cast<std::int32_t>(place[2])});
-      });
+bool Enclosure::is_inside() const {
+  return std::ranges::any_of(entered_, [&](const auto& in) {
+    const auto is_held = [&](const auto& other) { return shells_[other.first].holder == in.first; };
+    if (std::ranges::any_of(entered_, is_held)) return false;
+    std::size_t depth = 0;
+    for (auto above = shells_[in.first].holder; above && is_in(*above) && depth < entered_.size();
+         above = shells_[*above].holder) {
+      ++depth;
     }
-    std::ranges::sort(crossings_, {},
-                      [](const Crossing& c) { return std::tie(c.line, c.shell, c.before); });
-    firsts_.resize(caster_.line_count() + 1);
-    for (const Crossing& crossing : crossings_) ++firsts_[crossing.line + 1];
-    std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
-  }
+    return depth % 2 == 0;
+  });
+}
 
-  /// Sorted by shell, then along the line.
-  std::span<const Crossing> through(const comm::Index3& cell) const {
-    const std::int64_t line = caster_.line_of(caster_.sheared(cell));
-    return {crossings_.data() + firsts_[line], crossings_.data() + firsts_[line + 1]};
+MeshInterior::MeshInterior(const GridMesh& placed, const comm::Box& region, int threads)
+    : placed_(placed), closed_(survey_lines[0], region) {
+  std::vector<std::uint32_t> closed_triangles;
+  std::vector<std::uint32_t> open_triangles;
+  for (std::uint32_t index = GridMesh::sheets + 1; index < placed.shells.size(); ++index) {
+    const Shell& shell = placed.shells[index];
+    comm::Box cells;
+    for (int axis = 0; axis < 3; ++axis) {
+      cells.low[axis] = shell.bounds.low[axis] >> tick_bits;
+      cells.high[axis] = (shell.bounds.high[axis] >> tick_bits) + 1;
+    }
+    cells = comm::intersection(cells, region);
+    if (cells.empty()) continue;
+    std::ranges::copy(shell.triangles,
+                      std::back_inserter(shell.is_closed ? closed_triangles : open_triangles));
+    if (!shell.is_closed) open_.push_back({index, cells});
   }
+  if (!open_.empty()) {
+    for (const codegen::Velocity& velocity : survey_lines) voters_.emplace_back(velocity, region);
+  }
+  parallel_for(1 + std::ssize(voters_), threads, [&](std::int64_t i) {
+    if (i == 0) {
+      closed_.build(placed, closed_triangles);
+    } else {
+      voters_[i - 1].build(placed, open_triangles);
+    }
+  });
+}
 
-  /// 1 for inside, -1 for outside, and 0 if the line goes in and never comes out.
-  int vote(const comm::Index3& cell) const {
-    const auto crossings = through(cell);
+// The three axes always vote. The diagonals break a tie, one after another.
+bool MeshInterior::wins_vote(std::uint32_t shell, const comm::Index3& cell) const {
+  const auto vote = [&](const LineIndex& voter) {
+    const LineIndex::Crossings crossings = LineIndex::of_shell(voter.through(cell), shell);
     if (crossings.size() % 2 != 0) return 0;
-    const auto next =
-        std::ranges::lower_bound(crossings, caster_.sheared(cell)[2], {}, &Crossing::before);
+    const auto next = std::ranges::lower_bound(crossings, voter.place_along(cell), {},
+                                               &LineIndex::Crossing::before);
     return (next - crossings.begin()) % 2 != 0 ? 1 : -1;
-  }
-
- private:
-  LineCaster caster_;
-  std::vector<Crossing> crossings_;
-  std::vector<std::uint32_t> firsts_;
-};
-
-bool wins_vote(std::span<const LineIndex> voters, const comm::Index3& cell) {
-  int votes = voters[0].vote(cell) + voters[1].vote(cell);
-  for (std::size_t i = 2; i < voters.size() && (i == 2 ? std::abs(votes) < 2 : votes == 0); ++i) {
-    votes += voters[i].vote(cell);
+  };
+  int votes = vote(voters_[0]) + vote(voters_[1]);
+  for (std::size_t i = 2; i < voters_.size() && (i == 2 ? std::abs(votes) < 2 : votes == 0); ++i) {
+    votes += vote(voters_[i]);
   }
   return votes > 0;
 }
 
-}  // namespace
-
-void fill_interior(const GridMesh& placed, Imprint& imprint, int threads) {
-  const comm::Box& region = imprint.region;
-  std::vector<LineIndex> indices{{voting_lines[0], region}};
-  if (placed.mesh.open_edges > 0) {
-    for (const codegen::Velocity& velocity : voting_lines) indices.emplace_back(velocity, region);
+Enclosure MeshInterior::at(const comm::Index3& cell) const {
+  Enclosure enclosure(placed_);
+  for (const LineIndex::Crossing& crossing : closed_.through(cell)) {
+    if (crossing.before < cell[0]) {
+      enclosure.cross(crossing.shell, placed_.surfaces_of(crossing.triangle));
+    }
   }
-  parallel_for(std::ssize(indices), threads,
-               [&](std::int64_t i) { indices[i].build(placed, i > 0); });
-  const std::span<const LineIndex> voters = std::span(indices).subspan(1);
+  for (const auto& [shell, cells] : open_) {
+    if (cells.contains(cell) && wins_vote(shell, cell)) enclosure.cross(shell, 1);
+  }
+  return enclosure;
+}
 
-  // Each depth of nesting has a bit, and a cell is inside if an odd number of them are set.
-  const auto bit_of = [&](std::uint32_t shell) { return 1U << placed.mesh.nesting[shell] % 8; };
-  const comm::Index3 size = region.extent();
-  parallel_for(size[1] * size[2], threads, [&](std::int64_t row) {
-    const comm::Index3 first = region.cell_at(row * size[0]);
-    const std::span<std::uint8_t> cells(imprint.inside.data() + row * size[0], size[0]);
-    const auto crossings = indices[0].through(first);
-    for (std::size_t i = 0; i + 1 < crossings.size(); i += 2) {
-      const auto from = std::max<std::int64_t>(crossings[i].before + 1 - first[0], 0);
-      const auto to = std::min<std::int64_t>(crossings[i + 1].before + 1 - first[0], size[0]);
-      const unsigned bit = bit_of(crossings[i].shell);
-      for (std::int64_t x = from; x < to; ++x) cells[x] |= bit;
+void MeshInterior::fill_row(const comm::Index3& first, std::span<const OpenShell> open,
+                            std::span<std::uint8_t> cells) const {
+  struct Change {
+    std::int64_t x;  ///< The first cell after it.
+    std::uint32_t shell;
+    std::uint64_t surfaces;
+  };
+  std::vector<Change> changes;
+  for (const LineIndex::Crossing& crossing : closed_.through(first)) {
+    changes.push_back(
+        {crossing.before + 1, crossing.shell, placed_.surfaces_of(crossing.triangle)});
+  }
+  for (const auto& [shell, box] : open) {
+    if (!box.contains({box.low[0], first[1], first[2]})) continue;
+    bool was_inside = false;
+    for (std::int64_t x = box.low[0]; x <= box.high[0]; ++x) {
+      const bool is_inside = x < box.high[0] && wins_vote(shell, {x, first[1], first[2]});
+      if (std::exchange(was_inside, is_inside) != is_inside) changes.push_back({x, shell, 1});
     }
-    for (std::int64_t x = 0; x < size[0]; ++x) {
-      if (!voters.empty() && wins_vote(voters, {first[0] + x, first[1], first[2]})) {
-        cells[x] |= bit_of(io::Mesh::open_shell);
-      }
-      if (cells[x] > 1) cells[x] = std::popcount(cells[x]) % 2;
-    }
+  }
+  std::ranges::sort(changes, {}, &Change::x);
+  const auto cell_after = [&](const Change& change) {
+    return cells.begin() + std::clamp<std::int64_t>(change.x - first[0], 0, std::ssize(cells));
+  };
+  Enclosure enclosure(placed_);
+  for (std::size_t i = 0; i + 1 < changes.size(); ++i) {
+    enclosure.cross(changes[i].shell, changes[i].surfaces);
+    if (enclosure.is_inside()) std::fill(cell_after(changes[i]), cell_after(changes[i + 1]), 1);
+  }
+}
+
+void MeshInterior::fill(Imprint& imprint, int threads) const {
+  const comm::Box& region = imprint.region;
+  const std::int64_t length = region.extent()[0];
+  std::vector<comm::Box> bands;
+  comm::for_each_piece(region, 64 * length, [&](const comm::Box& band) { bands.push_back(band); });
+  parallel_for(std::ssize(bands), threads, [&](std::int64_t index) {
+    comm::Box band = bands[index];
+    std::vector<OpenShell> open;
+    std::ranges::copy_if(open_, std::back_inserter(open), [&](const OpenShell& shell) {
+      return !comm::intersection(shell.cells, band).empty();
+    });
+    band.high[0] = band.low[0] + 1;
+    comm::for_each_cell(band, [&](const comm::Index3& first) {
+      fill_row(first, open, std::span(imprint.inside).subspan(region.index_of(first), length));
+    });
   });
 }
 

@@ -1,27 +1,55 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
-#include "io/geometry/mesh.hpp"
-#include "solver/geometry/line_caster.hpp"
+#include "solver/geometry/line_index.hpp"
 #include "solver/geometry/shape.hpp"
 
 namespace lbm::solver {
 
-/// A mesh in its place on the grid.
-struct GridMesh {
-  io::Mesh mesh;
-  std::vector<comm::Index3> ticks;  ///< For each vertex.
+/// The shells that a point is in, as it moves through a mesh from outside.
+class Enclosure {
+ public:
+  explicit Enclosure(const GridMesh& placed) : shells_(placed.shells) {}
 
-  TickTriangle corners(std::size_t triangle) const {
-    const auto& [a, b, c] = mesh.triangles[triangle];
-    return {ticks[a], ticks[b], ticks[c]};
-  }
+  void cross(std::uint32_t shell, std::uint64_t surfaces);
+
+  /// Shells that overlap are united, and one within another is a cavity of that one alone.
+  bool is_inside() const;
+
+ private:
+  bool is_in(std::uint32_t shell) const;
+
+  const std::vector<Shell>& shells_;
+  std::vector<std::pair<std::uint32_t, std::uint64_t>> entered_;
 };
 
-/// Fills Imprint::inside by counting crossings along lines, which needs no winding. Shells that
-/// overlap are united and a shell inside another is a cavity. For the open shell, lines in several
-/// directions vote, and one that passes through a hole abstains.
-void fill_interior(const GridMesh& placed, Imprint& imprint, int threads);
+/// Finds a region's cells that are inside a mesh by counting crossings along lines, which needs no
+/// winding. For an open shell, lines in several directions vote, and one through a hole abstains.
+class MeshInterior {
+ public:
+  MeshInterior(const GridMesh& placed, const comm::Box& region, int threads);
+
+  Enclosure at(const comm::Index3& cell) const;
+
+  /// Fills Imprint::inside, whose region is this one.
+  void fill(Imprint& imprint, int threads) const;
+
+ private:
+  struct OpenShell {
+    std::uint32_t shell;
+    comm::Box cells;
+  };
+
+  bool wins_vote(std::uint32_t shell, const comm::Index3& cell) const;
+  void fill_row(const comm::Index3& first, std::span<const OpenShell> open,
+                std::span<std::uint8_t> cells) const;
+
+  const GridMesh& placed_;
+  std::vector<OpenShell> open_;
+  LineIndex closed_;
+  std::vector<LineIndex> voters_;
+};
 
 }  // namespace lbm::solver

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "io/geometry/placement.hpp"
+#include "solver/geometry/mesh_feet.hpp"
 #include "solver/geometry/mesh_interior.hpp"
 #include "solver/geometry/parallel.hpp"
 
@@ -30,13 +31,42 @@ std::array<float, 3> facet_normal(const TickTriangle& t, const codegen::Velocity
   return unit_normal(normal);
 }
 
-std::vector<LinkCut> cut_links(const GridMesh& placed, const Imprint& imprint,
-                               const codegen::Velocity& velocity, int dimensions) {
-  struct Piercing {
-    std::int64_t start;
-    double fraction;
-    std::size_t triangle;
-  };
+struct Piercing {
+  std::int64_t start;
+  double fraction;
+  std::size_t triangle;
+};
+
+/// Of one link's piercings, those that are walls to a fluid inside the mesh: not the surface of one
+/// part within another, nor a face that two parts share.
+std::vector<Piercing> outer_piercings(const GridMesh& placed, Enclosure enclosure,
+                                      std::span<const Piercing> piercings) {
+  constexpr double shared_face = 1e-3;
+  std::vector<Piercing> outer;
+  for (const Piercing& piercing : piercings) {
+    const std::uint32_t shell = placed.shell_of[piercing.triangle];
+    if (shell == GridMesh::sheets) {
+      outer.push_back(piercing);
+      continue;
+    }
+    const bool was_inside = enclosure.is_inside();
+    enclosure.cross(shell, placed.surfaces_of(piercing.triangle));
+    if (enclosure.is_inside() == was_inside) continue;
+    const std::uint32_t left = outer.empty() ? shell : placed.shell_of[outer.back().triangle];
+    if (!was_inside && left != shell && left != GridMesh::sheets &&
+        piercing.fraction - outer.back().fraction < shared_face) {
+      outer.pop_back();
+    } else {
+      outer.push_back(piercing);
+    }
+  }
+  return outer;
+}
+
+/// `interior` is given if the fluid is inside the mesh.
+std::vector<LinkCut> cut_links(const GridMesh& placed, const MeshInterior* interior,
+                               const Imprint& imprint, const codegen::Velocity& velocity,
+                               int dimensions) {
   const bool backwards = velocity < codegen::Velocity{};
   const LineCaster caster(backwards ? comm::reversed(velocity) : velocity, imprint.region);
   const comm::Box starts = imprint.starts(velocity);
@@ -62,19 +92,39 @@ std::vector<LinkCut> cut_links(const GridMesh& placed, const Imprint& imprint,
   for (std::size_t first = 0, last = 0; first < piercings.size(); first = ++last) {
     const std::int64_t start = piercings[first].start;
     while (last + 1 < piercings.size() && piercings[last + 1].start == start) ++last;
-    const LinkCut cut{start, hit_of(piercings[first], false), hit_of(piercings[last], true)};
+    std::span<const Piercing> met(&piercings[first], last + 1 - first);
+    std::vector<Piercing> outer;
+    if (interior != nullptr) {
+      outer = outer_piercings(placed, interior->at(imprint.region.cell_at(start)), met);
+      if (outer.empty()) continue;
+      met = outer;
+    }
+    const LinkCut cut{start, hit_of(met.front(), false), hit_of(met.back(), true)};
     // Where two open sheets cross, a link through the joint passes from one corner to another.
-    const std::uint32_t shell = placed.mesh.shell_of[piercings[first].triangle];
-    const bool in_and_out = last == first + 1 && shell != io::Mesh::open_shell &&
-                            shell == placed.mesh.shell_of[piercings[last].triangle];
+    const std::uint32_t shell = placed.shell_of[met.front().triangle];
+    const bool in_and_out = met.size() == 2 && placed.shells[shell].is_closed &&
+                            shell == placed.shell_of[met.back().triangle];
     if (!in_and_out || !cut.only_touches()) cuts.push_back(cut);
   }
   return cuts;
 }
 
+std::string open_mesh_warning(const io::MeshFile& file, const GridMesh& placed) {
+  const bool has_sheets = !placed.shells[GridMesh::sheets].triangles.empty();
+  const bool has_holes = std::any_of(placed.shells.begin() + 1, placed.shells.end(),
+                                     [](const Shell& shell) { return !shell.is_closed; });
+  std::string outcome;
+  if (has_holes) outcome += " What its surface mostly encloses is filled.";
+  if (has_sheets) {
+    outcome += " Its open sheets enclose nothing: they are walls of no thickness.";
+  }
+  return fmt::format("{} has {} open edges.{} Check the picture from --dry-run, or close the mesh",
+                     file.file.filename().string(), placed.mesh.open_edges, outcome);
+}
+
 }  // namespace
 
-Shape make_shape(const io::MeshFile& file, const io::Body& /*body*/, const io::Domain& domain) {
+Shape make_shape(const io::MeshFile& file, const io::Body& body, const io::Domain& domain) {
   const auto placed = std::make_shared<GridMesh>();
   placed->mesh = io::weld(io::read_stl(file.file));
   const std::vector<io::Vector3> points = io::placed_vertices(placed->mesh.vertices, file);
@@ -86,12 +136,6 @@ Shape make_shape(const io::MeshFile& file, const io::Body& /*body*/, const io::D
       shape.high[axis] = std::max(shape.high[axis], point[axis]);
     }
     if (axis < domain.dimensions) shape.centre[axis] = (shape.low[axis] + shape.high[axis]) / 2;
-  }
-  if (const std::int64_t count = placed->mesh.open_edges; count > 0) {
-    shape.warnings.push_back(fmt::format(
-        "{} has {} open edges. What its surface mostly encloses is filled and the rest is a thin "
-        "sheet. Check the picture from --dry-run, or close the mesh",
-        file.file.filename().string(), count));
   }
 
   // The cut of a 2D case lies just above z = 0, which would miss a part that ends there.
@@ -105,12 +149,22 @@ Shape make_shape(const io::MeshFile& file, const io::Body& /*body*/, const io::D
       ticks[axis] = std::llround(position[axis] * ticks_per_cell);
     }
   }
-  shape.press = [placed](Imprint& imprint, const codegen::Lattice& lattice, int threads) {
-    fill_interior(*placed, imprint, threads);
+  find_shells(*placed, domain, body.invert);
+  find_cavities(*placed);
+  if (placed->mesh.open_edges > 0) shape.warnings.push_back(open_mesh_warning(file, *placed));
+
+  const bool is_duct = body.invert && placed->has_inner_faces();
+  shape.press = [placed, is_duct](Imprint& imprint, const codegen::Lattice& lattice, int threads) {
+    const MeshInterior interior(*placed, imprint.region, threads);
+    interior.fill(imprint, threads);
     parallel_for(std::ssize(imprint.cuts), threads, [&](std::int64_t pair) {
-      imprint.cuts[pair] =
-          cut_links(*placed, imprint, lattice.velocities[2 * pair + 1], lattice.dimensions);
+      imprint.cuts[pair] = cut_links(*placed, is_duct ? &interior : nullptr, imprint,
+                                     lattice.velocities[2 * pair + 1], lattice.dimensions);
     });
+  };
+  shape.find_feet = [placed, dimensions = domain.dimensions](std::span<const io::Vector3> near,
+                                                             const OfferFoot& offer) {
+    offer_mesh_feet(*placed, dimensions, near, offer);
   };
   return shape;
 }

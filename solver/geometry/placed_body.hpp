@@ -14,6 +14,7 @@ struct PlacedBody {
   std::uint16_t index = 0;
   bool invert = false;
   bool staircase = false;
+  bool is_voxels = false;  ///< Its solid cells are voxels, which seal where they touch.
   Shape shape;
   comm::Box reach;   ///< The cells with a link that may meet the shape.
   comm::Box images;  ///< The shifts, in domain lengths, that bring it to the domain.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,14 @@ struct Imprint {
   comm::Box starts(const codegen::Velocity& velocity) const;
 };
 
+/// In cells: how far from a point its foot on a surface is looked for.
+constexpr double foot_reach = 1;
+
+/// Takes a place on the surface that may be the nearest to the point of that index, and a normal
+/// there of any length.
+using OfferFoot =
+    std::function<void(std::size_t point, const io::Vector3& foot, const io::Vector3& normal)>;
+
 struct Shape {
   io::Vector3 low{};  ///< The bounding box, in the case's units.
   io::Vector3 high{};
@@ -57,6 +66,9 @@ struct Shape {
   /// Fills an empty imprint. It may leave out links whose ends differ: those are cut half-way.
   /// Empty if the shape is too large to be placed on the grid.
   std::function<void(Imprint&, const codegen::Lattice&, int threads)> press;
+
+  /// Offers at least the nearest foot of each point that has one within reach. All is in cells.
+  std::function<void(std::span<const io::Vector3> points, const OfferFoot&)> find_feet;
 };
 
 Shape make_shape(const io::Sphere& sphere, const io::Body& body, const io::Domain& domain);

@@ -6,6 +6,7 @@
 
 #include "solver/geometry/parallel.hpp"
 #include "solver/geometry/placed_body.hpp"
+#include "solver/geometry/voxel_contacts.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -173,6 +174,8 @@ BlockBodies trace_bodies(const std::vector<PlacedBody>& bodies, const io::Domain
   result.solid.resize(cells.volume());
   link_counts.assign(bodies.size(), 0);
 
+  const VoxelContacts contacts(bodies);
+
   // A pack's threads take a body each; a few large bodies are shared among them.
   const bool is_pack = std::ssize(bodies) > 4 * threads;
   std::mutex result_mutex;
@@ -181,13 +184,17 @@ BlockBodies trace_bodies(const std::vector<PlacedBody>& bodies, const io::Domain
     link_counts[index] = std::ssize(trace.links);
     const std::lock_guard lock(result_mutex);
     for (const Imprint& solid : trace.solids) {
-      overlay(solid, existing_cells(grid), cells, result.solid, std::bit_or<std::uint8_t>{});
+      overlay(solid, existing_cells(grid), cells, result.solid,
+              [mark = contacts.mark_of(bodies[index])](std::uint8_t known, std::uint8_t inside) {
+                return inside != 0 ? std::max(known, mark) : known;
+              });
     }
     result.links.insert(result.links.end(), trace.links.begin(), trace.links.end());
   });
   std::erase_if(result.links, [&](const BodyLink& link) {
     return result.solid[cells.index_of(block.cell_at(link.cell))] != 0;
   });
+  contacts.seal(result, lattice, block, threads);
   keep_one_of_each(result.links, [](double a, double b) { return a < b - same_fraction; });
   return result;
 }

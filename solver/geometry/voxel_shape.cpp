@@ -4,6 +4,7 @@
 #include "comm/failure.hpp"
 #include "io/geometry/voxel_image.hpp"
 #include "solver/geometry/shape.hpp"
+#include "solver/geometry/vectors.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -11,10 +12,23 @@ namespace {
 /// Bounds the memory that one read takes.
 constexpr double voxels_per_read = 1 << 25;
 
+/// Whether a diagonal step can be made through faces, by way of voxels that are open.
+template <typename IsOpen>
+bool passes_through_faces(const comm::Index3& from, const comm::Index3& to, const IsOpen& is_open) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (from[axis] == to[axis]) continue;
+    comm::Index3 next = from;
+    next[axis] = to[axis];
+    if (next == to || (is_open(next) && passes_through_faces(next, to, is_open))) return true;
+  }
+  return false;
+}
+
 struct VoxelPress {
   io::VoxelFile file;
   io::Domain domain;
   bool staircase;
+  bool invert;
 
   /// A cell centre's place in voxels. A centre on a voxel's face belongs to the higher voxel,
   /// whichever way it was rounded.
@@ -49,14 +63,19 @@ struct VoxelPress {
             std::abs(face - place_of(cell[axis], axis)) * file.spacing / domain.spacing;
       }
       const double fraction = std::ranges::min(fractions);
+      const comm::Index3 before = voxel;
       io::Vector3 normal{};
       for (int axis = 0; axis < 3; ++axis) {
         if (voxel[axis] == end[axis] || fractions[axis] > fraction + 1e-6) continue;
         voxel[axis] += velocity[axis];
         normal[axis] = velocity[axis];
       }
-      if (is_solid(voxel) == solid) continue;
-      solid = !solid;
+      const auto is_fluid = [&](const comm::Index3& at) { return is_solid(at) == invert; };
+      if (is_solid(voxel) != solid) {
+        solid = !solid;
+      } else if (solid != invert || passes_through_faces(before, voxel, is_fluid)) {
+        continue;
+      }
       const SurfaceHit hit{std::min(fraction, 1.0), unit_normal(normal)};
       cut = LinkCut{0, cut ? cut->first : hit, hit};
     }
@@ -92,6 +111,59 @@ struct VoxelPress {
   }
 };
 
+/// Finds feet on the faces between solid and fluid voxels.
+struct VoxelFeet {
+  io::VoxelFile file;
+  io::Domain domain;
+
+  /// The voxels that lie within `reach` cells of a point.
+  comm::Box voxels_near(const io::Vector3& point, double reach) const {
+    const io::Vector3 corner = in_cells(file.origin, domain);
+    const double size = file.spacing / domain.spacing;
+    comm::Box box{{}, {1, 1, 1}};
+    for (int axis = 0; axis < domain.dimensions; ++axis) {
+      box.low[axis] = VoxelPress::voxel_at((point[axis] - reach - corner[axis]) / size);
+      box.high[axis] = VoxelPress::voxel_at((point[axis] + reach - corner[axis]) / size) + 1;
+    }
+    return box;
+  }
+
+  io::Vector3 nearest_in(const comm::Index3& voxel, io::Vector3 point) const {
+    const io::Vector3 corner = in_cells(file.origin, domain);
+    const double size = file.spacing / domain.spacing;
+    for (int axis = 0; axis < domain.dimensions; ++axis) {
+      const double low = corner[axis] + static_cast<double>(voxel[axis]) * size;
+      point[axis] = std::clamp(point[axis], low, low + size);
+    }
+    return point;
+  }
+
+  void operator()(std::span<const io::Vector3> points, const OfferFoot& offer) const {
+    const comm::Box image{{}, io::voxel_extent(file)};
+    // Points that follow each other closely share one read.
+    for (std::size_t first = 0, end = 0; first < points.size(); first = end) {
+      comm::Box box = voxels_near(points[end++], foot_reach);
+      for (; end < points.size(); ++end) {
+        const comm::Box wider = hull_of(box, voxels_near(points[end], foot_reach));
+        if (wider.volume() > 1 << 16) break;
+        box = wider;
+      }
+      box = comm::intersection(box, image);
+      const std::vector<std::uint8_t> solid = io::read_solid_voxels(file, box);
+      const auto is_solid = [&](const comm::Index3& voxel) {
+        return box.contains(voxel) && solid[box.index_of(voxel)] != 0;
+      };
+      for (std::size_t i = first; i < end; ++i) {
+        const comm::Index3 own = voxels_near(points[i], 0).low;
+        comm::for_each_cell(voxels_near(points[i], foot_reach), [&](const comm::Index3& voxel) {
+          if (is_solid(voxel) == is_solid(own)) return;
+          offer(i, nearest_in(voxel, points[i]), stepped(vector_of(own), -1, vector_of(voxel)));
+        });
+      }
+    }
+  }
+};
+
 }  // namespace
 
 Shape make_shape(const io::VoxelFile& file, const io::Body& body, const io::Domain& domain) {
@@ -100,7 +172,8 @@ Shape make_shape(const io::VoxelFile& file, const io::Body& body, const io::Doma
     throw InputError(file.file.string() + ": the image is " + std::to_string(extent[2]) +
                      " voxels deep but the case is 2D. Save one slice of it, or make the case 3D");
   }
-  Shape shape{.press = VoxelPress{file, domain, body.staircase}};
+  Shape shape{.press = VoxelPress{file, domain, body.staircase, body.invert},
+              .find_feet = VoxelFeet{file, domain}};
   for (int axis = 0; axis < domain.dimensions; ++axis) {
     shape.low[axis] = file.origin[axis];
     shape.high[axis] = file.origin[axis] + static_cast<double>(extent[axis]) * file.spacing;

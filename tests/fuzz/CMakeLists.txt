@@ -13,10 +13,11 @@ function(lbm_add_fuzzer name)
   target_link_libraries(${name} PRIVATE lbm_options)
 endfunction()
 
-lbm_add_fuzzer(fuzz_case io/case/*.cpp io/geometry/stl.cpp io/geometry/placement.cpp)
+lbm_add_fuzzer(fuzz_case io/case/*.cpp io/geometry/stl.cpp io/geometry/placement.cpp
+               io/geometry/voxel_image.cpp io/output/hdf5.cpp)
 target_link_libraries(fuzz_case PRIVATE lbm_codegen PkgConfig::muparser PkgConfig::yaml_cpp
-                      PkgConfig::xxhash)
+                      PkgConfig::xxhash HDF5::HDF5 lbm_comm)
 
 lbm_add_fuzzer(fuzz_waveform io/case/text/waveform.cpp io/case/text/encoding.cpp
                io/case/text/words.cpp)
-lbm_add_fuzzer(fuzz_stl io/geometry/stl.cpp io/geometry/mesh.cpp)
+lbm_add_fuzzer(fuzz_stl io/geometry/stl.cpp io/geometry/mesh.cpp io/geometry/mesh_parts.cpp)

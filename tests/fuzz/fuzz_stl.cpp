@@ -14,7 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return 0;
   }
   for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
-    if (mesh.shell_of.at(i) >= mesh.nesting.size()) std::abort();
+    if (mesh.part_of.at(i) >= mesh.part_count) std::abort();
     for (const std::uint32_t corner : mesh.triangles[i]) {
       if (corner >= mesh.vertices.size()) std::abort();
     }

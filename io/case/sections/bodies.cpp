@@ -1,9 +1,13 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
+#include "comm/failure.hpp"
 #include "io/case/sections/sections.hpp"
+#include "io/geometry/voxel_image.hpp"
 
 namespace lbm::io::sections {
 namespace {
@@ -112,6 +116,45 @@ void read_solid_values(const Entry& solid, VoxelFile& voxels) {
   if (voxels.solid_max < voxels.solid_min) solid.fail("max is below min; swap them");
 }
 
+/// A voxel is a cell unless the case says otherwise, so an image shrinks or grows with the cells.
+/// One that fits the domain along some axis, as with room for an inlet, is taken to be meant so.
+void doubt_coverage(const Entry& body, const VoxelFile& voxels, const Domain& domain,
+                    bool has_origin, bool has_spacing) {
+  if (has_origin && has_spacing) return;
+  comm::Index3 extent = voxels.cells;
+  try {
+    if (!voxels.dataset.empty()) extent = voxel_extent(voxels);
+  } catch (const InputError&) {
+    return;  // The voxeliser refuses the file, and gives the reason.
+  }
+  const auto is_near = [](double a, double b) { return std::abs(a - b) <= 0.01 * b; };
+  std::vector<double> sizes;
+  std::vector<double> shares;  // Of the domain, along the axes on which both start together.
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    sizes.push_back(static_cast<double>(extent[axis]) * voxels.spacing);
+    if (std::abs(sizes.back() - domain.size[axis]) < domain.spacing / 2) return;
+    if (voxels.origin[axis] == domain.origin[axis]) {
+      shares.push_back(sizes.back() / domain.size[axis]);
+    }
+  }
+  std::ranges::sort(shares);
+  const auto alike = std::ranges::adjacent_find(shares, is_near);
+  const bool is_scaled = alike != shares.end() && (*alike < 1 || !has_spacing);
+  const bool is_in_corner = !has_origin && !has_spacing && shares.back() < 1;
+  if (!is_scaled && !is_in_corner) return;
+  const double share = is_scaled ? *alike : shares.back();
+  body.reading().warnings.push_back(fmt::format(
+      "{}: the image does not cover the domain exactly: its {} voxels span {:g}, and the domain "
+      "spans {:g}, so {}. To fit it to the domain, give it spacing: {:.10g}. If this is meant, "
+      "give "
+      "both its origin and its spacing.",
+      body.place(), fmt::join(extent.begin(), extent.begin() + domain.dimensions, " x "),
+      fmt::join(sizes, " x "),
+      fmt::join(domain.size.begin(), domain.size.begin() + domain.dimensions, " x "),
+      share < 1 ? "the rest is left without it" : "only a corner of it is used",
+      voxels.spacing / share));
+}
+
 VoxelFile read_voxel_file(const Entry& body, const Domain& domain) {
   VoxelFile voxels{body.need("file", "name an HDF5 or raw file").input_file()};
   const auto layout = body.one_of({"dataset", "cells"});
@@ -133,8 +176,11 @@ VoxelFile read_voxel_file(const Entry& body, const Domain& domain) {
     voxels.dtype = types[body.need("dtype", "give a voxel's type, such as uint8").choice(types)];
   }
   read_solid_values(body.need("solid", "give {values: [...]} or {min: ..., max: ...}"), voxels);
+  const bool has_origin = body.find("origin").has_value();
+  const bool has_spacing = body.find("spacing").has_value();
   voxels.origin = body.get_vector("origin", domain.origin).vector();
   voxels.spacing = body.get("spacing", domain.spacing).positive();
+  doubt_coverage(body, voxels, domain, has_origin, has_spacing);
   return voxels;
 }
 

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "comm/box.hpp"
+#include "io/case/formula.hpp"
+
+namespace lbm::solver {
+
+inline double inner(const io::Vector3& a, const io::Vector3& b) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+inline io::Vector3 cross(const io::Vector3& a, const io::Vector3& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+inline io::Vector3 stepped(const io::Vector3& from, double steps, const io::Vector3& step) {
+  return {from[0] + steps * step[0], from[1] + steps * step[1], from[2] + steps * step[2]};
+}
+
+inline double length_of(const io::Vector3& vector) { return std::sqrt(inner(vector, vector)); }
+
+inline double distance_between(const io::Vector3& a, const io::Vector3& b) {
+  return length_of(stepped(a, -1, b));
+}
+
+template <typename Number>
+io::Vector3 vector_of(const std::array<Number, 3>& numbers) {
+  return {static_cast<double>(numbers[0]), static_cast<double>(numbers[1]),
+          static_cast<double>(numbers[2])};
+}
+
+/// The least box that holds both. Either may be empty.
+inline comm::Box hull_of(comm::Box a, const comm::Box& b) {
+  if (a.empty()) return b;
+  if (b.empty()) return a;
+  for (int axis = 0; axis < 3; ++axis) {
+    a.low[axis] = std::min(a.low[axis], b.low[axis]);
+    a.high[axis] = std::max(a.high[axis], b.high[axis]);
+  }
+  return a;
+}
+
+inline comm::Box box_at(const comm::Index3& cell) { return {cell, comm::moved(cell, {1, 1, 1})}; }
+
+}  // namespace lbm::solver
