@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "solver/boundary/crossings.hpp"
+#include "solver/boundary/wall_checks.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -109,6 +110,8 @@ Walls build_walls(const Problem& problem, const comm::World& world) {
   world.together([&] { add_cut_links(problem, bodies.links, walls); });
   warn_of_slanted_pressure(problem.setup, bodies.links, world, walls.warnings);
   walls.fluid_cells = world.sum(count_fluid(walls));
+  walls.probe_feet = std::move(bodies.probe_feet);
+  check_walls(problem, bodies.links, world, walls);
   return walls;
 }
 

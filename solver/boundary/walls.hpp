@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "comm/world.hpp"
+#include "solver/geometry/probe_feet.hpp"
 #include "solver/setup/problem.hpp"
 
 namespace lbm::solver {
@@ -63,6 +64,7 @@ struct Walls {
   std::vector<Link> links;          ///< Sorted by cell.
   std::int64_t fluid_cells = 0;     ///< In the whole domain.
   std::vector<std::string> warnings;
+  ProbeFeet probe_feet;
 
   bool is_solid(const comm::Index3& cell) const {
     return !solid.empty() && solid[solid_box.index_of(cell)] != 0;

@@ -1,0 +1,187 @@
+// A gap is narrow where a line along an axis has one or two fluid cells between two no-slip walls.
+// Every wedge between touching bodies has some, so only a large share of them counts.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "comm/records.hpp"
+#include "solver/boundary/wall_checks.hpp"
+
+namespace lbm::solver {
+namespace {
+
+/// For each cell of a block, which of its six sides have a wall, in the order of the faces.
+class WallSides {
+ public:
+  /// Collective.
+  WallSides(const Problem& problem, const Walls& walls, const comm::World& world)
+      : sides_(walls.block.volume()) {
+    const codegen::Lattice& lattice = problem.link_lattice();
+    side_of_.assign(lattice.size(), none);
+    for (int side = 0; side < 2 * lattice.dimensions; ++side) {
+      const int direction = lattice.index_of(step_through(side));
+      side_of_[direction] = side;
+      link_bits_[side] = 1U << direction;
+    }
+    for (const WallCell& cell : walls.cells) {
+      for (int side = 0; side < 6; ++side) {
+        if ((cell.cut & link_bits_[side]) != 0) sides_[cell.cell] |= 1U << side;
+      }
+    }
+    for (const Link& link : walls.links) {
+      if (side_of(link) != none &&
+          walls.surfaces[link.surface].boundary.type != io::Boundary::Type::wall) {
+        sides_[link.cell] &= ~(1U << side_of(link));
+      }
+    }
+    tell_cells_behind(problem, walls, world);
+  }
+
+  static constexpr int none = -1;
+
+  /// The side that a link of the flow leaves through, unless it is diagonal.
+  int side_of(const Link& link) const {
+    return link.lattice == 0 ? side_of_[link.direction] : none;
+  }
+
+  /// The cells from a wall on this side to the one opposite, or 0 if they are more than two.
+  int gap_at(std::int64_t cell, int side) const {
+    const unsigned bits = sides_[cell];
+    if ((bits >> side & 1U) == 0) return 0;
+    return (bits >> (side ^ 1) & 1U) != 0                 ? 1
+           : (bits >> (next_cell + (side ^ 1)) & 1U) != 0 ? 2
+                                                          : 0;
+  }
+
+ private:
+  /// The bits from here on are set if the neighbour on that side has a wall on that side.
+  static constexpr int next_cell = 6;
+
+  static comm::Offset step_through(int side) {
+    comm::Offset step{};
+    step[side / 2] = side % 2 == 0 ? -1 : 1;
+    return step;
+  }
+
+  void tell_cells_behind(const Problem& problem, const Walls& walls, const comm::World& world) {
+    struct Notice {
+      comm::Index3 cell;
+      std::int64_t side;
+    };
+    const auto note = [&](const Notice& notice) {
+      sides_[walls.block.index_of(notice.cell)] |= 1U << (next_cell + notice.side);
+    };
+    std::vector<std::vector<Notice>> notices(world.size());
+    for (const WallCell& cell : walls.cells) {
+      const comm::Index3 place = walls.block.cell_at(cell.cell);
+      for (int side = 0; side < 6; ++side) {
+        if ((sides_[cell.cell] >> side & 1U) == 0 || (cell.cut & link_bits_[side ^ 1]) != 0)
+          continue;
+        const comm::Index3 behind = comm::moved(place, step_through(side ^ 1));
+        if (walls.block.contains(behind)) {
+          note({behind, side});
+        } else {
+          const comm::Index3 wrapped = around_periodic_axes(problem.setup.domain, behind);
+          notices[problem.decomposition.owner(wrapped)].push_back({wrapped, side});
+        }
+      }
+    }
+    std::ranges::for_each(comm::deliver_records(notices, world), note);
+  }
+
+  std::vector<std::uint16_t> sides_;
+  std::vector<int> side_of_;  ///< For each direction.
+  std::array<std::uint32_t, 6> link_bits_{};
+};
+
+/// Counts of cells or links by WallSides::gap_at, and the first cell of each count.
+struct GapCensus {
+  std::array<std::int64_t, 3> counts{};
+  std::array<std::optional<comm::Index3>, 3> first_cells;
+
+  void add(int gap, std::int64_t cell, const comm::Box& block) {
+    if (counts[gap]++ == 0) first_cells[gap] = block.cell_at(cell);
+  }
+  std::int64_t narrow() const { return counts[1] + counts[2]; }
+  int usual_gap() const { return counts[1] >= counts[2] ? 1 : 2; }
+  const char* usual_width() const { return usual_gap() == 1 ? "one cell" : "two cells"; }
+};
+
+/// For each surface, of its links along the axes. Only the moving walls' are counted.
+std::vector<GapCensus> census_of_surfaces(const Walls& walls, const WallSides& sides,
+                                          const comm::World& world) {
+  std::vector<GapCensus> surfaces(walls.surfaces.size());
+  const auto count = [&](std::size_t surface, std::int64_t cell, int side) {
+    if (!is_moving_wall(walls.surfaces[surface].boundary)) return;
+    surfaces[surface].add(sides.gap_at(cell, side), cell, walls.block);
+  };
+  // A face that slides has no rule for a link along its normal, so its diagonal links stand in.
+  for (const Link& link : walls.links) {
+    if (const std::optional<int> face = walls.surfaces[link.surface].face) {
+      if (link.lattice == 0) count(link.surface, link.cell, *face);
+    } else if (sides.side_of(link) != WallSides::none) {
+      count(link.surface, link.cell, sides.side_of(link));
+    }
+  }
+  std::vector<std::int64_t> counts;
+  for (const GapCensus& census : surfaces) {
+    counts.insert(counts.end(), census.counts.begin(), census.counts.end());
+  }
+  world.sum(counts);
+  for (std::size_t surface = 0; surface < surfaces.size(); ++surface) {
+    std::copy_n(&counts[3 * surface], 3, surfaces[surface].counts.begin());
+  }
+  return surfaces;
+}
+
+GapCensus census_of_cells(const Walls& walls, const WallSides& sides, const comm::World& world) {
+  GapCensus census;
+  for (const WallCell& cell : walls.cells) {
+    int least = 0;
+    for (int side = 0; side < 6 && least != 1; ++side) {
+      if (const int gap = sides.gap_at(cell.cell, side); gap != 0) least = gap;
+    }
+    census.add(least, cell.cell, walls.block);
+  }
+  world.sum(census.counts);
+  return census;
+}
+
+}  // namespace
+
+std::optional<std::string> narrow_gap_warning(const Problem& problem, const Walls& walls,
+                                              const comm::World& world) {
+  const io::Case& setup = problem.setup;
+  const bool is_wide =
+      std::all_of(setup.domain.cells.begin(), setup.domain.cells.begin() + setup.domain.dimensions,
+                  [](std::int64_t cells) { return cells > 2; });
+  if (setup.bodies.empty() && is_wide) return std::nullopt;
+  const WallSides sides(problem, walls, world);
+  const auto place_in = [&](const GapCensus& census) {
+    return first_cell_text(setup.domain, census.first_cells[census.usual_gap()], world);
+  };
+
+  const std::vector<GapCensus> surfaces = census_of_surfaces(walls, sides, world);
+  for (std::size_t surface = 0; surface < surfaces.size(); ++surface) {
+    const GapCensus& census = surfaces[surface];
+    const std::int64_t links = census.counts[0] + census.narrow();
+    if (3 * census.narrow() <= links) continue;
+    return fmt::format(
+        "{}: along {}% of this moving wall the gap to the next wall is about {} wide, as at {}. "
+        "The shear there is not resolved, so the force and torque may be far off. Use cells small "
+        "enough that four or more span the gap.",
+        setup.place_of(boundary_key_of(setup, walls, surface)), 100 * census.narrow() / links,
+        census.usual_width(), place_in(census));
+  }
+
+  const GapCensus census = census_of_cells(walls, sides, world);
+  if (2 * census.narrow() <= walls.fluid_cells) return std::nullopt;
+  return fmt::format(
+      "{}: {}% of the fluid lies in gaps between walls that are about {} wide, as at {}. The flow "
+      "there is not resolved, so flow rates and forces may be far off. Use cells small enough that "
+      "four or more span a gap.",
+      setup.place_of("domain.cells"), 100 * census.narrow() / walls.fluid_cells,
+      census.usual_width(), place_in(census));
+}
+
+}  // namespace lbm::solver
