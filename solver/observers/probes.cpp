@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "io/output/text.hpp"
+#include "solver/geometry/vectors.hpp"
 #include "solver/observers/cell_values.hpp"
 #include "solver/observers/observer.hpp"
 #include "solver/observers/stencil.hpp"
@@ -27,6 +28,9 @@ struct ProbePoint {
 
   /// With the point moved in to the last centres, away from each subset of the faces.
   std::vector<Stencil> stencils;
+
+  const Foot* foot = nullptr;  ///< On a body within a cell of it.
+  WallStencil from_foot;
 };
 
 io::Vector3 probe_in_cells(const io::Vector3& place, const io::Domain& domain) {
@@ -111,6 +115,31 @@ ProbePoint locate_probe(const io::Case& setup, const io::Vector3& place,
   return probe;
 }
 
+void tie_to_body(ProbePoint& probe, const RunView& run, const Surroundings& around) {
+  const io::Domain& domain = run.setup().domain;
+  const auto found = run.walls.probe_feet.find(probe.place);
+  if (found == run.walls.probe_feet.end() || probe.stencils.empty()) return;
+  const io::Vector3 point = probe_in_cells(probe.place, domain);
+
+  // A surface that cuts no link nearby is no wall, as where two parts of a duct overlap.
+  bool is_wall = false;
+  comm::for_each_cell(around.box, [&](const comm::Index3& cell) {
+    is_wall = is_wall || (around.flags[around.box.index_of(cell)] != 0 &&
+                          distance_between(vector_of(cell), point) < 2);
+  });
+  if (!is_wall) return;
+
+  double to_face = 1;
+  for (const NearFace& face : probe.faces) {
+    const io::Boundary::Type type = face.boundary->type;
+    if (type != io::Boundary::Type::wall && type != io::Boundary::Type::velocity) continue;
+    to_face = std::min(to_face, (1 - face.share) / 2);
+  }
+  probe.foot = &found->second;
+  probe.from_foot = wall_stencil_at(point, stepped(point, 1, probe.foot->offset), to_face, around);
+  for (StencilTerm& term : probe.from_foot.change) term.cell = wrapped_into(domain, term.cell);
+}
+
 class Probe {
  public:
   Probe(const RunView& run, const io::ProbeOutput& output) : run_(run) {
@@ -127,6 +156,7 @@ class Probe {
     run.world.together([&] {
       for (std::size_t i = 0; i < around.size(); ++i) {
         points_.push_back(locate_probe(run.setup(), output.points[i], around[i]));
+        tie_to_body(points_.back(), run, around[i]);
       }
     });
     list_cells();
@@ -162,13 +192,15 @@ class Probe {
   int width() const { return run_.simulation.values_per_cell(); }
 
   void list_cells() {
-    for (const ProbePoint& point : points_) {
-      for (const Stencil& stencil : point.stencils) {
-        for (const StencilTerm& term : stencil) {
-          const bool is_new = slots_.emplace(term.cell, slots_.size()).second;
-          if (is_new && run_.walls.block.contains(term.cell)) own_cells_.push_back(term.cell);
-        }
+    const auto list = [&](const Stencil& stencil) {
+      for (const StencilTerm& term : stencil) {
+        const bool is_new = slots_.emplace(term.cell, slots_.size()).second;
+        if (is_new && run_.walls.block.contains(term.cell)) own_cells_.push_back(term.cell);
       }
+    };
+    for (const ProbePoint& point : points_) {
+      std::ranges::for_each(point.stencils, list);
+      list(point.from_foot.change);
     }
   }
 
@@ -186,6 +218,23 @@ class Probe {
     return values;
   }
 
+  double sum_over(const Stencil& stencil, int value, const std::vector<double>& cells) const {
+    double sum = 0;
+    for (const StencilTerm& term : stencil) {
+      sum += term.weight * cells[slots_.at(term.cell) * width() + value];
+    }
+    return sum;
+  }
+
+  /// What the body near a point sets one of the values to, if it sets it.
+  std::optional<double> value_on_body(const ProbePoint& point, int value) const {
+    if (point.foot == nullptr) return std::nullopt;
+    const io::Boundary& boundary = run_.setup().bodies[point.foot->body].boundary;
+    if (boundary.flow_rate && value < CellValue::scalars) return std::nullopt;
+    if (value == CellValue::density_excess) return std::nullopt;
+    return prescribed_value(boundary, 0, value, point.foot->place, run_.time());
+  }
+
   double value_at(const ProbePoint& point, int value, const std::vector<double>& cells) const {
     if (point.stencils.empty()) return 0;
     std::array<double, 3> on_face{};
@@ -196,12 +245,13 @@ class Probe {
       if (given) subset |= 1U << i;
       on_face[i] = given.value_or(0);
     }
-    double result = 0;
-    for (const StencilTerm& term : point.stencils[subset]) {
-      result += term.weight * cells[slots_.at(term.cell) * width() + value];
-    }
+    double result = sum_over(point.stencils[subset], value, cells);
     for (std::size_t i = 0; i < point.faces.size(); ++i) {
       if ((subset >> i & 1) != 0) result = std::lerp(result, on_face[i], point.faces[i].share);
+    }
+    if (const std::optional<double> on_body = value_on_body(point, value)) {
+      result = std::lerp(result, *on_body + sum_over(point.from_foot.change, value, cells),
+                         point.from_foot.share);
     }
     return result;
   }

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <optional>
 
+#include "solver/geometry/vectors.hpp"
+
 namespace lbm::solver {
 namespace {
 
@@ -52,8 +54,9 @@ std::optional<Stencil> multilinear_stencil(const io::Vector3& point, const Surro
 }
 
 /// The fluid cells near a point that the nearest one reaches without crossing a surface, with
-/// weights that fall smoothly to zero.
-Stencil connected_fluid(const io::Vector3& point, const Surroundings& around) {
+/// weights that fall smoothly to zero. With a `foot`, the nearest is one on the point's side of it.
+Stencil connected_fluid(const io::Vector3& point, const Surroundings& around,
+                        const std::optional<io::Vector3>& foot = std::nullopt) {
   const auto closeness = [&](const comm::Index3& cell) {
     const double rest = 1 - squared_norm(offset_of(cell, point)) / (fit_radius * fit_radius);
     const bool usable = rest > 0 && (flags_at(around, cell) & Surroundings::solid) == 0;
@@ -62,6 +65,7 @@ Stencil connected_fluid(const io::Vector3& point, const Surroundings& around) {
   StencilTerm nearest;
   comm::for_each_cell(around.box, [&](const comm::Index3& cell) {
     const io::Vector3 offset = offset_of(cell, point);
+    if (foot && inner(offset_of(cell, *foot), stepped(point, -1, *foot)) <= 0) return;
     if (std::max({std::abs(offset[0]), std::abs(offset[1]), std::abs(offset[2])}) <=
             surface_reach &&
         closeness(cell) > nearest.weight) {
@@ -142,6 +146,22 @@ Stencil stencil_at(const io::Vector3& point, const Surroundings& around) {
   if (std::optional<Stencil> stencil = multilinear_stencil(point, around)) return *stencil;
   const Stencil cells = connected_fluid(point, around);
   return cells.empty() ? cells : fitted_stencil(point, cells);
+}
+
+WallStencil wall_stencil_at(const io::Vector3& point, const io::Vector3& foot, double clearance,
+                            const Surroundings& around) {
+  // As near as a mesh's single precision can say.
+  constexpr double on_wall = 1e-4;
+  const double height = distance_between(point, foot);
+  const Stencil cells = height < on_wall ? Stencil{} : connected_fluid(point, around, foot);
+  if (cells.empty()) return {{}, 1};
+
+  WallStencil wall{fitted_stencil(point, cells)};
+  const Stencil at_foot = fitted_stencil(foot, cells);
+  for (std::size_t i = 0; i < cells.size(); ++i) wall.change[i].weight -= at_foot[i].weight;
+  clearance = std::min(clearance, length_of(offset_of(cells.front().cell, point)));
+  wall.share = (1 - height) * clearance / (clearance + height);
+  return wall;
 }
 
 }  // namespace lbm::solver

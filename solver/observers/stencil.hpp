@@ -33,4 +33,15 @@ comm::Box stencil_reach(const io::Vector3& point, int dimensions);
 /// the way, a quadratic fitted to the fluid on the point's side of it. Empty inside a body.
 Stencil stencil_at(const io::Vector3& point, const Surroundings& around);
 
+/// For a point within a cell of a wall that sets the value: that at the wall's nearest place, plus
+/// the change from there to the point.
+struct WallStencil {
+  Stencil change;
+  double share = 0;  ///< Its weight beside stencil_at's: 1 on the wall and 0 at a cell's centre.
+};
+
+/// `foot` is the wall's nearest place. `clearance` is the distance to any other known value.
+WallStencil wall_stencil_at(const io::Vector3& point, const io::Vector3& foot, double clearance,
+                            const Surroundings& around);
+
 }  // namespace lbm::solver
