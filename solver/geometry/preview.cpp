@@ -8,7 +8,6 @@
 
 #include "comm/failure.hpp"
 #include "io/output/picture.hpp"
-#include "io/output/text.hpp"
 #include "solver/geometry/parallel.hpp"
 #include "solver/geometry/placed_body.hpp"
 
@@ -122,7 +121,8 @@ io::Canvas arrange_views(const std::string& heading, const std::vector<io::Canva
 }  // namespace
 
 std::filesystem::path write_geometry_preview(const io::Case& setup,
-                                             const std::filesystem::path& file) {
+                                             const std::filesystem::path& file,
+                                             std::vector<std::string>& warnings) {
   const io::Domain& domain = setup.domain;
   const int threads = threads_per_rank(1);
   const codegen::Lattice& lattice = setup.fluid ? codegen::lattice_named(setup.method.lattice)
@@ -132,9 +132,7 @@ std::filesystem::path write_geometry_preview(const io::Case& setup,
     if (!cuts_a_link(body, domain, lattice, threads)) {
       throw InputError(no_link_complaint(setup, body));
     }
-    for (const std::string& text : body.warnings) {
-      fmt::print(stderr, "warning: {}\n", io::printable(text));
-    }
+    warnings.insert(warnings.end(), body.warnings.begin(), body.warnings.end());
   }
   const io::Domain grid = preview_grid(domain);
   if (grid.spacing != domain.spacing) bodies = place_bodies(setup, grid);

@@ -7,9 +7,10 @@
 namespace lbm::solver {
 
 /// Draws the bodies as the grid sees them into a PNG file, and returns its path. A large grid is
-/// drawn coarser. Prints the meshes' warnings, and throws an InputError where voxelise would fail.
+/// drawn coarser. Appends the meshes' warnings, and throws an InputError where voxelise would fail.
 /// Does not communicate.
 std::filesystem::path write_geometry_preview(const io::Case& setup,
-                                             const std::filesystem::path& file);
+                                             const std::filesystem::path& file,
+                                             std::vector<std::string>& warnings);
 
 }  // namespace lbm::solver

@@ -26,6 +26,12 @@ std::vector<double> monitor_row(const RunView& run) {
   return row;
 }
 
+/// The mass that a wall's links gain or lose is an error of the rule, which moves no scalar.
+bool passes_fluid(const Surface& surface) {
+  const io::Boundary& boundary = surface.boundary;
+  return boundary.is_open() || (surface.face && !boundary.velocity[*surface.face / 2].is_zero());
+}
+
 std::vector<double> flux_row(const RunView& run, const std::vector<SurfaceTotals>& totals,
                              const std::vector<std::size_t>& surfaces) {
   const std::vector<codegen::ScalarPhysics>& scalars = run.problem.physics.scalars;
@@ -33,9 +39,10 @@ std::vector<double> flux_row(const RunView& run, const std::vector<SurfaceTotals
   for (const std::size_t surface : surfaces) {
     const SurfaceTotals& total = totals[surface];
     row[1] += total.mass;
+    const double carrier = passes_fluid(run.walls.surfaces[surface]) ? total.mass : 0;
     for (std::size_t index = 0; index < scalars.size(); ++index) {
       row[2 + index] +=
-          scalars[index].scale * total.scalars[index] + scalars[index].offset * total.mass;
+          scalars[index].scale * total.scalars[index] + scalars[index].offset * carrier;
     }
   }
   for (double& value : row) value *= run.problem.units.flow_rate();

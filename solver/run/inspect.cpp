@@ -3,6 +3,7 @@
 #include "solver/geometry/preview.hpp"
 #include "solver/run/commands.hpp"
 #include "solver/run/plan.hpp"
+#include "solver/run/scalar_scales.hpp"
 #include "solver/verify/verify.hpp"
 
 namespace lbm::solver {
@@ -28,11 +29,24 @@ DeviceChoice device_to_plan_for(const Request& request, const comm::World& world
   return choice;
 }
 
+/// The warnings that a run's walls would give, unless the grid is too large to build them at once.
+std::optional<std::vector<std::string>> wall_warnings(Problem problem, const comm::World& world) {
+  constexpr std::int64_t most_cells = 1 << 22;
+  const io::Domain& domain = problem.setup.domain;
+  // The plan may be for other ranks than these.
+  const auto cut = comm::choose_decomposition(domain.cells, domain.periodic, world.size());
+  if (!cut || comm::product(domain.cells) > most_cells) return std::nullopt;
+  problem.decomposition = *cut;
+  return build_walls(problem, world).warnings;
+}
+
 ExitStatus verify_plan(const Plan& plan, Console& console, const comm::World& world) {
   require_memory(plan, world);
-  const Walls walls = build_walls(plan.problem, world);
+  Problem problem = plan.problem;
+  Walls walls = build_walls(problem, world);
+  fit_scalar_scales(problem, walls, nullptr, world);
   for (const std::string& warning : walls.warnings) console.warn(warning);
-  const Verification result = verify(plan.problem, walls, plan.choice.device, plan.options, world);
+  const Verification result = verify(problem, walls, plan.choice.device, plan.options, world);
   console.result(fmt::format("Verification {}: RMS error {:.3e} after {} steps (limit {:.0e})",
                              result.passed() ? "passed" : "FAILED", result.rms_error, result.steps,
                              result.limit));
@@ -61,12 +75,17 @@ ExitStatus inspect_case(const Request& request, const Problem& problem, const co
   for (const std::string& doubt : doubts_about(plan)) console.warn(doubt);
   if (request.verify) return verify_plan(plan, console, world);
   if (const std::optional<std::string> objection = memory_objection(plan)) console.warn(*objection);
+  std::vector<std::string> of_bodies;
   world.together([&] {
     if (!world.is_root() || problem.setup.bodies.empty()) return;
     // In a folder of its own, apart from the files of a run and those of the user.
     const std::filesystem::path file = problem.setup.output.directory / "dry-run/geometry.png";
-    console.show(Account{{"Geometry", write_geometry_preview(problem.setup, file).string()}});
+    console.show(
+        Account{{"Geometry", write_geometry_preview(problem.setup, file, of_bodies).string()}});
   });
+  for (const std::string& warning : wall_warnings(problem, world).value_or(of_bodies)) {
+    console.warn(warning);
+  }
   return ExitStatus::finished;
 }
 

@@ -6,6 +6,7 @@
 #include "solver/run/agreement.hpp"
 #include "solver/run/commands.hpp"
 #include "solver/run/plan.hpp"
+#include "solver/run/scalar_scales.hpp"
 #include "solver/run/start.hpp"
 #include "solver/run/time_loop.hpp"
 
@@ -87,7 +88,7 @@ Problem load_problem(const Request& request, const comm::World& world) {
   return std::move(*problem);
 }
 
-ExitStatus solve_case(const Request& request, const Problem& problem, Summary& summary,
+ExitStatus solve_case(const Request& request, Problem problem, Summary& summary,
                       const comm::World& world) {
   Console console(world.is_root(), request.quiet);
   const DeviceChoice choice = choose_device(request.device, world);
@@ -118,7 +119,8 @@ ExitStatus solve_case(const Request& request, const Problem& problem, Summary& s
   console.show(account);
   require_memory(plan, world);
   for (const std::string& doubt : doubts_about(plan)) console.warn(doubt);
-  const Walls walls = build_walls(problem, world);
+  Walls walls = build_walls(problem, world);
+  fit_scalar_scales(problem, walls, start.resumes ? &*start.state : nullptr, world);
   for (const std::string& warning : walls.warnings) console.warn(warning);
 
   Simulation simulation(problem, walls, choice.device, plan.options, world);

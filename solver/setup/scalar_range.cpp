@@ -38,6 +38,17 @@ std::vector<double> values_at(const io::Formula& formula, const std::vector<io::
 
 }  // namespace
 
+ScalarGains gains_of(const io::Case& setup, std::size_t scalar) {
+  // What is put in stays about as long as diffusion or the flow takes to carry it away.
+  const io::Domain& domain = setup.domain;
+  const double length =
+      *std::min_element(domain.size.begin(), domain.size.begin() + domain.dimensions);
+  double residence = length * length / (8 * setup.scalars[scalar].diffusivity);
+  if (setup.method.max_velocity)
+    residence = std::min(residence, 10 * length / *setup.method.max_velocity);
+  return {residence, 8 * residence / length};
+}
+
 ScalarRange estimate_range(const io::Case& setup, std::size_t scalar) {
   const io::Domain& domain = setup.domain;
   const io::Scalar& given = setup.scalars[scalar];
@@ -52,20 +63,15 @@ ScalarRange estimate_range(const io::Case& setup, std::size_t scalar) {
   };
   widen(initial, range.typical, 1);
 
-  // What is put in stays about as long as diffusion or the flow takes to carry it away.
-  const double length =
-      *std::min_element(domain.size.begin(), domain.size.begin() + domain.dimensions);
-  double residence = length * length / (8 * given.diffusivity);
-  if (setup.method.max_velocity)
-    residence = std::min(residence, 10 * length / *setup.method.max_velocity);
-  widen(values_at(given.source, points), 0, residence);
+  const ScalarGains gains = gains_of(setup, scalar);
+  widen(values_at(given.source, points), 0, gains.of_source);
 
   const auto widen_by = [&](const io::Boundary& boundary, const std::vector<io::Vector3>& where) {
     const io::ScalarCondition& condition = boundary.scalars[scalar];
     if (condition.kind == io::ScalarCondition::Kind::value)
       widen(values_at(condition.amount, where), range.typical, 1);
     if (condition.kind == io::ScalarCondition::Kind::flux)
-      widen(values_at(condition.amount, where), 0, 8 * residence / length);
+      widen(values_at(condition.amount, where), 0, gains.of_flux);
   };
   for (int face = 0; face < 2 * domain.dimensions; ++face) {
     const int axis = face / 2;
@@ -76,7 +82,8 @@ ScalarRange estimate_range(const io::Case& setup, std::size_t scalar) {
   }
   for (const io::Body& body : setup.bodies) widen_by(body.boundary, points);
 
-  if (range.spread == 0) range.spread = 1;
+  // The far tail of a spot is no measure of it, and dividing by that could overflow.
+  if (range.spread < 1e-200) range.spread = 1;
   return range;
 }
 
