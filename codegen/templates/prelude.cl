@@ -5,7 +5,6 @@
 ${extensions}
 
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLL _Pragma("unroll")
 
 // An array may not be empty.
 #define AT_LEAST_ONE(count) ((count) > 0 ? (count) : 1)
@@ -38,6 +37,13 @@ ${constants}
 #define FIRST_PULLED (STORES_MOMENTS ? MOMENTS : 0)
 #define POPULATION_OF(k) ((k) - FLOW_COMPONENTS + Q)
 #define COMPONENT_OF(p) ((p) - Q + FLOW_COMPONENTS)
+
+// The time to compile unrolled loops over many scalars grows much faster than their number.
+#if !ON_GPU && SCALARS > 16
+#define UNROLL _Pragma("nounroll")
+#else
+#define UNROLL _Pragma("unroll")
+#endif
 
 #if ON_GPU && !STORES_DOUBLES
 #define RECIPROCAL(x) native_recip(x)
