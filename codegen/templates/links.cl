@@ -12,6 +12,14 @@ typedef struct {
       const global real* factors, const global real* repayments
 #define LINK_ARGUMENTS link_cells, link_rules, rules, factors, repayments
 
+// Inlined in a loop, this look-up ends Intel's compiler 1.0.12504 on Ponte Vecchio, with no message.
+#if ON_GPU && defined(cl_intel_subgroups)
+static __attribute__((noinline))
+#else
+INLINE
+#endif
+int opposite_of(int population) { return OPPOSITE[population]; }
+
 INLINE real population_among(const real f[], int population) {
   real chosen = 0;
   UNROLL for (int q = 1; q < Q; ++q) chosen = q == population ? f[q] : chosen;
@@ -50,7 +58,7 @@ INLINE RuleInputs inputs_of(READ_SOURCE, Rule rule, ${index}2 cells) {
     inputs.density = own[0];
     rebuild(own, f);
     inputs.own = population_among(f, rule.population);
-    inputs.back = population_among(f, OPPOSITE[rule.population]);
+    inputs.back = population_among(f, opposite_of(rule.population));
     rebuild(other, f);
     inputs.other = population_among(f, rule.source);
     return inputs;
@@ -58,7 +66,7 @@ INLINE RuleInputs inputs_of(READ_SOURCE, Rule rule, ${index}2 cells) {
 #endif
   if (rule.own != 0) inputs.own = value_at(SOURCE, COMPONENT_OF(rule.population), cells.x);
   if (rule.other != 0) inputs.other = value_at(SOURCE, COMPONENT_OF(rule.source), cells.y);
-  if (rule.back != 0) inputs.back = value_at(SOURCE, COMPONENT_OF(OPPOSITE[rule.population]), cells.x);
+  if (rule.back != 0) inputs.back = value_at(SOURCE, COMPONENT_OF(opposite_of(rule.population)), cells.x);
   if (rule.density != 0) {
     UNROLL for (int k = FIRST_PULLED; k < FLOW_COMPONENTS; ++k) inputs.density += value_at(SOURCE, k, cells.x);
   }
@@ -127,7 +135,7 @@ kernel void sum_corrections(LINK_PARAMETERS, uint entries, const global uint* li
       extra[i] = start + i < end ? extras[start + i] : 0;
     }
     UNROLL for (int i = 0; i < 5; ++i) {
-      const int arriving = OPPOSITE[leaving[i]];
+      const int arriving = opposite_of(leaving[i]);
       UNROLL for (int k = 0; k < MOMENTS; ++k) m[k] = fma(MOMENT_OF[arriving][k], extra[i], m[k]);
     }
   }
