@@ -14,7 +14,8 @@ PRETENCE = r"""
 #include <cstdlib>
 #include <cstring>
 
-cl_int clGetDeviceInfo(cl_device_id id, cl_device_info query, size_t room, void* out, size_t* size) {
+cl_int clGetDeviceInfo(cl_device_id id, cl_device_info query, size_t room, void* out,
+                       size_t* size) {
   const auto answer = [&](const auto& value) {
     if (size) *size = sizeof value;
     if (out) std::memcpy(out, &value, sizeof value);
@@ -33,7 +34,8 @@ cl_int clGetDeviceInfo(cl_device_id id, cl_device_info query, size_t room, void*
       topology[21] = std::atoi(bus);
       return answer(topology);
   }
-  return ((decltype(&clGetDeviceInfo))dlsym(RTLD_NEXT, "clGetDeviceInfo"))(id, query, room, out, size);
+  const auto real = (decltype(&clGetDeviceInfo))dlsym(RTLD_NEXT, "clGetDeviceInfo");
+  return real(id, query, room, out, size);
 }
 """
 

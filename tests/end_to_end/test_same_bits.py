@@ -12,6 +12,7 @@ MODELS = {
     "half": {"method__precision": "half"},
     "moments": {"method__storage": "moments"},
     "half-moments": {"method__storage": "moments", "method__precision": "half"},
+    "default": {"method__collision": "null", "method__storage": "null"},
 }
 
 
@@ -32,7 +33,8 @@ def unbroken(solve_once):
     ("case", "model", "ranks", "cut"),
     [
         ("channel", "single", 2, [2, 1]),
-        ("channel", "single", 3, None),
+        ("channel", "default", 3, None),
+        slow("channel", "single", 3, None),
         slow("channel", "single", 4, [2, 2]),
         slow("channel", "single", 5, [5, 1]),
         slow("channel", "single", 7, None),
@@ -42,8 +44,9 @@ def unbroken(solve_once):
         slow("packing", "single", 4, [2, 1, 2]),
         slow("packing", "single", 5, None),
         slow("packing", "single", 7, [1, 1, 7]),
-        ("packing", "single", 8, [2, 2, 2]),
-        *(slow("packing", model, 8, [2, 2, 2]) for model in list(MODELS)[1:]),
+        ("packing", "default", 8, [2, 2, 2]),
+        ("packing", "moments", 2, [1, 1, 2]),
+        *(slow("packing", model, 8, [2, 2, 2]) for model in MODELS if model != "default"),
         *(slow("channel", model, 4, [2, 2]) for model in list(MODELS)[1:]),
     ],
 )
@@ -57,9 +60,10 @@ def test_any_ranks_give_the_same_bits(solve, unbroken, case, model, ranks, cut):
 @pytest.mark.parametrize(
     ("case", "model", "legs"),
     [
-        ("channel", "single", (3, 1)),
+        ("channel", "default", (3, 1)),
+        ("packing", "moments", (2, 1)),
         ("channel", "half-moments", (1, 2)),
-        *(slow("channel", model, (4, 3)) for model in ("double", "half", "moments")),
+        *(slow("channel", model, (4, 3)) for model in ("single", "double", "half", "moments")),
         *(slow("packing", model, (2, 3)) for model in MODELS),
     ],
 )

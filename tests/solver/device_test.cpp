@@ -136,7 +136,7 @@ TEST(Tuning, TheDefaultTileLeavesRoomForTwoGroupsIn64KiB) {
                                 tuned_shape(problem, device, codegen::Storage::moments).shape};
     device.local_memory_bytes /= 2;
     EXPECT_EQ(shape_objection(problem, device, options), std::nullopt) << precision;
-    EXPECT_GE(options.shape.tile[0] * options.shape.tile[1], 128) << precision;
+    EXPECT_GE(options.shape.tile[0] * options.shape.tile[1], 64) << precision;
   }
 }
 

@@ -1,12 +1,13 @@
 #include "solver/verify/verify.hpp"
 
 #include <fmt/format.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <cmath>
 #include <cstdlib>
 
 #include "io/case/read_case.hpp"
+#include "solver/engine/spec.hpp"
 #include "solver/tuning/candidates.hpp"
 #include "solver/tuning/lookup.hpp"
 #include "tests/support/world.hpp"
@@ -176,8 +177,9 @@ TEST(Verify, PassesOnModelsThatCoverEveryChoice) {
   expect_verified({diffusion_scene, "D2Q5", "", "double"});
 }
 
-// Some minutes of compiling: run it with --gtest_also_run_disabled_tests.
-TEST(Verify, DISABLED_PassesOnEveryModel) {
+TEST(Verify, PassesOnEveryModel) {
+  if (std::getenv("LBM_SLOW_TESTS") == nullptr)
+    GTEST_SKIP() << "takes minutes: scripts/test --slow";
   for (const char* precision : {"double", "single", "half"}) {
     for (const char* lattice : {"D2Q5", "D3Q7"}) {
       expect_verified({diffusion_scene, lattice, "", precision});
@@ -255,6 +257,40 @@ TEST(KernelShape, ChangesNoBit) {
 
   const Model moments{tunnel_scene, "D3Q19", "recursive", "single", Storage::moments};
   EXPECT_TRUE(bits_after_steps(moments) == bits_after_steps(moments, use_gpu_form));
+}
+
+TEST(LargeBlock, SplitBuffersAndLongIndicesChangeNoBit) {
+  for (const Model& model :
+       {Model{tunnel_scene, "D2Q9", "trt", "double"},
+        Model{tunnel_scene, "D3Q19", "recursive", "single", Storage::moments}}) {
+    const Problem problem = problem_for(model);
+    const bool gpu_form = model.storage == Storage::populations;
+    const auto plain = [&](Device& device, EngineOptions& options) {
+      if (gpu_form) use_gpu_form(device, options);
+    };
+    const auto as_if_large = [&](Device& device, EngineOptions& options) {
+      plain(device, options);
+      options.long_indices = true;
+      // Eight components to a buffer, so that cuts fall inside the flow and inside a scalar.
+      device.largest_buffer_bytes = 8 * make_spec(problem, 0, device, options).layout.size *
+                                    codegen::stored_bytes(problem.setup.method.precision);
+      EXPECT_THAT(kernel_source(problem, 0, device, options),
+                  ::testing::AllOf(::testing::HasSubstr("typedef long cell_index"),
+                                   ::testing::HasSubstr("source2")));
+    };
+    Running expected(model, plain);
+    Running large(model, as_if_large);
+    // Through a snapshot, and for long enough that the walls' leak is repaid.
+    expected.simulation.advance(11);
+    large.simulation.restore(expected.simulation.snapshot(), true);
+    for (Running* run : {&expected, &large}) run->simulation.advance(130);
+    EXPECT_TRUE(state_bits(large.simulation) == state_bits(expected.simulation)) << model.name();
+    EXPECT_EQ(largest_difference(large, expected), 0);
+    EXPECT_EQ(large.simulation.totals().kinetic_energy,
+              expected.simulation.totals().kinetic_energy);
+    EXPECT_EQ(large.simulation.surface_totals().back().torque,
+              expected.simulation.surface_totals().back().torque);
+  }
 }
 
 }  // namespace
