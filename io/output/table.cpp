@@ -75,6 +75,13 @@ TableScan scan_table(const std::filesystem::path& file, std::int64_t last_step,
   return scan;
 }
 
+/// Whether the file ends after so many bytes, with a line feed.
+bool ends_line_at(const std::filesystem::path& file, std::uintmax_t bytes) {
+  std::ifstream stream(file, std::ios::binary);
+  stream.seekg(static_cast<std::streamoff>(bytes) - 1);
+  return stream.get() == '\n' && stream.peek() == std::ifstream::traits_type::eof();
+}
+
 void shorten_file(const std::filesystem::path& file, std::uintmax_t bytes) {
   std::error_code error;
   if (std::filesystem::file_size(file, error) > bytes) {
@@ -139,8 +146,7 @@ void Table::add_row(std::int64_t step, const std::vector<double>& values) {
 
 void Table::flush(bool durable) {
   if (pending_.empty() && !durable) return;
-  std::error_code missing;
-  if (std::filesystem::file_size(file_, missing) != bytes_ && !take_up(TableExtent(extent_))) {
+  if (!ends_line_at(file_, bytes_) && !take_up(TableExtent(extent_))) {
     loss_ = fmt::format(
         "the first line of {} was changed during the run, but new rows still have the columns "
         "\"{}\". Edit a copy instead, and put that line back before a --restart.",

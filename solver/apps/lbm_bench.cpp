@@ -11,6 +11,7 @@
 #include "io/output/files.hpp"
 #include "solver/bench/commands.hpp"
 #include "solver/bench/plots.hpp"
+#include "solver/run/agreement.hpp"
 #include "solver/run/guard.hpp"
 
 namespace lbm::solver {
@@ -155,8 +156,6 @@ BenchRequest checked_request(const std::string& command, const BenchArguments& a
   for (const std::string& count : arguments.predict) {
     if (count != "none") request.predicted_ranks.push_back(std::stoi(count));
   }
-  // A fault in the file is one error, not a note for each combination.
-  if (!request.case_file.empty()) io::read_case(request.case_file, request.overrides);
   std::sort(request.ranks.begin(), request.ranks.end());
   if (!request.ranks.empty() && request.ranks.back() > ranks) {
     throw InputError(fmt::format("--ranks: {0} is more than the {1} started. Use mpirun -n {0}.",
@@ -191,6 +190,12 @@ ExitStatus bench_main(int argc, char** argv, const Stopwatch& clock, const comm:
   const std::string command = app.get_subcommands().front()->get_name();
   BenchRequest request;
   world.together([&] { request = checked_request(command, arguments, world.size()); });
+  // A fault in the file is one error, not a note for each combination.
+  if (!request.case_file.empty()) {
+    io::Case setup;
+    world.together([&] { setup = io::read_case(request.case_file, request.overrides); });
+    require_same_input(setup, world);
+  }
 
   const Testbed testbed = make_testbed(choose_device(arguments.device, world).device, world);
   const std::string& device = testbed.choice.device.name;

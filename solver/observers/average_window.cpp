@@ -74,7 +74,8 @@ std::vector<std::string> resume_averages(const Problem& problem, io::Snapshot& s
     if (!samples) return {};
     return {fmt::format(
         "{}: the case has none now, so the {} samples up to {} are dropped from the checkpoints "
-        "that follow. To keep them, stop this run and restart it with the earlier output.averages.",
+        "that follow. To keep them, remove those checkpoints while this one lasts, and restart "
+        "with the earlier output.averages.",
         setup.place_of("output.averages"), *samples, moment(snapshot.step))};
   }
 
