@@ -135,7 +135,7 @@ def test_leaving_the_range_of_half_precision_is_reported(solve):
     ("mishap", "words"),
     [
         ("export OCL_ICD_VENDORS=$PWD", "No OpenCL device"),
-        ("mkdir elsewhere; cd elsewhere", "rank 1 cannot open it"),
+        ("mkdir elsewhere; cd elsewhere", "does not see the output folder"),
     ],
 )
 def test_a_failure_on_one_rank_ends_all_with_one_message(solve, tmp_path, mishap, words):
