@@ -1,4 +1,4 @@
-"""Geometry that could give a wrong number in silence: it is mended, or there is a warning."""
+"""Geometry and tables that could give a wrong number in silence: mended, or warned of."""
 
 import h5py
 import numpy as np
@@ -208,3 +208,11 @@ def test_a_table_that_may_have_thousands_separators_says_so(solve, rows, doubt):
     warnings = warnings_of(solve, lattice_case([8, 8], boundaries=faces))
     about_table = [warning for warning in warnings if "table.csv" in warning]
     assert [doubt in warning for warning in about_table] == ([True] if doubt else [])
+
+
+@pytest.mark.parametrize("last_factor, status", [(2, 0), (0.5, 2)])
+def test_a_table_with_the_time_second_says_so(solve, last_factor, status):
+    (solve.cwd / "table.csv").write_text(f"factor,Time (s)\n0,0\n1,10\n{last_factor},20\n")
+    faces = {"x_min": INLET | {"time_factor": {"table": "table.csv"}}, "x_max": "pressure"}
+    run = solve(lattice_case([8, 8], boundaries=faces), "--dry-run", expect=status)
+    assert "the titles put the time second" in run.stderr

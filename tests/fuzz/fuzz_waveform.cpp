@@ -8,7 +8,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
-    const auto [times, values, warning] =
+    const auto [times, values, warnings] =
         lbm::io::text::parse_waveform({reinterpret_cast<const char*>(data), size}, "table.csv");
     if (times.size() != values.size() || !std::is_sorted(times.begin(), times.end())) std::abort();
   } catch (const lbm::InputError&) {

@@ -75,6 +75,19 @@ TEST_F(Voxelise, PartsThatShareAFaceOrOverlapAreOneBodyOrOneDuct) {
   }
 }
 
+TEST_F(Voxelise, ABranchOpensIntoTheDuctThatItEnters) {
+  const Triangles duct = square_tube(1.25, 6.375, -1, 13);
+  const Triangles branch = box_mesh({3.125, 3.0625, 4.3125}, {13, 5.1875, 8.125});
+  const BlockBodies closed =
+      run_one(mesh(joined({box_mesh({1.25, 1.25, -1}, {6.375, 6.375, 13}), branch})), true);
+  EXPECT_EQ(solid_count(closed), 1728 - 25 * 12 - 6 * 2 * 4);
+  for (const BodyLink& link : closed.links) {
+    const auto [x, y, z] = point_met(link);
+    ASSERT_FALSE(x > 3 && y > 3.1 && y < 5.1 && z > 4.4 && z < 8.1);
+  }
+  expect_same(closed, run_one(mesh(joined({duct, without(branch, 0, 4)})), true), 1e-8);
+}
+
 TEST_F(Voxelise, ABlockOfCubesIsSolidThroughout) {
   std::vector<Triangles> cubes;
   comm::for_each_cell({{1, 1, 1}, {9, 9, 9}}, [&](const comm::Index3& cell) {

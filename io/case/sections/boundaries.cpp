@@ -17,7 +17,7 @@ void read_time_table(const Entry& entry, TimeFactor::Source& source) {
   const std::filesystem::path file = table.input_file();
   text::Waveform waveform =
       text::parse_waveform(text::bytes_of(file), table.place() + ": " + file.string());
-  if (waveform.warning) entry.reading().warnings.push_back(*waveform.warning);
+  for (const std::string& warning : waveform.warnings) entry.reading().warnings.push_back(warning);
   source.times = std::move(waveform.times);
   source.values = std::move(waveform.values);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 
 #include "comm/failure.hpp"
 #include "io/case/text/encoding.hpp"
@@ -58,6 +59,15 @@ std::string_view without_comment(std::string_view row) {
   const std::string_view word = row.substr(hash, row.find_first_of(" ,;\t", hash) - hash);
   const bool is_error = word == "#N/A" || word.ends_with('!') || word.ends_with('?');
   return is_error ? row : row.substr(0, hash);
+}
+
+/// Whether a row of titles has the time second, as in "flow, Time (s)".
+bool has_time_second(const Words& titles) {
+  const auto is_time = [](const std::string& title) {
+    const std::string word = title.substr(0, title.find_first_of(" ([/"));
+    return is_among(word, {"t", "time", "Time", "TIME"});
+  };
+  return titles.size() == 2 && is_time(titles[1]) && !is_time(titles[0]);
 }
 
 /// Whether its one comma or point could part thousands, as in 1,000 or -12.500.
@@ -120,6 +130,10 @@ Waveform parse_waveform(const std::string& bytes, const std::string& name) {
     rows.push_back(columns_of(trimmed(without_comment(row))));
   Waveform table;
   std::size_t line = count_title_rows(rows);
+  const bool looks_swapped = line > 0 && has_time_second(rows[line - 1]);
+  const std::string swap_advice =
+      "the titles put the time second, but the first column is read as the time; swap the columns";
+  if (looks_swapped) table.warnings.push_back(fmt::format("{}:{}: {}.", name, line, swap_advice));
   bool points = false;
   bool commas = false;
   MarkEvidence marks;
@@ -149,6 +163,7 @@ Waveform parse_waveform(const std::string& bytes, const std::string& name) {
     const double time = number(columns[0]);
     marks.add(columns[0], line, 0);
     if (!table.times.empty() && time <= table.times.back()) {
+      if (looks_swapped) fail(swap_advice);
       const std::optional<std::string> doubt = marks.doubt();
       fail(fmt::format("the time {} does not come after {}; sort the rows and drop repeats{}", time,
                        table.times.back(), doubt ? ". Note that " + *doubt : ""));
@@ -161,7 +176,7 @@ Waveform parse_waveform(const std::string& bytes, const std::string& name) {
     throw InputError(name + ": fewer than two rows of numbers; give rows of time,factor");
   }
   if (const std::optional<std::string> doubt = marks.doubt()) {
-    table.warning = fmt::format("{}:{}: {}.", name, marks.line(), *doubt);
+    table.warnings.push_back(fmt::format("{}:{}: {}.", name, marks.line(), *doubt));
   }
   return table;
 }

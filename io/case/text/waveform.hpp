@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,7 +8,7 @@ namespace lbm::io::text {
 struct Waveform {
   std::vector<double> times;  ///< Rising; at least two.
   std::vector<double> values;
-  std::optional<std::string> warning;  ///< If a number can be read in two ways.
+  std::vector<std::string> warnings;  ///< Of what can be read in two ways.
 };
 
 /// Reads two columns, time and value, as spreadsheets and instruments save them. Throws an
