@@ -25,8 +25,9 @@ std::vector<BackwardLink> backward_links(const codegen::Lattice& lattice) {
     const auto& [x, y, z] = lattice.velocities[direction];
     if (std::array{z, y, x} < std::array{0, 0, 0}) links.push_back({{x, y, z}, 1U << direction});
   }
-  std::ranges::stable_partition(
-      links, [](const BackwardLink& link) { return std::ranges::count(link.step, 0) == 2; });
+  std::stable_partition(links.begin(), links.end(), [](const BackwardLink& link) {
+    return std::ranges::count(link.step, 0) == 2;
+  });
   return links;
 }
 

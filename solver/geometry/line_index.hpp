@@ -44,8 +44,8 @@ class LineIndex {
   }
 
   static Crossings of_shell(Crossings crossings, std::uint32_t shell) {
-    const auto found = std::ranges::equal_range(crossings, shell, {}, &Crossing::shell);
-    return {found.begin(), found.end()};
+    return {std::ranges::lower_bound(crossings, shell, {}, &Crossing::shell),
+            std::ranges::upper_bound(crossings, shell, {}, &Crossing::shell)};
   }
 
  private:

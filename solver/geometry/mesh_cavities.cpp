@@ -71,6 +71,17 @@ void tally_crossing(const GridMesh& placed, const LineIndex::Crossing& inner,
                    : nesting.outside);
 }
 
+/// Whether a shell sticks out of another only along axes on which that one is an open tube.
+/// `shadows` counts the outer one's crossings along each axis.
+bool leaves_by_open_ends(const Shell& inner, const Shell& outer, const comm::Index3& shadows) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::int64_t overhang = std::max(outer.bounds.low[axis] - inner.bounds.low[axis],
+                                           inner.bounds.high[axis] - outer.bounds.high[axis]);
+    if (overhang > ticks_per_cell && 4 * shadows[axis] > std::ranges::max(shadows)) return false;
+  }
+  return true;
+}
+
 bool is_nested(const Nesting& nesting, const Shell& outer) {
   if (outer.is_closed) return nesting.outside + nesting.beside == 0;
   // A line through two holes may mislead.
@@ -99,11 +110,13 @@ void find_cavities(GridMesh& placed) {
       std::ranges::copy(shells[shell].triangles, std::back_inserter(triangles));
   }
 
+  std::vector<comm::Index3> shadows(shells.size());
   for (int axis = 0; axis < 3; ++axis) {
     LineIndex index = LineIndex::over(survey_lines[axis], bounds, 512);
     index.build(placed, triangles);
     for (std::int64_t line = 0; line < index.line_count(); ++line) {
       for (const LineIndex::Crossing& crossing : index.on(line)) {
+        ++shadows[crossing.shell][axis];
         for (Nesting& nesting : nestings[crossing.shell]) {
           tally_crossing(placed, crossing, LineIndex::of_shell(index.on(line), nesting.outer),
                          nesting);
@@ -118,7 +131,9 @@ void find_cavities(GridMesh& placed) {
   for (std::size_t inner = 0; inner < shells.size(); ++inner) {
     std::optional<std::uint32_t>& holder = shells[inner].holder;
     for (const Nesting& nesting : nestings[inner]) {
-      if (!is_nested(nesting, shells[nesting.outer])) continue;
+      const Shell& outer = shells[nesting.outer];
+      if (!is_nested(nesting, outer)) continue;
+      if (!leaves_by_open_ends(shells[inner], outer, shadows[nesting.outer])) continue;
       if (!holder || size_of(nesting.outer) < size_of(*holder)) holder = nesting.outer;
     }
   }

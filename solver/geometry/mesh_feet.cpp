@@ -50,7 +50,7 @@ std::vector<io::Vector3> cut_at_zero(const Corners& corners) {
 void offer_mesh_feet(const GridMesh& placed, int dimensions, std::span<const io::Vector3> points,
                      const OfferFoot& offer) {
   // Sorted along the axis on which they are most spread, few points are near any one triangle.
-  const int sweep = std::ranges::max({0, 1, 2}, {}, [&](int axis) {
+  const int sweep = std::ranges::max(std::array{0, 1, 2}, {}, [&](int axis) {
     const auto [least, most] = std::ranges::minmax(points, {}, [&](auto& p) { return p[axis]; });
     return most[axis] - least[axis];
   });

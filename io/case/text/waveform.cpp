@@ -64,8 +64,7 @@ std::string_view without_comment(std::string_view row) {
 /// Whether a row of titles has the time second, as in "flow, Time (s)".
 bool has_time_second(const Words& titles) {
   const auto is_time = [](const std::string& title) {
-    const std::string word = title.substr(0, title.find_first_of(" ([/"));
-    return is_among(word, {"t", "time", "Time", "TIME"});
+    return is_among(lower_case(title.substr(0, title.find_first_of(" ([/"))), {"t", "time"});
   };
   return titles.size() == 2 && is_time(titles[1]) && !is_time(titles[0]);
 }
