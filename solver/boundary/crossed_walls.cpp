@@ -20,10 +20,10 @@ struct WallPiece {
 };
 
 /// The sine of the angle by which the normal of a round body may be off: that of an octagon's side
-/// for a mesh, and more for the steps of voxels.
+/// for a mesh or a staircase, whose links do not end on the surface, and more for voxels.
 double normal_tolerance(const io::Body& body) {
   if (std::holds_alternative<io::VoxelFile>(body.shape)) return 0.6;
-  return std::holds_alternative<io::MeshFile>(body.shape) ? 0.4 : 0.02;
+  return body.staircase || std::holds_alternative<io::MeshFile>(body.shape) ? 0.4 : 0.02;
 }
 
 /// Voxels' faces tell nothing of the surface that they stand for, but all of a cell's links do.
