@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -9,7 +10,7 @@
 namespace lbm::codegen {
 
 /// Puts a half-way wall exactly half-way for a parabolic flow (Ginzburg & d'Humieres 2003).
-constexpr double flow_magic = 3.0 / 16;
+constexpr double creeping_magic = 3.0 / 16;
 
 /// The most stable choice for advection and diffusion (Ginzburg, d'Humieres & Kuzmin 2010).
 constexpr double scalar_magic = 1.0 / 4;
@@ -28,7 +29,10 @@ struct FlowPhysics {
   std::string lattice;
   std::string collision;
   double relaxation_time = 1;
-  std::array<double, 3> acceleration{};
+  double magic = creeping_magic;         ///< For TRT.
+  std::array<double, 3> acceleration{};  ///< Along the axes where it does not vary in space.
+  std::array<bool, 3> acceleration_varies{};
+  bool has_time_factor = false;       ///< On the acceleration.
   std::optional<double> smagorinsky;  ///< The constant.
   double turbulent_prandtl = 0.9;
   double speed = 0.05;  ///< The largest expected, which sets the ranges of 16-bit moments.
@@ -53,6 +57,13 @@ struct Physics {
   int dimensions = 3;
   std::optional<FlowPhysics> flow;
   std::vector<ScalarPhysics> scalars;
+
+  /// Inputs with a value for each cell: the scalars' sources that vary, then the acceleration's.
+  int source_fields() const {
+    auto count = std::ranges::count(scalars, true, &ScalarPhysics::source_varies);
+    if (flow) count += std::ranges::count(flow->acceleration_varies, true);
+    return static_cast<int>(count);
+  }
 };
 
 }  // namespace lbm::codegen

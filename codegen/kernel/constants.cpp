@@ -99,7 +99,10 @@ std::string state_constants(const KernelSpec& spec) {
       define("STORES_DOUBLES", format.precision == Precision::f64) +
       define("STORES_HALVES", format.precision == Precision::f16) +
       define("SCALARS", spec.physics.scalars.size()) +
-      define("VARYING_SOURCES", spec.varying_sources()) +
+      define("SOURCE_FIELDS", spec.physics.source_fields()) +
+      define("TIMED_STEPS", spec.physics.flow && spec.physics.flow->has_time_factor
+                                ? KernelSpec::timed_steps
+                                : 0) +
       define("SPONGES", spec.sponge_slabs().size()) + define("VALUES", spec.value_count()) +
       define("MAXIMA", KernelSpec::maximum_count) + define("SUMS", spec.sum_count()) +
       buffer_macros(spec, "SOURCE", "source") + buffer_macros(spec, "TARGET", "target");

@@ -6,10 +6,6 @@
 
 namespace lbm::codegen {
 
-int KernelSpec::varying_sources() const {
-  return static_cast<int>(std::ranges::count(physics.scalars, true, &ScalarPhysics::source_varies));
-}
-
 std::vector<SpongeSlab> KernelSpec::sponge_slabs() const {
   std::vector<SpongeSlab> slabs;
   if (!physics.flow) return slabs;

@@ -35,11 +35,13 @@ struct KernelSpec {
 
   Storage storage() const { return format.has_moments() ? Storage::moments : Storage::populations; }
   int buffer_count() const { return (format.size() - 1) / components_per_buffer + 1; }
-  int varying_sources() const;
   std::vector<SpongeSlab> sponge_slabs() const;
 
   /// Observed in each cell: the density less one, three components of velocity, and the scalars.
   int value_count() const { return 4 + static_cast<int>(physics.scalars.size()); }
+
+  /// The device holds the time factors of this many steps.
+  static constexpr int timed_steps = 64;
 
   /// A reduction yields this many maxima, then three limbs for each of this many sums.
   static constexpr int maximum_count = 2;

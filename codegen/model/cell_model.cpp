@@ -28,19 +28,33 @@ Expressions as_stored(Derivation& steps, const Physics& physics, Storage storage
                                      : rebuild(steps, *physics.flow, moments);
 }
 
-Expressions scalar_sources(Derivation& steps, const Physics& physics) {
-  Expressions sources;
-  int varying = 0;
+struct Sources {
+  Expressions scalars;
+  Expressions body_force;
+};
+
+Sources read_sources(Derivation& steps, const Physics& physics) {
+  const bool is_timed = physics.flow && physics.flow->has_time_factor;
+  const Expressions given = steps.inputs("source", physics.source_fields() + (is_timed ? 1 : 0));
+  auto next = given.begin();
+  Sources sources;
   for (const ScalarPhysics& scalar : physics.scalars) {
-    sources.push_back(scalar.source_varies
-                          ? steps.input("source[" + std::to_string(varying++) + "]")
-                          : steps.constant("uniform_source", scalar.source));
+    sources.scalars.push_back(
+        scalar.source_varies ? *next++ : steps.constant("uniform_source", scalar.source));
+  }
+  for (int axis = 0; physics.flow && axis < physics.dimensions; ++axis) {
+    const Expression field = physics.flow->acceleration_varies[axis]
+                                 ? *next++
+                                 : steps.constant(moment_name("drive", first_order(axis)),
+                                                  physics.flow->acceleration[axis]);
+    sources.body_force.push_back(is_timed ? field * given.back() : field);
   }
   return sources;
 }
 
 // The body force and Boussinesq's buoyancy.
-Expressions acceleration_of(Derivation& steps, const Physics& physics, const Expressions& scalars) {
+Expressions acceleration_of(Derivation& steps, const Physics& physics, const Sources& sources,
+                            const Expressions& scalars) {
   Expressions excess;
   for (std::size_t i = 0; i < scalars.size(); ++i) {
     const Expression neutral = steps.constant("neutral", physics.scalars[i].neutral);
@@ -49,7 +63,7 @@ Expressions acceleration_of(Derivation& steps, const Physics& physics, const Exp
   Expressions acceleration;
   for (int axis = 0; axis < physics.dimensions; ++axis) {
     const Exponents k = first_order(axis);
-    Expression sum = steps.constant(moment_name("drive", k), physics.flow->acceleration[axis]);
+    Expression sum = sources.body_force[axis];
     for (std::size_t i = 0; i < scalars.size(); ++i) {
       sum +=
           steps.constant(moment_name("buoyancy", k), physics.scalars[i].buoyancy[axis]) * excess[i];
@@ -81,7 +95,8 @@ CellState read_state(Derivation& steps, const Physics& physics, Storage storage,
 
   CellState state;
   auto next = in.begin() + flow_count;
-  for (const Expression& source : scalar_sources(steps, physics)) {
+  const Sources sources = read_sources(steps, physics);
+  for (const Expression& source : sources.scalars) {
     state.scalars.push_back(scalar_cell(steps, {next, next + scalar_count}, source, source_share));
     state.scalar_values.push_back(state.scalars.back().value);
     next += scalar_count;
@@ -100,7 +115,7 @@ CellState read_state(Derivation& steps, const Physics& physics, Storage storage,
   for (int axis = 0; axis < dimensions; ++axis) {
     state.drift.push_back(state.inverse_density * flow.moments[first_order(axis)]);
   }
-  state.acceleration = acceleration_of(steps, physics, state.scalar_values);
+  state.acceleration = acceleration_of(steps, physics, sources, state.scalar_values);
   return state;
 }
 
@@ -164,6 +179,7 @@ Expressions collide_flow(Derivation& steps, const Physics& physics, Storage stor
   cell.relaxation_time = flow.smagorinsky
                              ? eddy_relaxation_time(steps, state, *flow.smagorinsky, molecular)
                              : molecular;
+  cell.magic = steps.constant("magic", flow.magic);
   cell.rate = steps.reciprocal("omega", cell.relaxation_time);
   eddy_time = steps.let("eddy_time", cell.relaxation_time - molecular);
 
@@ -216,9 +232,10 @@ Routine derive_equilibrium(const Physics& physics, Storage storage) {
   const Expressions value = steps.inputs("value", 4 + static_cast<int>(physics.scalars.size()));
   const Expressions velocity(value.begin() + 1, value.begin() + 4);
   const Expressions scalars(value.begin() + 4, value.end());
+  const Sources sources = read_sources(steps, physics);
   Expressions state;
   if (physics.flow) {
-    const Expressions acceleration = acceleration_of(steps, physics, scalars);
+    const Expressions acceleration = acceleration_of(steps, physics, sources, scalars);
     Moments moments{{zeroth, value[0]}};
     for (const Exponents& k : moments_of_order(physics.dimensions, 1, 2)) {
       const int axis = axes_of(k)[0];
@@ -228,9 +245,8 @@ Routine derive_equilibrium(const Physics& physics, Storage storage) {
     }
     state = as_stored(steps, physics, storage, moments);
   }
-  const Expressions sources = scalar_sources(steps, physics);
   for (std::size_t i = 0; i < scalars.size(); ++i) {
-    const Expression total = steps.let("scalar_total", scalars[i] + sources[i] / 2);
+    const Expression total = steps.let("scalar_total", scalars[i] + sources.scalars[i] / 2);
     append(state, scalar_equilibrium(symbolic_scalar_lattice(physics), total, velocity));
   }
   steps.results("state", state);

@@ -5,7 +5,7 @@
 #include "codegen/physics.hpp"
 
 // What kernels compute in one cell. A state is the flow's populations or moments, then each
-// scalar's populations. `source` holds the sources that vary, in the order of their scalars.
+// scalar's populations. `source` holds Physics::source_fields, then the force's time factor.
 // `value` is the density less one, three components of velocity, then each scalar.
 namespace lbm::codegen {
 

@@ -15,6 +15,7 @@ struct FlowCell {
   Expression mass_source;
   Expression relaxation_time;
   Expression rate;
+  Expression magic;
 
   int dimensions() const { return static_cast<int>(velocity.size()); }
 };

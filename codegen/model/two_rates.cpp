@@ -1,5 +1,4 @@
 #include "codegen/model/collision.hpp"
-#include "codegen/physics.hpp"
 
 // BGK and TRT (Ginzburg, Verhaeghe & d'Humieres, Commun. Comput. Phys. 3, 2008).
 namespace lbm::codegen {
@@ -30,9 +29,8 @@ Expressions collide_bgk(Derivation& steps, const SymbolicLattice& lattice, const
 
 Expressions collide_trt(Derivation& steps, const SymbolicLattice& lattice, const FlowCell& cell) {
   const Expression half = GiNaC::numeric(1, 2);
-  const Expression magic = steps.constant("magic", flow_magic);
   const Expression slack = steps.reciprocal("inverse_slack", cell.relaxation_time - half);
-  const Expression odd_rate = steps.reciprocal("odd_rate", half + magic * slack);
+  const Expression odd_rate = steps.reciprocal("odd_rate", half + cell.magic * slack);
   const Expression keep_even = steps.let("keep_even", 1 - cell.rate);
   const Expression keep_odd = steps.let("keep_odd", 1 - odd_rate);
 

@@ -74,14 +74,26 @@ INLINE realv load_east(const global stored* cell, int x) {
   return values.all;
 }
 
+// After the fields, `sources` holds the force's time factor: that of the present state, then one for
+// each of the coming steps.
+#define SOURCES AT_LEAST_ONE(SOURCE_FIELDS + (TIMED_STEPS > 0))
+#define PRESENT_FACTOR 0
+#define FACTOR_OF_STEP(step) (1 + (step) % AT_LEAST_ONE(TIMED_STEPS))
+
 INLINE void load_sources(const global real* sources, cell_index n, real source[]) {
-  UNROLL for (int i = 0; i < VARYING_SOURCES; ++i) source[i] = sources[i * ARRAY_SIZE + n];
+  UNROLL for (int i = 0; i < SOURCE_FIELDS; ++i) source[i] = sources[i * ARRAY_SIZE + n];
+#if TIMED_STEPS > 0
+  source[SOURCE_FIELDS] = sources[SOURCE_FIELDS * ARRAY_SIZE + PRESENT_FACTOR];
+#endif
 }
 
-INLINE void load_sources_v(const global real* sources, cell_index n, realv source[]) {
-  UNROLL for (int i = 0; i < VARYING_SOURCES; ++i) {
+INLINE void load_sources_v(const global real* sources, cell_index n, uint factor, realv source[]) {
+  UNROLL for (int i = 0; i < SOURCE_FIELDS; ++i) {
     source[i] = *(const global realv*)(sources + i * ARRAY_SIZE + n);
   }
+#if TIMED_STEPS > 0
+  source[SOURCE_FIELDS] = sources[SOURCE_FIELDS * ARRAY_SIZE + factor];
+#endif
 }
 
 // Keeps the first cell whose value did not fit in 16 bits: a mark, the step and the cell's index.

@@ -2,15 +2,14 @@
 // extra. Links that are alike share one rule.
 typedef struct {
   real own, other, back, density, value;
-  real weight;  // Its share of the surface's repayment; 0 on a surface that does not leak.
+  real weight;  // Its share of the surface's feedback; 0 on a surface that has none.
   ushort population, source, surface;
-  ushort factor;  // The column of its time factor.
+  ushort factor;  // The column of its time factor. The next holds the density that it steers to.
 } Rule;
 
 #define LINK_PARAMETERS                                                                 \
   const global ${index}2* link_cells, const global uint* link_rules, const global Rule* rules, \
-      const global real* factors, const global real* repayments
-#define LINK_ARGUMENTS link_cells, link_rules, rules, factors, repayments
+      const global real* factors, const global real* feedback
 
 // Inlined in a loop, this look-up ends Intel's compiler 1.0.12504 on Ponte Vecchio, with no message.
 #if ON_GPU && defined(cl_intel_subgroups)
@@ -73,12 +72,11 @@ INLINE RuleInputs inputs_of(READ_SOURCE, Rule rule, ${index}2 cells) {
   return inputs;
 }
 
-INLINE real extra_of(READ_SOURCE, LINK_PARAMETERS, uint link) {
-  const Rule rule = rules[link_rules[link]];
-  const real given = fma(rule.value, factors[rule.factor], rule.weight * repayments[rule.surface]);
-  const RuleInputs inputs = inputs_of(SOURCE, rule, link_cells[link]);
+INLINE real extra_from(Rule rule, RuleInputs inputs, const global real* factors,
+                       const global real* feedback) {
+  const real given = fma(rule.value, factors[rule.factor], rule.weight * feedback[rule.surface]);
   return fma(rule.back, inputs.back, fma(rule.other, inputs.other, rule.own * inputs.own)) +
-         fma(rule.density, inputs.density, given);
+         fma(rule.density, inputs.density - factors[rule.factor + 1], given);
 }
 
 // A population that leaves along a cut link is read by nobody but the bounce-back of its own cell,
@@ -96,17 +94,22 @@ INLINE void add_in_place(SOURCE_AS(global stored*), cell_index n, int population
 
 // `at_once` is for rules that read no other link's population.
 kernel void find_extras(uint step, uint factor_row, SOURCE_AS(global stored*), LINK_PARAMETERS,
-                        uint links, global real* extras, global long* leaked, global uint* overflow,
+                        uint links, global real* extras, global long* readings, global uint* overflow,
                         int at_once) {
   const uint link = get_global_id(0);
   if (link >= links) return;
   factors += factor_row;
-  const real extra = extra_of(SOURCE, LINK_ARGUMENTS, link);
-  const global Rule* rule = rules + link_rules[link];
-  if (rule->weight != 0) leaked[link] += convert_long(extra * (real)0x1p52f);
+  const Rule rule = rules[link_rules[link]];
+  const RuleInputs inputs = inputs_of(SOURCE, rule, link_cells[link]);
+  const real extra = extra_from(rule, inputs, factors, feedback);
+  if (rule.weight != 0) {
+    // Feedback answers an outflow's density, and a wall's leak.
+    const real reading = rule.density != 0 ? rule.weight * inputs.density : extra;
+    readings[link] += convert_long(reading * (real)0x1p52f);
+  }
   extras[link] = extra;
-  if (at_once && rule->population >= (STORES_MOMENTS ? Q : 0)) {
-    add_in_place(SOURCE, link_cells[link].x, rule->population, extra, overflow, step);
+  if (at_once && rule.population >= (STORES_MOMENTS ? Q : 0)) {
+    add_in_place(SOURCE, link_cells[link].x, rule.population, extra, overflow, step);
   }
 }
 
@@ -161,7 +164,7 @@ FIRST_STAGE void sum_crossings(const global long* ranges, global long* rows, REA
     const uint link = order[i];
     const global Rule* rule = rules + link_rules[link];
     const int p = rule->population;
-    const real extra = extra_of(SOURCE, LINK_ARGUMENTS, link);
+    const real extra = extra_from(*rule, inputs_of(SOURCE, *rule, link_cells[link]), factors, feedback);
     UNROLL for (int s = 0; s < SCALARS; ++s) accumulate(total, 7 + s, SCALAR_OF[p] == s ? extra : 0);
     if (p >= Q) continue;
     accumulate(total, 0, extra);
@@ -185,18 +188,18 @@ FIRST_STAGE void sum_crossings(const global long* ranges, global long* rows, REA
   reduce_group(total, scratch, FIRST_STAGE_GROUP, rows);
 }
 
-// Sums what the links have leaked, counted in units of 2^-52, and clears it.
-FIRST_STAGE void collect_leaks(const global long* ranges, global long* rows, const global uint* order,
-                               uint links, global long* leaked) {
+// Sums the links' readings, counted in units of 2^-52, and clears them.
+FIRST_STAGE void collect_readings(const global long* ranges, global long* rows, const global uint* order,
+                                  uint links, global long* readings) {
   local long scratch[FIRST_STAGE_GROUP];
   long total[ACCUMULATORS] = {0};
   const Share share = share_of(ranges, FIRST_STAGE_GROUP);
   for (long i = share.first; i < share.end; i += share.stride) {
     const uint link = order[i];
     if (link >= links) continue;
-    total[MAXIMA] += leaked[link] >> 24;
-    total[MAXIMA + 1] += (leaked[link] & 0xffffff) << 7;
-    leaked[link] = 0;
+    total[MAXIMA] += readings[link] >> 24;
+    total[MAXIMA + 1] += (readings[link] & 0xffffff) << 7;
+    readings[link] = 0;
   }
   reduce_group(total, scratch, FIRST_STAGE_GROUP, rows);
 }

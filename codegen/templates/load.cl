@@ -23,7 +23,7 @@ kernel void load_state(SOURCE_AS(global stored*), const global uchar* flags, con
     from_other_storage(other, state);
 #endif
   } else {
-    real value[VALUES], source[AT_LEAST_ONE(VARYING_SOURCES)];
+    real value[VALUES], source[SOURCES];
     UNROLL for (int k = 0; k < VALUES; ++k) value[k] = given[kind == GIVEN_VALUES ? k * count + item : k];
     load_sources(sources, n, source);
     equilibrium(value, source, state);

@@ -2,7 +2,7 @@
 #define OBSERVER_ARGUMENTS SOURCE, flags, sources
 
 INLINE void observe_cell(OBSERVER_PARAMETERS, cell_index n, real value[]) {
-  real state[COMPONENTS], source[AT_LEAST_ONE(VARYING_SOURCES)];
+  real state[COMPONENTS], source[SOURCES];
   UNROLL for (int k = 0; k < COMPONENTS; ++k) state[k] = value_at(SOURCE, k, n);
   load_sources(sources, n, source);
   observe(state, source, value);
@@ -18,9 +18,9 @@ FIRST_STAGE void sum_cells(const global long* ranges, global long* rows, OBSERVE
   const Share share = share_of(ranges, FIRST_STAGE_GROUP);
   for (long vector = share.first; vector < share.end; vector += share.stride) {
     const cell_index n = vector * LANES;
-    realv state[COMPONENTS], source[AT_LEAST_ONE(VARYING_SOURCES)], value[VALUES];
+    realv state[COMPONENTS], source[SOURCES], value[VALUES];
     UNROLL for (int k = 0; k < COMPONENTS; ++k) state[k] = decode_v(load_v(SOURCE_COMPONENT(k) + n, k), k);
-    load_sources_v(sources, n, source);
+    load_sources_v(sources, n, PRESENT_FACTOR, source);
     observe_v(state, source, value);
     const realv squared = fma(value[1], value[1], fma(value[2], value[2], value[3] * value[3]));
 

@@ -86,10 +86,10 @@ INLINE global realv* mean_at(global real* sponge_means, int sponge, int componen
 
 INLINE void collide_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, const realv in[],
                           realv out[]) {
-  realv source[AT_LEAST_ONE(VARYING_SOURCES)];
+  realv source[SOURCES];
   realv pull[AT_LEAST_ONE(SPONGES)], memory[AT_LEAST_ONE(SPONGES)];
   realv mean[AT_LEAST_ONE(SPONGES) * (1 + DIMENSIONS)];
-  load_sources_v(sources, n, source);
+  load_sources_v(sources, n, FACTOR_OF_STEP(step), source);
 #if SPONGES > 0
   const maskv is_fluid = convert_${mask}${n}(flag) != SOLID;
   UNROLL for (int s = 0; s < SPONGES; ++s) {

@@ -1,6 +1,19 @@
 #include "io/case/case.hpp"
 
 namespace lbm::io {
+namespace {
+
+template <typename Pointer, typename AnyCase>
+std::vector<Pointer> listed_boundaries(AnyCase& setup) {
+  std::vector<Pointer> boundaries;
+  for (auto& face : setup.faces) {
+    for (auto& patch : face) boundaries.push_back(&patch.boundary);
+  }
+  for (auto& body : setup.bodies) boundaries.push_back(&body.boundary);
+  return boundaries;
+}
+
+}  // namespace
 
 std::string Case::place_of(const std::string& key) const {
   for (std::string path = key; !path.empty();) {
@@ -11,6 +24,25 @@ std::string Case::place_of(const std::string& key) const {
     path.resize(dot == std::string::npos ? 0 : dot);
   }
   return file.string() + ": " + key;
+}
+
+std::vector<const Boundary*> boundaries_of(const Case& setup) {
+  return listed_boundaries<const Boundary*>(setup);
+}
+
+std::vector<Boundary*> boundaries_of(Case& setup) { return listed_boundaries<Boundary*>(setup); }
+
+std::vector<std::string> boundary_paths(const Case& setup) {
+  std::vector<std::string> paths;
+  for (int face = 0; face < 6; ++face) {
+    const std::string path = std::string("boundaries.") + face_names[face];
+    for (std::size_t patch = 0; patch < setup.faces[face].size(); ++patch) {
+      const std::string listed = path + "." + std::to_string(patch);
+      paths.push_back(setup.places.contains(listed) ? listed : path);
+    }
+  }
+  for (const Body& body : setup.bodies) paths.push_back("bodies." + body.name + ".boundary");
+  return paths;
 }
 
 }  // namespace lbm::io

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -15,6 +16,16 @@
 
 // A checked case, in the user's units, with every default filled in.
 namespace lbm::io {
+
+namespace text {
+struct Node;
+}
+
+/// The extremes of a formula, from a fixed sample.
+struct Range {
+  double lowest = 0;
+  double highest = 0;
+};
 
 struct Domain {
   int dimensions = 3;
@@ -38,7 +49,8 @@ struct Fluid {
   double viscosity = 0;
   double density = 1;
   VectorFormula acceleration;
-  TimeFactor time_factor;  ///< Multiplies the acceleration.
+  TimeFactor time_factor;          ///< Multiplies the acceleration.
+  Vector3 largest_acceleration{};  ///< In size, along each axis, before the factor.
 };
 
 struct Reference {
@@ -61,14 +73,18 @@ struct Method {
   double lattice_velocity = 0.05;           ///< Sets the time step unless relaxation_time does.
   std::optional<double> relaxation_time;    ///< With no fluid, that of the fastest scalar.
   std::optional<double> max_velocity;       ///< Given or derived; none if no speed is known.
-  bool sets_time_step = false;              ///< Whether the user gave either of the two.
-  std::optional<double> magic;              ///< TRT's parameter; none means auto.
+  bool sets_time_step = false;  ///< Whether the user gave lattice_velocity or relaxation_time.
+  bool sets_max_velocity = false;
+  std::optional<double> magic;  ///< TRT's parameter; none means auto.
   std::optional<Turbulence> turbulence;
 };
 
 struct Initial {
   VectorFormula velocity;
   Formula pressure;
+  bool sets_pressure = false;
+  double fastest = 0;
+  Range pressures;
 };
 
 struct ScalarCondition {
@@ -93,6 +109,9 @@ struct Boundary {
   TimeFactor time_factor;                ///< Multiplies the velocity or the pressure.
   double sponge = 0;                     ///< Its thickness.
   std::vector<ScalarCondition> scalars;  ///< One for each of the case's scalars.
+  bool sets_pressure = false;
+  double fastest = 0;  ///< Like the pressures, before the time factor.
+  Range pressures;
 
   bool is_open() const { return type != Type::wall && type != Type::slip; }
   bool is_resting_wall() const {
@@ -251,6 +270,7 @@ struct Case {
 
   /// The case as run, for case.yaml and checkpoints.
   std::string resolved_yaml;
+  std::shared_ptr<const text::Node> resolved_tree;
 
   /// For physics_of, by dotted path: the values that a restart must keep, and the files read.
   std::map<std::string, std::string> physics;
@@ -263,5 +283,12 @@ struct Case {
   /// given takes the line of its nearest parent.
   std::string place_of(const std::string& key) const;
 };
+
+/// The faces' patches and then the bodies.
+std::vector<const Boundary*> boundaries_of(const Case& setup);
+std::vector<Boundary*> boundaries_of(Case& setup);
+
+/// Their keys for Case::place_of, in the same order.
+std::vector<std::string> boundary_paths(const Case& setup);
 
 }  // namespace lbm::io

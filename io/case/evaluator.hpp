@@ -13,6 +13,7 @@ struct Formula::Parsed {
   std::string expression;  ///< A text::Expression's text.
   std::string place;       ///< Starts a complaint.
   int dimensions = 3;
+  std::function<double(const Vector3&)> computed;  ///< In place of the expression.
 };
 
 struct TimeFactor::Source {

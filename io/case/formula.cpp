@@ -142,8 +142,13 @@ double value_of_expression(const std::string& expression) { return Evaluator(exp
 
 Formula::Formula(std::shared_ptr<const Parsed> parsed) : parsed_(std::move(parsed)) {}
 
+Formula Formula::computed(std::function<double(const Vector3&)> function) {
+  return Formula(std::make_shared<Parsed>(Parsed{.computed = std::move(function)}));
+}
+
 double Formula::unchecked(const Vector3& point) const {
-  return parsed_ ? evaluator_in_this_thread(parsed_)(point) : constant_;
+  if (!parsed_) return constant_;
+  return parsed_->computed ? parsed_->computed(point) : evaluator_in_this_thread(parsed_)(point);
 }
 
 double Formula::operator()(const Vector3& point) const {

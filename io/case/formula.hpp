@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -17,6 +18,9 @@ class Formula {
 
   Formula(double constant = 0) : constant_(constant) {}
   explicit Formula(std::shared_ptr<const Parsed> parsed);
+
+  /// One that the solver works out, such as an inlet's profile.
+  static Formula computed(std::function<double(const Vector3&)> function);
 
   bool is_constant() const { return parsed_ == nullptr; }
   bool is_zero() const { return is_constant() && constant_ == 0; }

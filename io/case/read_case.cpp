@@ -100,6 +100,7 @@ Case parse_case(const std::string& text, const std::filesystem::path& file,
   sections::read_scalars(root, setup);
   sections::read_faces(root, setup);
   sections::read_bodies(root, setup);
+  sections::sample_drives(setup);
   sections::read_method(root, setup);
   sections::read_run(root, setup);
   sections::read_output(root, setup);
@@ -112,7 +113,21 @@ Case parse_case(const std::string& text, const std::filesystem::path& file,
   tree.find("output")->remove("directory");
   tree.sort_keys();
   setup.resolved_yaml = text::to_yaml(tree);
+  setup.resolved_tree = std::make_shared<Node>(std::move(tree));
   return setup;
+}
+
+void settle_default(Case& setup, const std::string& section, const std::string& key, double value) {
+  auto tree = std::make_shared<Node>(*setup.resolved_tree);
+  const std::string number = text::from_number(value + 0.0);
+  Node& parent = *tree->find(section);
+  parent.remove(key);
+  parent.children.push_back(
+      {.kind = Node::Kind::scalar, .key = key, .text = number, .literal = true});
+  parent.sort_keys();
+  setup.physics[text::path_below(section, key)] = number;
+  setup.resolved_yaml = text::to_yaml(*tree);
+  setup.resolved_tree = std::move(tree);
 }
 
 Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides) {

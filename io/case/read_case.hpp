@@ -15,6 +15,9 @@ Case read_case(const std::filesystem::path& file, const std::vector<std::string>
 Case parse_case(const std::string& text, const std::filesystem::path& file = "case.yaml",
                 const std::vector<std::string>& overrides = {});
 
+/// Records a default that only the solver can work out, so that the resolved case repeats the run.
+void settle_default(Case& setup, const std::string& section, const std::string& key, double value);
+
 /// What a restart must not change, as text for a checkpoint: the resolved case less `run`,
 /// `output`, `checkpoint`, the decomposition, precision and storage, with a hash of each input
 /// file's content in place of its path.

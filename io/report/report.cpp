@@ -31,6 +31,7 @@ th, td { text-align: left; vertical-align: top; padding: 0.2em 1.4em 0.2em 0;
          border-bottom: 1px solid #eee; white-space: pre-wrap; }
 td:not(:only-of-type) { white-space: nowrap; }
 svg, img { max-width: 100%; height: auto; vertical-align: top; }
+.warnings { background: #fff4e0; border-left: 4px solid #d97706; padding: 0.6em 1em 0.6em 2em; }
 pre { background: #f5f5f5; padding: 1em; overflow-x: auto; }
 </style>
 )";
@@ -52,10 +53,19 @@ std::string base64(std::string_view bytes) {
   return text;
 }
 
-std::string result_html(const std::filesystem::path& folder) {
-  const auto summary =
-      nlohmann::json::parse(file_content(folder / "summary.json").value_or(""), nullptr, false);
-  constexpr std::array<std::array<const char*, 2>, 6> shown{{{"status", "Status"},
+std::string warnings_html(const nlohmann::json& summary) {
+  std::string items;
+  const auto warnings = summary.find("warnings");
+  if (warnings == summary.end()) return items;
+  for (const nlohmann::json& warning : *warnings) {
+    items += "<li>" + escape_xml(warning.get<std::string>()) + "</li>\n";
+  }
+  return items.empty() ? "" : "<ul class=\"warnings\">\n" + items + "</ul>\n";
+}
+
+std::string result_html(const nlohmann::json& summary) {
+  constexpr std::array<std::array<const char*, 2>, 7> shown{{{"status", "Status"},
+                                                             {"message", "Cause"},
                                                              {"steps", "Steps"},
                                                              {"time", "Simulated time"},
                                                              {"fluid_cells", "Fluid cells"},
@@ -106,7 +116,10 @@ void write_report(const std::filesystem::path& folder, const Case& setup,
   std::string rows;
   for (const auto& [label, value] : account) rows += row_html({label, value});
 
-  add_section("Result", result_html(folder));
+  const auto summary =
+      nlohmann::json::parse(file_content(folder / "summary.json").value_or(""), nullptr, false);
+  add_section("Warnings", warnings_html(summary));
+  add_section("Result", result_html(summary));
   add_section("Set-up", "<table>" + rows + "</table>\n");
   add_section("Pictures", pictures_html(folder));
   add_section("Forces", forces_html(folder, setup));

@@ -137,7 +137,9 @@ std::uint32_t CrossingFinder::find(const comm::Index3& cell, std::span<const Bod
   }
   for (Crossing& crossing : crossings) {
     crossing.cell = walls_.block.index_of(cell);
-    crossing.has_cell_behind = (cut >> codegen::opposite(crossing.direction) & 1U) == 0;
+    const int back = codegen::opposite(crossing.direction);
+    if ((cut >> back & 1U) != 0)
+      crossing.behind = &*std::ranges::find(crossings, back, &Crossing::direction);
   }
   return cut;
 }

@@ -1,6 +1,11 @@
 #include "solver/boundary/rules.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "solver/boundary/outflow.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -15,14 +20,14 @@ void take_from(Link& link, const comm::Offset& shift, int source) {
 // Bouzidi, Firdaouss & Lallemand, Phys. Fluids 13, 2001. With `sign` -1 it is the anti-bounce-back
 // of Li, Mei & Klausner, J. Comput. Phys. 237, 2013. A near wall in a gap one cell wide has nothing
 // to interpolate from, and is taken as half-way.
-void interpolate_upwind(Link& link, const Crossing& crossing, double sign) {
+void interpolate_upwind(Link& link, const Crossing& crossing, bool can_look_behind, double sign) {
   const double twice = 2 * crossing.fraction;
   link.own = sign;
   if (twice > 1) {
     link.own = sign / twice;
     link.back = 1 - 1 / twice;
     link.value /= twice;
-  } else if (crossing.has_cell_behind) {
+  } else if (can_look_behind) {
     link.own = sign * twice;
     link.other = sign * (1 - twice);
   }
@@ -30,29 +35,29 @@ void interpolate_upwind(Link& link, const Crossing& crossing, double sign) {
 
 // Ginzburg, Verhaeghe & d'Humieres 2008. With TRT a steady flow does not depend on the viscosity.
 void interpolate_centrally(Link& link, const Crossing& crossing) {
-  if (!crossing.has_cell_behind) return;
   const double kappa = (1 - 2 * crossing.fraction) / (1 + 2 * crossing.fraction);
   link.other = kappa;
   link.back = -kappa;
   link.value *= 1 + kappa;
 }
 
-// The surface's momentum goes with the reference density: with the local one a cavity gains mass.
-void reflect(Link& link, const Problem& problem, const io::Boundary& boundary,
-             const Crossing& crossing) {
+// What a surface's velocity adds to a link that meets it. Its
+// momentum goes with the reference density: with the local one a cavity gains mass.
+double push_of(const Problem& problem, const Surface& surface, const Crossing& crossing) {
+  const int direction = crossing.direction;
+  const io::Boundary& boundary = surface.boundary;
   const codegen::Lattice& lattice = problem.link_lattice();
-  const codegen::Velocity& c = lattice.velocities[crossing.direction];
+  const codegen::Velocity& c = lattice.velocities[direction];
+  const bool blows = surface.body && boundary.flow_rate &&
+                     boundary.flow_rate->profile == io::FlowRate::Profile::uniform;
+  double push = 0;
   for (int axis = 0; axis < lattice.dimensions; ++axis) {
     if (c[axis] == 0) continue;
-    link.value -= 6 * lattice.weights[crossing.direction] * c[axis] *
-                  boundary.velocity[axis](crossing.point) / problem.units.velocity();
+    const double velocity =
+        blows ? boundary.fastest * crossing.normal[axis] : boundary.velocity[axis](crossing.point);
+    push -= 6 * lattice.weights[direction] * c[axis] * velocity / problem.units.velocity();
   }
-  take_from(link, comm::reversed(c), crossing.direction);
-  if (problem.physics.flow->collision == "trt") {
-    interpolate_centrally(link, crossing);
-  } else {
-    interpolate_upwind(link, crossing, 1);
-  }
+  return push;
 }
 
 // The cell beyond the surface is a copy of the one before it, mirrored by slip faces.
@@ -66,37 +71,120 @@ void copy_across(Link& link, const codegen::Lattice& lattice, const Crossing& cr
   take_from(link, crossing.along_surface, lattice.index_of(source));
 }
 
+// Gives the link a time factor that suits both its own surface and the one behind, if there is one.
+bool share_time_factor(Link& link, const std::vector<Surface>& surfaces, const Crossing& crossing) {
+  const io::Boundary& near = surfaces[crossing.surface].boundary;
+  const io::Boundary& far = surfaces[crossing.behind->surface].boundary;
+  if (near.is_resting_wall()) {
+    link.timed_surface = static_cast<std::uint16_t>(crossing.behind->surface);
+    return true;
+  }
+  return far.is_resting_wall() || &near == &far ||
+         (near.time_factor.is_one() && far.time_factor.is_one());
+}
+
+// In a gap one cell wide the link bounces back half-way, and takes the velocity that the shear
+// between the two walls has there. With the wall's own it would pump fluid into the narrows.
+void bridge_gap(Link& link, const Crossing& crossing, double push_behind) {
+  const double width = std::max(crossing.fraction + crossing.behind->fraction, 0.5);
+  link.value += (0.5 - crossing.fraction) / width * (link.value + push_behind);
+}
+
+void interpolate(Link& link, const Problem& problem, const Crossing& crossing,
+                 bool can_look_behind) {
+  if (!problem.has_central_walls) {
+    interpolate_upwind(link, crossing, can_look_behind, 1);
+  } else if (can_look_behind) {
+    interpolate_centrally(link, crossing);
+  }
+}
+
+// Where the cell behind lies beyond an opening or a slip face, that face's own rule stands in for
+// it. Falling back to half-way there would put a source of mass into the corner.
+void reflect(Link& link, const Problem& problem, const std::vector<Surface>& surfaces,
+             const Crossing& crossing) {
+  const codegen::Lattice& lattice = problem.link_lattice();
+  const Surface& surface = surfaces[crossing.surface];
+  link.value = push_of(problem, surface, crossing);
+  take_from(link, comm::reversed(lattice.velocities[crossing.direction]), crossing.direction);
+  // Interpolation would add its leak to a flow rate.
+  if (surface.boundary.flow_rate || crossing.fraction == 0.5) return;
+  if (crossing.behind == nullptr) {
+    interpolate(link, problem, crossing, true);
+    return;
+  }
+  const Surface& far = surfaces[crossing.behind->surface];
+  const BoundaryType type = far.boundary.type;
+  if (type != BoundaryType::wall && type != BoundaryType::velocity) {
+    copy_across(link, lattice, *crossing.behind);
+    link.own = 1;
+    link.other = 0;
+    interpolate(link, problem, crossing, true);
+  } else if ((!problem.has_central_walls && crossing.fraction > 0.5) ||
+             !share_time_factor(link, surfaces, crossing)) {
+    interpolate(link, problem, crossing, false);
+  } else if (type == BoundaryType::wall) {
+    bridge_gap(link, crossing, push_of(problem, far, *crossing.behind));
+  } else {
+    interpolate(link, problem, crossing, true);
+    link.value += link.other * push_of(problem, far, *crossing.behind);
+    link.back += std::exchange(link.other, 0);
+  }
+}
+
 // The copy's density moves towards the wanted one (after Guo, Zheng & Shi, Chin. Phys. 11, 2002).
-// A gain of 2 holds it on the surface; a small one only stops drift, and lets sound out.
+// A gain of 2 holds it on the surface; a small one only stops drift.
 void steer_density(Link& link, double weight, double gain, double density_excess) {
   link.density = -gain * weight;
   link.value = gain * weight * density_excess;
 }
 
-Link flow_rule(Link link, const Problem& problem, const Surface& surface,
+double middle_pressure(const io::Boundary& boundary) {
+  return std::midpoint(boundary.pressures.lowest, boundary.pressures.highest);
+}
+
+// The link straight across the face carries the wave's change for all of the cell's links.
+void let_sound_out(Link& link, const codegen::Lattice& lattice, const Crossing& crossing,
+                   double echo) {
+  if (crossing.direction > 2 * lattice.dimensions || crossing.behind != nullptr) return;
+  link.back = 1;
+  link.own = echo / (6 * lattice.weights[crossing.direction]);
+  link.other = -link.own;
+  take_from(link, comm::reversed(lattice.velocities[crossing.direction]), crossing.direction);
+}
+
+Link flow_rule(Link link, const Problem& problem, const std::vector<Surface>& surfaces,
                const Crossing& crossing) {
   const codegen::Lattice& lattice = problem.link_lattice();
+  const Surface& surface = surfaces[crossing.surface];
   const io::Boundary& boundary = surface.boundary;
+  link.timed_surface = link.surface;
   const double weight = lattice.weights[crossing.direction];
   link.direction = static_cast<std::uint8_t>(crossing.direction);
   switch (boundary.type) {
     case BoundaryType::wall:
     case BoundaryType::velocity:
-      reflect(link, problem, boundary, crossing);
+      reflect(link, problem, surfaces, crossing);
       break;
     case BoundaryType::slip:
       copy_across(link, lattice, crossing);
       break;
-    case BoundaryType::pressure:
+    case BoundaryType::pressure: {
+      const double pressure = boundary.pressure(crossing.point);
       copy_across(link, lattice, crossing);
-      steer_density(link, weight, 2, boundary.pressure(crossing.point) / problem.units.pressure());
+      steer_density(link, weight, 2,
+                    boundary.time_factor.is_one()
+                        ? problem.units.density_excess(pressure)
+                        : (pressure - middle_pressure(boundary)) / problem.units.pressure());
       break;
-    case BoundaryType::outflow:
+    }
+    case BoundaryType::outflow: {
+      const Outflow outflow = outflow_of(problem, surface.face.value(), boundary);
       copy_across(link, lattice, crossing);
-      steer_density(link, weight,
-                    2.0 / static_cast<double>(problem.setup.domain.cells[surface.face.value() / 2]),
-                    0);
+      let_sound_out(link, lattice, crossing, outflow.echo);
+      steer_density(link, weight, outflow.pull, outflow.density);
       break;
+    }
   }
   return link;
 }
@@ -111,7 +199,7 @@ Link scalar_rule(Link link, const Problem& problem, const Surface& surface,
     link.value = 2 * lattice.weights[link.direction] *
                  (condition.amount(crossing.point) - held.offset) / held.scale;
     take_from(link, comm::reversed(c), link.direction);
-    interpolate_upwind(link, crossing, -1);
+    interpolate_upwind(link, crossing, crossing.behind == nullptr, -1);
     return link;
   }
   if (surface.boundary.is_open()) {
@@ -129,18 +217,21 @@ Link scalar_rule(Link link, const Problem& problem, const Surface& surface,
 
 }  // namespace
 
+double timed_density(const Units& units, const io::Boundary& boundary, double time) {
+  if (boundary.type != BoundaryType::pressure || boundary.time_factor.is_one()) return 0;
+  return units.density_excess(middle_pressure(boundary) * boundary.time_factor(time));
+}
+
 void add_rules(const Problem& problem, const std::vector<Surface>& surfaces,
                const Crossing& crossing, std::vector<Link>& links) {
   const Surface& surface = surfaces[crossing.surface];
   Link link{.cell = crossing.cell, .surface = static_cast<std::uint16_t>(crossing.surface)};
   if (problem.physics.flow) {
     if (surface.body || !surface.boundary.is_resting_wall()) {
-      Link rule = flow_rule(link, problem, surface, crossing);
+      Link rule = flow_rule(link, problem, surfaces, crossing);
       // What a moving wall drags through its edge leaves by the outlet, and counts in that one's
-      // flow rate. A link has its surface's time factor, so neither may have one.
-      if (crossing.opening && !surface.boundary.is_open() &&
-          surface.boundary.time_factor.is_one() &&
-          surfaces[*crossing.opening].boundary.time_factor.is_one()) {
+      // flow rate.
+      if (crossing.opening && !surface.boundary.is_open()) {
         rule.surface = static_cast<std::uint16_t>(*crossing.opening);
       }
       if (surface.body || !rule.only_bounces()) links.push_back(rule);

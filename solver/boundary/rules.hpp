@@ -11,9 +11,9 @@ struct Crossing {
   int surface = 0;
   std::optional<int> opening;  ///< An open patch that it also crosses, at an edge of the domain.
   double fraction = 0.5;
-  io::Vector3 point{};           ///< Where the surface's formulas are evaluated.
-  io::Vector3 normal{};          ///< Into the fluid.
-  bool has_cell_behind = false;  ///< Whether the opposite link is whole.
+  io::Vector3 point{};               ///< Where the surface's formulas are evaluated.
+  io::Vector3 normal{};              ///< Into the fluid.
+  const Crossing* behind = nullptr;  ///< That of the opposite link, if it is cut too.
 
   /// For a slip or an open surface: the fluid cell that stands in for the one beyond it, as the
   /// link's step along the surface, and the axes along which slip faces reflect the link.

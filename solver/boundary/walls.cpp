@@ -5,6 +5,7 @@
 
 #include "solver/boundary/crossings.hpp"
 #include "solver/boundary/wall_checks.hpp"
+#include "solver/geometry/placed_body.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -22,8 +23,10 @@ std::vector<Surface> surfaces_of(const Problem& problem, const BlockBodies& bodi
     Surface surface{.name = body.name, .body = index, .boundary = body.boundary};
     surface.leaks = setup.fluid && body.boundary.type == io::Boundary::Type::wall &&
                     !(body.staircase && body.boundary.is_resting_wall());
+    surface.starts_by_half = problem.has_central_walls && surface.leaks &&
+                             body.boundary.fastest > 0 && setup.initial.fastest == 0;
     const io::Vector3 first_centre = setup.domain.centre_of({0, 0, 0});
-    for (int axis = 0; axis < setup.domain.dimensions; ++axis) {
+    for (int axis = 0; !bodies.torque_centers.empty() && axis < setup.domain.dimensions; ++axis) {
       surface.torque_center[axis] =
           (bodies.torque_centers[index][axis] - first_centre[axis]) / setup.domain.spacing;
     }
@@ -97,22 +100,99 @@ std::int64_t count_fluid(const Walls& walls) {
   return count;
 }
 
+void make_flow_rates_exact(const Units& units, const comm::World& world, Walls& walls) {
+  const auto has_flow_rate = [](const Surface& surface) {
+    return surface.boundary.flow_rate.has_value();
+  };
+  if (std::ranges::none_of(walls.surfaces, has_flow_rate)) return;
+  const std::vector<double> masses = driven_masses(walls, world);
+  for (Link& link : walls.links) {
+    const std::optional<io::FlowRate>& wanted = walls.surfaces[link.surface].boundary.flow_rate;
+    if (link.lattice != 0 || !wanted || masses[link.surface] == 0) continue;
+    link.value *= wanted->rate / units.flow_rate() / masses[link.surface];
+  }
+}
+
+// As sum_crossings in links.cl finds them.
+void add_ambient_forces(const Problem& problem, const comm::World& world, Walls& walls) {
+  const io::Domain& domain = problem.setup.domain;
+  const codegen::Lattice& lattice = problem.link_lattice();
+  std::vector<comm::ExactSum> sums(6 * walls.surfaces.size());
+  for (const Link& link : walls.links) {
+    const Surface& surface = walls.surfaces[link.surface];
+    if (link.lattice != 0 || !surface.body) continue;
+    std::array<double, 3> force{};
+    std::array<double, 3> arm{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto period = static_cast<double>(domain.cells[axis]);
+      force[axis] = 2 * lattice.weights[link.direction] * lattice.velocities[link.direction][axis];
+      arm[axis] =
+          static_cast<double>(walls.block.cell_at(link.cell)[axis]) - surface.torque_center[axis];
+      if (domain.periodic[axis]) arm[axis] -= period * std::rint(arm[axis] / period);
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      const int next = (axis + 1) % 3;
+      const int last = (axis + 2) % 3;
+      sums[6 * link.surface + axis].add(force[axis]);
+      sums[6 * link.surface + 3 + axis].add(arm[next] * force[last] - arm[last] * force[next]);
+    }
+  }
+  world.sum(sums);
+  auto sum = sums.begin();
+  for (Surface& surface : walls.surfaces) {
+    for (double& force : surface.ambient_force) force = (sum++)->value();
+    for (double& torque : surface.ambient_torque) torque = (sum++)->value();
+  }
+}
+
+Walls walls_without_links(const Problem& problem, const comm::Box& block, BlockBodies& bodies) {
+  return {.block = block,
+          .solid_box = block.grown(problem.physics.dimensions),
+          .solid = std::move(bodies.solid),
+          .surfaces = surfaces_of(problem, bodies),
+          .warnings = std::move(bodies.warnings)};
+}
+
 }  // namespace
 
 Walls build_walls(const Problem& problem, const comm::World& world) {
   const comm::Box block = problem.decomposition.block(world.rank());
   BlockBodies bodies = voxelise(problem.setup, problem.link_lattice(), block, world);
-  Walls walls{.block = block,
-              .solid_box = block.grown(problem.physics.dimensions),
-              .solid = std::move(bodies.solid),
-              .surfaces = surfaces_of(problem, bodies),
-              .warnings = std::move(bodies.warnings)};
+  Walls walls = walls_without_links(problem, block, bodies);
   world.together([&] { add_cut_links(problem, bodies.links, walls); });
+  make_flow_rates_exact(problem.units, world, walls);
+  if (problem.units.pressure_level != problem.units.force_level) {
+    add_ambient_forces(problem, world, walls);
+  }
   warn_of_slanted_pressure(problem.setup, bodies.links, world, walls.warnings);
   walls.fluid_cells = world.sum(count_fluid(walls));
   walls.probe_feet = std::move(bodies.probe_feet);
   check_walls(problem, bodies.links, world, walls);
   return walls;
+}
+
+Walls walls_along(const Problem& problem, int face) {
+  const io::Domain& domain = problem.setup.domain;
+  comm::Box layer{{}, domain.cells};
+  layer.low[face / 2] = face % 2 * (domain.cells[face / 2] - 1);
+  layer.high[face / 2] = layer.low[face / 2] + 1;
+  std::vector<std::int64_t> link_counts;
+  BlockBodies bodies = trace_bodies(place_bodies(problem.setup, domain), domain,
+                                    problem.link_lattice(), layer, 1, link_counts);
+  Walls walls = walls_without_links(problem, layer, bodies);
+  add_cut_links(problem, bodies.links, walls);
+  return walls;
+}
+
+std::vector<double> driven_masses(const Walls& walls, const comm::World& world) {
+  std::vector<comm::ExactSum> sums(walls.surfaces.size());
+  for (const Link& link : walls.links) {
+    if (link.lattice == 0) sums[link.surface].add(link.value);
+  }
+  world.sum(sums);
+  std::vector<double> masses(sums.size());
+  std::ranges::transform(sums, masses.begin(), &comm::ExactSum::value);
+  return masses;
 }
 
 }  // namespace lbm::solver

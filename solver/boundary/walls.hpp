@@ -20,6 +20,24 @@ struct Surface {
   io::Boundary boundary;
   std::array<double, 3> torque_center{};  ///< In cells, from the centre of cell (0, 0, 0).
   bool leaks = false;  ///< An interpolated wall: what its links lose in all is paid back to them.
+
+  /// A wall that starts at once in still fluid leaves momentum that alternates from cell to cell
+  /// and from step to step, which the central rule never damps. Half a first step leaves none.
+  bool starts_by_half = false;
+
+  /// On a body, from a unit excess of density on all its links. Set only where it is needed.
+  std::array<double, 3> ambient_force{};
+  std::array<double, 3> ambient_torque{};
+
+  bool is_timed() const { return starts_by_half || !boundary.time_factor.is_one(); }
+
+  /// For the step that starts from this one.
+  double time_factor(std::int64_t step, double time_step) const {
+    return (starts_by_half && step == 0 ? 0.5 : 1) *
+           boundary.time_factor((static_cast<double>(step) + 0.5) * time_step);
+  }
+
+  bool has_feedback() const { return leaks || boundary.type == io::Boundary::Type::outflow; }
 };
 
 /// A fluid cell with cut links. A cut link without a Link bounces back.
@@ -32,10 +50,10 @@ struct WallCell {
 /// as deviations from rest. With x the cell and q the direction:
 ///
 ///   own * f(x, q) + other * f(x + shift, source) + back * f(x, opposite q)
-///     + density * (sum of f(x)) + value * time factor + weight(q) * the surface's repayment
+///     + density * (sum of f(x) - timed_density) + value * time factor + weight(q) * feedback
 ///
-/// The time factor and the repayment apply to the flow alone. The step that starts from step n
-/// takes the time factor at n + 1/2.
+/// What varies in time, and the surface's feedback, apply to the flow alone. The step that starts
+/// from step n takes the time n + 1/2.
 struct Link {
   std::int64_t cell = 0;
   double own = 1;
@@ -44,7 +62,8 @@ struct Link {
   double density = 0;
   double value = 0;
   std::uint16_t surface = 0;
-  std::uint8_t lattice = 0;  ///< 0 is the flow, if there is one; the scalars follow.
+  std::uint16_t timed_surface = 0;  ///< Whose time factor it takes.
+  std::uint8_t lattice = 0;         ///< 0 is the flow, if there is one; the scalars follow.
   std::uint8_t direction = 0;
   std::uint8_t source = 0;
   std::array<std::int8_t, 3> shift{};
@@ -53,6 +72,11 @@ struct Link {
     return own == 1 && other == 0 && back == 0 && density == 0 && value == 0;
   }
 };
+
+/// For a link of the flow. One that a moving wall has passed to an outflow steers no density.
+inline bool has_feedback(const Link& link, const Surface& surface) {
+  return surface.leaks || (surface.has_feedback() && link.density != 0);
+}
 
 /// All that bounds the fluid in one block.
 struct Walls {
@@ -73,5 +97,16 @@ struct Walls {
 
 /// Collective.
 Walls build_walls(const Problem& problem, const comm::World& world);
+
+/// Those of the cells along one face, with no checks. Does not communicate.
+Walls walls_along(const Problem& problem, int face);
+
+/// Collective. The mass that each surface's velocity drives into the fluid in a step, before its
+/// time factor.
+std::vector<double> driven_masses(const Walls& walls, const comm::World& world);
+
+/// The part of a timed pressure that is the same all over its surface, as an excess of density.
+/// Single precision would lose the rest beside a high level.
+double timed_density(const Units& units, const io::Boundary& boundary, double time);
 
 }  // namespace lbm::solver

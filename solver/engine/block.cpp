@@ -18,7 +18,9 @@ Block::Block(Compute& compute, comm::Box box, const FlagTables& tables)
     }
   }
   corrections = compute.allocate(std::ssize(tables.link_ends) * spec.format.flow_components * real);
-  sources = compute.allocate(spec.varying_sources() * spec.layout.size * real);
+  sources = compute.allocate(
+      (spec.physics.source_fields() * spec.layout.size + 1 + codegen::KernelSpec::timed_steps) *
+      real);
   std::int64_t sponge_cells = 0;
   for (const codegen::SpongeSlab& slab : spec.sponge_slabs()) sponge_cells += slab.volume();
   sponge_means = compute.allocate(sponge_cells * (1 + spec.physics.dimensions) * real);

@@ -29,9 +29,9 @@ class LinkEncoder {
   LinkEncoder(const Problem& problem, const Walls& walls, const codegen::KernelSpec& spec)
       : problem_(problem), walls_(walls), spec_(spec), factor_column_(walls.surfaces.size()) {
     for (int surface = 0; surface < std::ssize(walls.surfaces); ++surface) {
-      if (walls.surfaces[surface].boundary.time_factor.is_one()) continue;
+      if (!walls.surfaces[surface].is_timed()) continue;
       tables_.timed_surfaces.push_back(surface);
-      factor_column_[surface] = static_cast<std::uint16_t>(tables_.timed_surfaces.size());
+      factor_column_[surface] = static_cast<std::uint16_t>(2 * tables_.timed_surfaces.size());
     }
   }
 
@@ -113,12 +113,12 @@ class LinkEncoder {
 
   void add(const Link& link) {
     const int first = spec_.format.first_population(link.lattice);
-    const bool is_repaid = is_flow(link) && walls_.surfaces[link.surface].leaks;
-    const double weight = is_repaid ? spec_.format.lattices[0]->weights[link.direction] : 0;
+    const bool is_fed = is_flow(link) && has_feedback(link, walls_.surfaces[link.surface]);
+    const double weight = is_fed ? spec_.format.lattices[0]->weights[link.direction] : 0;
     const LinkRule rule{{link.own - 1, link.other, link.back, link.density, link.value, weight},
                         {static_cast<std::uint16_t>(first + link.direction),
                          static_cast<std::uint16_t>(first + link.source), link.surface,
-                         is_flow(link) ? factor_column_[link.surface] : std::uint16_t{0}}};
+                         is_flow(link) ? factor_column_[link.timed_surface] : std::uint16_t{0}}};
     add(link.cell, {link.shift[0], link.shift[1], link.shift[2]}, rule, link.surface);
     if (link.other != 0 || link.back != 0 || link.density != 0) tables_.are_independent = false;
   }

@@ -50,19 +50,20 @@ Links::Links(Compute& compute, const Block& block, const Problem& problem, const
       centres_(compute.upload(to_bytes(torque_centres(walls), compute.real()))),
       link_ends_(compute.upload(link_ends)) {
   const std::int64_t real = io::size_of(compute.real());
-  const std::vector<double> ones(LeakLedger::longest_stretch * (1 + timed_surfaces_.size()), 1);
-  factors_ = compute.upload(to_bytes(ones, compute.real()));
-  repayments_ = compute.allocate(std::ssize(walls.surfaces) * real);
+  std::vector<double> untimed(2 * codegen::KernelSpec::timed_steps * (1 + timed_surfaces_.size()));
+  untimed[0] = 1;
+  factors_ = compute.upload(to_bytes(untimed, compute.real()));
+  amounts_ = compute.allocate(std::ssize(walls.surfaces) * real);
   extras_ = compute.allocate(active_links_ * real);
-  const bool leaks = std::ranges::any_of(walls.surfaces, &Surface::leaks);
-  leaked_ = compute.allocate(leaks ? active_links_ * std::int64_t{sizeof(cl_long)} : 0);
+  const bool has_readings = std::ranges::any_of(walls.surfaces, &Surface::has_feedback);
+  readings_ = compute.allocate(has_readings ? active_links_ * std::int64_t{sizeof(cl_long)} : 0);
 
   const bool has_moments = compute.spec().format.has_moments();
   const std::int64_t first_to_add = has_moments ? tables.flow_links : 0;
   if (!tables.are_independent) links_to_add_ = active_links_ - first_to_add;
   for (int state = 0; state < 2; ++state) {
     find_extras_[state] = compute.kernel("find_extras", cl_uint{0}, cl_uint{0}, block.states[state],
-                                         rule_buffers(), uint_of(active_links_), extras_, leaked_,
+                                         rule_buffers(), uint_of(active_links_), extras_, readings_,
                                          block.overflow, cl_int{tables.are_independent ? 1 : 0});
     add_extras_[state] =
         compute.kernel("add_extras", cl_uint{0}, block.states[state], rule_buffers(),
@@ -76,21 +77,11 @@ Links::Links(Compute& compute, const Block& block, const Problem& problem, const
 }
 
 void Links::start(const comm::World& world, const io::Snapshot* same_run) {
-  std::vector<comm::ExactSum> sums(walls_.surfaces.size());
-  const codegen::Lattice& lattice = problem_.link_lattice();
-  for (const Link& link : walls_.links) {
-    if (link.lattice == 0 && walls_.surfaces[link.surface].leaks)
-      sums[link.surface].add(lattice.weights[link.direction]);
-  }
-  world.sum(sums);
-  std::vector<double> weights(sums.size());
-  std::ranges::transform(sums, weights.begin(), &comm::ExactSum::value);
-  ledger_ = LeakLedger(weights);
-  collect_leaks(world);  // Clears what an earlier run left on the device.
+  collect_readings(world);  // Clears what an earlier run left on the device.
+  feedback_ = SurfaceFeedback(problem_, walls_, world, block_.step);
   first_step_ = block_.step;
-  ledger_.open(block_.step);
-  if (same_run != nullptr) ledger_.restore(*same_run);
-  compute_.write(repayments_, to_bytes(ledger_.repayments(), compute_.real()));
+  if (same_run != nullptr) feedback_.restore(*same_run);
+  compute_.write(amounts_, to_bytes(feedback_.amounts(), compute_.real()));
 }
 
 void Links::prepare(const comm::World& world, std::int64_t end) {
@@ -99,10 +90,14 @@ void Links::prepare(const comm::World& world, std::int64_t end) {
   std::vector<double> factors;
   world.together([&] {
     for (std::int64_t step = block_.step; step < end; ++step) {
-      factors.push_back(1);
+      factors.insert(factors.end(), {1, 0});
       const double time = (static_cast<double>(step) + 0.5) * problem_.units.time;
-      for (const int surface : timed_surfaces_)
-        factors.push_back(walls_.surfaces[surface].boundary.time_factor(time));
+      for (const int surface : timed_surfaces_) {
+        const io::Boundary& boundary = walls_.surfaces[surface].boundary;
+        factors.insert(factors.end(),
+                       {walls_.surfaces[surface].time_factor(step, problem_.units.time),
+                        timed_density(problem_.units, boundary, time)});
+      }
     }
   });
   compute_.write(factors_, to_bytes(factors, compute_.real()));
@@ -112,7 +107,8 @@ void Links::apply(PhaseClock& clock) {
   if (active_links_ == 0) return;
   cl::Kernel& find = find_extras_[block_.present()];
   find.setArg(0, uint_of(block_.step));
-  find.setArg(1, uint_of((block_.step - prepared_step_) * (1 + timed_surfaces_.size())));
+  const std::int64_t row = timed_surfaces_.empty() ? 0 : block_.step - prepared_step_;
+  find.setArg(1, uint_of(row * 2 * (1 + timed_surfaces_.size())));
   compute_.run(find, active_links_, clock.time(&PhaseSeconds::links));
   cl::Kernel& add = add_extras_[block_.present()];
   add.setArg(0, uint_of(block_.step));
@@ -120,23 +116,24 @@ void Links::apply(PhaseClock& clock) {
   compute_.run(sum_corrections_, corrected_entries_, clock.time(&PhaseSeconds::links));
 }
 
-void Links::collect_leaks(const comm::World& world) {
-  if (!ledger_.has_leaks()) return;
-  const std::vector<Reduced> leaks =
-      by_body_.run("collect_leaks", order_, uint_of(active_links_), leaked_);
-  ledger_.record(summed_over_ranks(leaks, 1, world));
+void Links::collect_readings(const comm::World& world) {
+  if (!feedback_.is_needed()) return;
+  const std::vector<Reduced> readings =
+      by_surface_.run("collect_readings", order_, uint_of(active_links_), readings_);
+  feedback_.record(summed_over_ranks(readings, 1, world));
 }
 
 void Links::settle(const comm::World& world) {
-  if (!ledger_.has_leaks() || LeakLedger::next_settlement(block_.step - 1) != block_.step) return;
-  collect_leaks(world);
-  ledger_.settle(block_.step);
-  compute_.write(repayments_, to_bytes(ledger_.repayments(), compute_.real()));
+  if (!feedback_.is_needed() || SurfaceFeedback::next_settlement(block_.step - 1) != block_.step)
+    return;
+  collect_readings(world);
+  feedback_.settle(block_.step);
+  compute_.write(amounts_, to_bytes(feedback_.amounts(), compute_.real()));
 }
 
 void Links::save(const comm::World& world, io::Snapshot& snapshot) {
-  collect_leaks(world);
-  ledger_.save(snapshot);
+  collect_readings(world);
+  feedback_.save(snapshot);
 }
 
 std::vector<SurfaceTotals> Links::totals(const comm::World& world, Among among) {
@@ -157,10 +154,15 @@ std::vector<SurfaceTotals> Links::totals(const comm::World& world, Among among) 
       summed_over_ranks(reduced, 7 + std::ssize(problem_.physics.scalars), world);
   std::vector<SurfaceTotals> totals(walls_.surfaces.size());
   auto next = sums.begin();
-  for (SurfaceTotals& total : totals) {
+  const double ambient = -problem_.units.density_excess(problem_.units.force_level);
+  for (std::size_t index = 0; index < totals.size(); ++index) {
+    SurfaceTotals& total = totals[index];
+    const Surface& surface = walls_.surfaces[index];
     total.mass = (next++)->value();
-    for (double& force : total.force) force = (next++)->value();
-    for (double& torque : total.torque) torque = (next++)->value();
+    for (int axis = 0; axis < 3; ++axis)
+      total.force[axis] = (next++)->value() + ambient * surface.ambient_force[axis];
+    for (int axis = 0; axis < 3; ++axis)
+      total.torque[axis] = (next++)->value() + ambient * surface.ambient_torque[axis];
     total.scalars.resize(scalars);
     for (double& scalar : total.scalars) scalar = (next++)->value();
   }

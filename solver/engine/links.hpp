@@ -1,9 +1,9 @@
 #pragma once
 
 #include "solver/engine/block.hpp"
-#include "solver/engine/leak_ledger.hpp"
 #include "solver/engine/phase_clock.hpp"
 #include "solver/engine/reduction.hpp"
+#include "solver/engine/surface_feedback.hpp"
 
 namespace lbm::solver {
 
@@ -17,24 +17,24 @@ class Links {
   /// Starts the accounts at the block's step, or takes them over from `same_run`. Collective.
   void start(const comm::World& world, const io::Snapshot* same_run);
 
-  /// Readies the rules for the steps up to `end`, no further than the ledger's next settlement.
+  /// Readies the rules for the steps up to `end`, no further than the feedback's next settlement.
   /// Collective.
   void prepare(const comm::World& world, std::int64_t end);
 
   void apply(PhaseClock& clock);
 
-  /// Settles the ledger if the block has reached a step for it. Collective.
+  /// Settles the feedback if the block has reached a step for it. Collective.
   void settle(const comm::World& world);
 
   /// Collective.
   std::vector<SurfaceTotals> totals(const comm::World& world, Among among);
   void save(const comm::World& world, io::Snapshot& snapshot);
 
-  const std::vector<double>& repayments() const { return ledger_.repayments(); }
+  const std::vector<double>& feedback() const { return feedback_.amounts(); }
 
  private:
-  void collect_leaks(const comm::World& world);
-  Buffers rule_buffers() const { return {cells_, rule_of_link_, rules_, factors_, repayments_}; }
+  void collect_readings(const comm::World& world);
+  Buffers rule_buffers() const { return {cells_, rule_of_link_, rules_, factors_, amounts_}; }
 
   Compute& compute_;
   const Block& block_;
@@ -46,11 +46,11 @@ class Links {
   std::int64_t corrected_entries_;
   std::int64_t first_step_ = 0;
   std::int64_t prepared_step_ = 0;
-  LeakLedger ledger_;
+  SurfaceFeedback feedback_;
   Reduction by_surface_;
   Reduction by_body_;  // The faces' ranges are empty.
-  cl::Buffer cells_, rule_of_link_, rules_, factors_, repayments_;
-  cl::Buffer order_, centres_, link_ends_, extras_, leaked_;
+  cl::Buffer cells_, rule_of_link_, rules_, factors_, amounts_;
+  cl::Buffer order_, centres_, link_ends_, extras_, readings_;
   std::array<cl::Kernel, 2> find_extras_;
   std::array<cl::Kernel, 2> add_extras_;
   cl::Kernel sum_corrections_;

@@ -145,7 +145,7 @@ Footprint footprint(const Problem& problem, int rank, const Device& device,
   const int means = (1 + problem.physics.dimensions) * real;
   const Subsample subsample = residual_subsample(spec.domain_cells);
 
-  Footprint need{.bytes_per_update = 2 * state + 1 + spec.varying_sources() * real};
+  Footprint need{.bytes_per_update = 2 * state + 1 + spec.physics.source_fields() * real};
   need.device_bytes = spec.layout.size * need.bytes_per_update +
                       spec.layout.size / codegen::Flag::segment * 4 + block.volume() * averages +
                       subsample.within(block).volume() * samples +

@@ -32,8 +32,8 @@ struct Simulation::Parts {
         block(compute, walls.block, flag_tables),
         mirrors(compute, block, problem),
         links(compute, block, problem, walls, link_tables, flag_tables.link_ends),
-        stepper(compute, block, mirrors, links, halo_sides(problem, world.rank(), spec), world,
-                options.profile),
+        stepper(compute, block, problem, mirrors, links, halo_sides(problem, world.rank(), spec),
+                world, options.profile),
         observation(compute, block) {
     if (problem.setup.output.averages) averages.emplace(compute, block);
     load_sources(compute, block, problem, walls, threads());
@@ -53,7 +53,10 @@ struct Simulation::Parts {
   void start(std::int64_t step, const io::Snapshot* same_run, Load load) {
     block.step = step;
     block.has_sponge_means = false;
-    world.together([&] { run(load); });
+    world.together([&] {
+      run([&] { load_force_factors(compute, block, problem, step); });
+      run(load);
+    });
     run([&] {
       stepper.refresh_halo();
       links.start(world, same_run);
@@ -177,7 +180,7 @@ std::vector<double> Simulation::read_averages(const comm::Box& box) {
   return parts_->run([&] { return parts_->averages.value().read(box); });
 }
 
-std::vector<double> Simulation::repayments() const { return parts_->links.repayments(); }
+std::vector<double> Simulation::feedback() const { return parts_->links.feedback(); }
 
 std::int64_t Simulation::device_bytes() const { return parts_->compute.allocated_bytes(); }
 

@@ -45,7 +45,7 @@ struct Totals {
 /// mean of that step and the one before, if this run took it.
 struct SurfaceTotals {
   double mass = 0;                ///< Into the fluid.
-  std::array<double, 3> force{};  ///< On a body, from gauge pressure.
+  std::array<double, 3> force{};  ///< On a body, against reference.pressure or 0.
   std::array<double, 3> torque{};
   std::vector<double> scalars;  ///< Into the fluid, as held: add offset * mass for the whole flux.
 };
@@ -118,7 +118,7 @@ class Simulation {
   std::vector<double> read_averages(const comm::Box& box);
 
   /// What each surface's links get in the next step, per unit of weight: see Link.
-  std::vector<double> repayments() const;
+  std::vector<double> feedback() const;
 
   std::int64_t device_bytes() const;
   PhaseSeconds phase_seconds();

@@ -94,11 +94,18 @@ void load_saved_lattice(Compute& compute, const Block& block, const io::Array& s
 void load_sources(const Compute& compute, const Block& block, const Problem& problem,
                   const Walls& walls, int threads) {
   const codegen::Layout& layout = compute.spec().layout;
-  std::int64_t first = layout.origin;
+  std::vector<GivenField> sources;
   for (std::size_t i = 0; i < problem.physics.scalars.size(); ++i) {
     if (!problem.physics.scalars[i].source_varies) continue;
-    const GivenField source{problem.setup.scalars[i].source, 0,
-                            problem.physics.scalars[i].scale / problem.units.time};
+    sources.push_back({problem.setup.scalars[i].source, 0,
+                       problem.physics.scalars[i].scale / problem.units.time});
+  }
+  for (int axis = 0; problem.physics.flow && axis < 3; ++axis) {
+    if (!problem.physics.flow->acceleration_varies[axis]) continue;
+    sources.push_back({problem.setup.fluid->acceleration[axis], 0, problem.units.acceleration()});
+  }
+  std::int64_t first = layout.origin;
+  for (const GivenField& source : sources) {
     const DevicePatch patch{block.sources, first, block.box, layout.stride};
     comm::for_each_piece(block.box, cells_per_transfer, [&](const comm::Box& piece) {
       write_patch(compute, patch, piece,
@@ -109,10 +116,28 @@ void load_sources(const Compute& compute, const Block& block, const Problem& pro
   }
 }
 
+void load_force_factors(const Compute& compute, const Block& block, const Problem& problem,
+                        std::int64_t end) {
+  if (!problem.physics.flow || !problem.physics.flow->has_time_factor) return;
+  // A state is that after its own step's collision.
+  const auto factor_of_state = [&](std::int64_t step) {
+    return problem.setup.fluid->time_factor(static_cast<double>(step) * problem.units.time);
+  };
+  constexpr int timed_steps = codegen::KernelSpec::timed_steps;
+  std::vector<double> factors(1 + timed_steps, factor_of_state(end));
+  for (std::int64_t step = block.step; step < end; ++step) {
+    factors[1 + step % timed_steps] = factor_of_state(step + 1);
+  }
+  compute.write(
+      block.sources, to_bytes(factors, compute.real()),
+      problem.physics.source_fields() * compute.spec().layout.size * io::size_of(compute.real()));
+}
+
 void load_initial_state(Compute& compute, const Block& block, const Problem& problem,
                         const Walls& walls, int threads) {
   const io::Case& setup = problem.setup;
-  std::vector<GivenField> fields{{setup.initial.pressure, 0, problem.units.pressure()}};
+  std::vector<GivenField> fields{
+      {setup.initial.pressure, problem.units.pressure_level, problem.units.pressure()}};
   for (const io::Formula& velocity : setup.initial.velocity)
     fields.push_back({velocity, 0, problem.units.velocity()});
   for (std::size_t i = 0; i < setup.scalars.size(); ++i) {

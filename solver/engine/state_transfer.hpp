@@ -10,6 +10,11 @@ namespace lbm::solver {
 void load_sources(const Compute& compute, const Block& block, const Problem& problem,
                   const Walls& walls, int threads);
 
+/// The body force's time factors for the steps from the block's up to `end`, and for the state
+/// then.
+void load_force_factors(const Compute& compute, const Block& block, const Problem& problem,
+                        std::int64_t end);
+
 /// Sets the state to the equilibrium of the case's initial fields.
 void load_initial_state(Compute& compute, const Block& block, const Problem& problem,
                         const Walls& walls, int threads);

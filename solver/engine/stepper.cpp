@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "solver/engine/state_transfer.hpp"
+
 namespace lbm::solver {
 namespace {
 
@@ -16,10 +18,12 @@ std::int64_t groups_for(std::int64_t count, std::int64_t each) { return (count +
 
 }  // namespace
 
-Stepper::Stepper(Compute& compute, Block& block, const Mirrors& mirrors, Links& links,
-                 const std::vector<comm::HaloSide>& sides, const comm::World& world, bool profile)
+Stepper::Stepper(Compute& compute, Block& block, const Problem& problem, const Mirrors& mirrors,
+                 Links& links, const std::vector<comm::HaloSide>& sides, const comm::World& world,
+                 bool profile)
     : compute_(compute),
       block_(block),
+      problem_(problem),
       mirrors_(mirrors),
       links_(links),
       world_(world),
@@ -89,8 +93,11 @@ void Stepper::refresh_halo() {
 void Stepper::advance(std::int64_t steps) {
   const std::int64_t last = block_.step + steps;
   while (block_.step < last) {
-    const std::int64_t end = std::min(last, LeakLedger::next_settlement(block_.step));
+    const std::int64_t end = std::min(last, SurfaceFeedback::next_settlement(block_.step));
     links_.prepare(world_, end);
+    if (problem_.physics.flow && problem_.physics.flow->has_time_factor) {
+      world_.together([&] { load_force_factors(compute_, block_, problem_, end); });
+    }
     while (block_.step < end) step();
     compute_.queue().flush();
     links_.settle(world_);

@@ -10,8 +10,9 @@ namespace lbm::solver {
 /// unpacking.
 class Stepper {
  public:
-  Stepper(Compute& compute, Block& block, const Mirrors& mirrors, Links& links,
-          const std::vector<comm::HaloSide>& sides, const comm::World& world, bool profile);
+  Stepper(Compute& compute, Block& block, const Problem& problem, const Mirrors& mirrors,
+          Links& links, const std::vector<comm::HaloSide>& sides, const comm::World& world,
+          bool profile);
 
   /// Fills the ghost cells of a state that was loaded.
   void refresh_halo();
@@ -32,6 +33,7 @@ class Stepper {
 
   Compute& compute_;
   Block& block_;
+  const Problem& problem_;
   const Mirrors& mirrors_;
   Links& links_;
   comm::World world_;

@@ -27,7 +27,7 @@ struct LinkTables {
 
   std::vector<std::uint32_t> by_surface;
   std::vector<std::int64_t> surface_starts;  ///< In by_surface, with its end last.
-  std::vector<int> timed_surfaces;           ///< Those of the time factors' columns 1, 2, ...
+  std::vector<int> timed_surfaces;           ///< Those of the time factors' columns 2, 4, ...
 };
 
 LinkTables make_link_tables(const Problem& problem, const Walls& walls,

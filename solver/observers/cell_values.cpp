@@ -11,7 +11,8 @@ void append_axis_columns(std::vector<std::string>& columns, const std::string& p
 }
 
 void to_case_units(const Problem& problem, std::span<double> values) {
-  values[CellValue::density_excess] *= problem.units.pressure();
+  values[CellValue::density_excess] =
+      problem.units.pressure_level + values[CellValue::density_excess] * problem.units.pressure();
   for (double& component : values.subspan(CellValue::velocity, 3)) {
     component *= problem.units.velocity();
   }

@@ -25,12 +25,40 @@ std::map<std::string, double> frame_numbers(const Problem& problem) {
   return {{"spacing", problem.units.length}, {"time_step", problem.units.time}};
 }
 
+/// What a checkpoint that lacks the number was written with.
+double saved_or(const io::Snapshot& snapshot, const std::string& name, double released) {
+  const auto found = snapshot.numbers.find(name);
+  return found == snapshot.numbers.end() ? released : found->second.at(0);
+}
+
+void save_inheritance(const Problem& problem, io::Snapshot& snapshot) {
+  if (!problem.physics.flow) return;
+  snapshot.numbers["pressure_level"] = {problem.units.pressure_level};
+  snapshot.numbers["force_level"] = {problem.units.force_level};
+  snapshot.numbers["magic"] = {problem.physics.flow->magic};
+  snapshot.numbers["central_walls"] = {problem.has_central_walls ? 1.0 : 0.0};
+}
+
+/// Whether a changed key only says in other words, or leaves open, what the checkpoint holds.
+bool is_inherited(const std::string& change, const Problem& problem, const Inheritance& saved) {
+  const Units& units = problem.units;
+  if (change.starts_with("method.lattice_velocity:") ||
+      change.starts_with("method.relaxation_time:")) {
+    return units.time == saved.time_step;
+  }
+  if (change.starts_with("method.magic:"))
+    return problem.physics.flow && problem.physics.flow->magic == saved.magic;
+  return change.starts_with("reference.pressure:") &&
+         units.pressure_level == saved.pressure_level && units.force_level == saved.force_level;
+}
+
 void save_checkpoint(const RunView& run, const std::string& physics) {
   const io::Case& setup = run.setup();
   io::Snapshot snapshot = run.simulation.snapshot();
   run.gauges.save(snapshot);
   snapshot.texts.merge(frame_texts(run.problem));
   for (const auto& [name, number] : frame_numbers(run.problem)) snapshot.numbers[name] = {number};
+  save_inheritance(run.problem, snapshot);
   save_average_request(run.problem, snapshot);
   snapshot.texts["case"] = setup.resolved_yaml;
   snapshot.texts["physics"] = physics;
@@ -82,12 +110,23 @@ Observer checkpoint_observer(const RunView& run) {
           [&run, physics] { save_checkpoint(run, physics); }};
 }
 
+Inheritance inheritance_from(const io::Snapshot& snapshot, bool same_run) {
+  Inheritance inherited{.time_step = snapshot.numbers.at("time_step").at(0),
+                        .pressure_level = saved_or(snapshot, "pressure_level", 0)};
+  if (!same_run) return inherited;
+  inherited.force_level = saved_or(snapshot, "force_level", 0);
+  inherited.magic = saved_or(snapshot, "magic", codegen::creeping_magic);
+  inherited.has_central_walls = saved_or(snapshot, "central_walls", 1) != 0;
+  return inherited;
+}
+
 void require_same_physics(const Problem& problem, const io::Snapshot& snapshot,
                           const std::filesystem::path& file) {
   std::string changes;
   for (const std::string& change :
        io::physics_changes(snapshot.texts.at("physics"), io::physics_of(problem.setup))) {
-    changes += "\n  " + change;
+    if (!is_inherited(change, problem, inheritance_from(snapshot, true)))
+      changes += "\n  " + change;
   }
   if (changes.empty()) return;
   throw InputError(
@@ -114,8 +153,8 @@ void adapt_foreign_state(const Problem& problem, io::Snapshot& snapshot,
   if (!changes.empty()) {
     throw InputError(fmt::format(
         "--restart-from: {} does not fit the case:{}\nThe grid, the lattice and the time step must "
-        "stay. To keep the time step, set method.max_velocity and method.lattice_velocity as the "
-        "earlier run's case.yaml has them.",
+        "stay. To keep the time step, give neither method.lattice_velocity nor "
+        "method.relaxation_time.",
         file.string(), changes));
   }
   if (snapshot.step > problem.last_step) {

@@ -8,6 +8,9 @@
 // What a checkpoint says of its case, and which cases may go on from it.
 namespace lbm::solver {
 
+/// What a case that goes on from a checkpoint takes from it, unless it says otherwise.
+Inheritance inheritance_from(const io::Snapshot& snapshot, bool same_run);
+
 /// For --restart. Throws an InputError that names each key that has changed.
 void require_same_physics(const Problem& problem, const io::Snapshot& snapshot,
                           const std::filesystem::path& file);

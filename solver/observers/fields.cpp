@@ -18,8 +18,12 @@ io::FieldFile field_content(const RunView& run, const std::filesystem::path& fil
                             const SampleGrid& grid, std::vector<io::Field> fields) {
   const io::Domain& domain = run.setup().domain;
   const bool precise = run.setup().method.precision == codegen::Precision::f64;
-  for (io::Field& field : fields)
-    field.type = precise ? io::NumberType::float64 : io::NumberType::float32;
+  for (io::Field& field : fields) {
+    // Single precision would lose a pressure's differences beside a high level.
+    const bool is_lifted = run.problem.units.pressure_level != 0 &&
+                           (field.name == "pressure" || field.name == "mean_pressure");
+    field.type = precise || is_lifted ? io::NumberType::float64 : io::NumberType::float32;
+  }
   fields.push_back({"solid"});
   io::FieldFile content{.file = file,
                         .step = run.step(),

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 
 #include "io/output/text.hpp"
 #include "solver/run/plan.hpp"
@@ -31,11 +32,19 @@ void add_flow_numbers(Account& account, const Problem& problem) {
   account.emplace_back(
       "Relaxation time",
       fmt::format("{:.6g} (viscosity {:.6g})", problem.physics.flow->relaxation_time, viscosity));
-  if (const std::optional<double> speed = setup.method.max_velocity) {
-    const double cells_per_step = *speed / problem.units.velocity();
+  if (setup.method.collision == "trt") {
+    account.emplace_back("Magic parameter",
+                         fmt::format("{:.4g}, with {} rule on bodies", problem.physics.flow->magic,
+                                     problem.has_central_walls ? "the central" : "Bouzidi's"));
+  }
+  if (problem.units.pressure_level != 0) {
+    account.emplace_back("Pressure level", fmt::format("{}", problem.units.pressure_level));
+  }
+  if (const double speed = problem.drive.expected_speed; speed > 0) {
+    const double cells_per_step = speed / problem.units.velocity();
     account.emplace_back("Mach number",
                          fmt::format("{:.3g} (speed {:.6g} is {:.3g} cells per step)",
-                                     cells_per_step * std::sqrt(3.0), *speed, cells_per_step));
+                                     cells_per_step * std::sqrt(3.0), speed, cells_per_step));
   }
   if (const auto& [velocity, length, area, pressure] = setup.reference; velocity && length) {
     account.emplace_back(
@@ -45,6 +54,37 @@ void add_flow_numbers(Account& account, const Problem& problem) {
   } else {
     account.emplace_back("Reynolds number",
                          "unknown without reference.velocity and reference.length");
+  }
+}
+
+void add_shortening(Account& account, const Problem& problem) {
+  const double usual = usual_time_step(problem.setup);
+  if (std::abs(problem.units.time - usual) < 1e-9 * usual) return;
+  std::string reason = "as in the checkpoint";
+  for (const StepLimit& limit : problem.step_limits) {
+    const double share = problem.units.time / limit.working;
+    if (usual > limit.tolerated && share > 0.9 && share < 1 + 1e-6) reason = limit.purpose;
+  }
+  account.emplace_back(
+      "Time step", fmt::format("{:.3g} of the usual one, {}", problem.units.time / usual, reason));
+}
+
+void add_inlets(Account& account, const Problem& problem, const Walls& walls,
+                const comm::World& world, std::optional<int> only_face) {
+  const std::vector<double> masses = driven_masses(walls, world);
+  std::map<std::string, double> rates;
+  for (std::size_t index = 0; index < masses.size(); ++index) {
+    const Surface& surface = walls.surfaces[index];
+    const io::Boundary& boundary = surface.boundary;
+    if (boundary.type != io::Boundary::Type::velocity || !surface.face) continue;
+    if (only_face && surface.face != only_face) continue;
+    const std::string name = surface.name.empty() ? io::face_names.at(*surface.face) : surface.name;
+    rates[name + (boundary.time_factor.is_one() ? "" : ", before its time factor,")] +=
+        boundary.flow_rate ? boundary.flow_rate->rate : masses[index] * problem.units.flow_rate();
+  }
+  for (const auto& [name, rate] : rates) {
+    account.emplace_back("Inlet",
+                         fmt::format("{} delivers a flow rate of {:.6g} on this grid", name, rate));
   }
 }
 
@@ -71,6 +111,7 @@ Account account_of(const Plan& plan) {
       {"Time", fmt::format("{} steps to t = {:.6g}, dt = {:.6g}", problem.last_step,
                            problem.last_step * problem.units.time, problem.units.time)},
       {"Method", method_text(plan)}};
+  add_shortening(account, problem);
   if (problem.physics.flow) add_flow_numbers(account, problem);
   for (std::size_t index = 0; index < setup.scalars.size(); ++index) {
     account.emplace_back("Scalar", fmt::format("{}: relaxation time {:.6g} (diffusivity {:.6g})",
@@ -90,6 +131,26 @@ Account account_of(const Plan& plan) {
                                          io::bytes_text(plan.choice.device.memory_bytes))},
                   {"Checkpoint", io::bytes_text(plan.footprint.checkpoint_bytes) + " each on disk"},
                   {"Output", setup.output.directory.string()}});
+  return account;
+}
+
+Account account_of_inlets(const Problem& problem, const Walls& walls, const comm::World& world) {
+  Account account;
+  if (problem.drive.has_inlet) add_inlets(account, problem, walls, world, std::nullopt);
+  return account;
+}
+
+Account account_of_inlets(const Problem& problem) {
+  Account account;
+  for (int face = 0; face < 6; ++face) {
+    const auto is_inlet = [](const io::Patch& patch) {
+      return patch.boundary.type == io::Boundary::Type::velocity;
+    };
+    const comm::Index3& cells = problem.setup.domain.cells;
+    const bool is_quick = comm::product(cells) / cells[face / 2] <= 1 << 20;
+    if (!is_quick || std::ranges::none_of(problem.setup.faces[face], is_inlet)) continue;
+    add_inlets(account, problem, walls_along(problem, face), comm::World(MPI_COMM_SELF), face);
+  }
   return account;
 }
 

@@ -7,21 +7,12 @@
 
 #include "io/checkpoint/checkpoint.hpp"
 #include "solver/observers/quantities.hpp"
+#include "solver/run/doubts.hpp"
 
 namespace lbm::solver {
 namespace {
 
 constexpr double longest_replay_seconds = 30;
-
-std::string cell_in_words(const io::Domain& domain, const comm::Index3& cell) {
-  const io::Vector3 point = domain.centre_of(cell);
-  if (domain.dimensions == 2) {
-    return fmt::format("cell ({}, {}), at x = {:.6g}, y = {:.6g}", cell[0], cell[1], point[0],
-                       point[1]);
-  }
-  return fmt::format("cell ({}, {}, {}), at x = {:.6g}, y = {:.6g}, z = {:.6g}", cell[0], cell[1],
-                     cell[2], point[0], point[1], point[2]);
-}
 
 /// The first step with a fault, if getting there again is quick. A replay has the same bits.
 std::optional<Fault> replayed_fault(const RunView& run, const FaultHistory& history) {
@@ -74,6 +65,16 @@ std::optional<comm::Index3> middle_of_damage(const RunView& run) {
 
 }  // namespace
 
+std::string cell_in_words(const io::Domain& domain, const comm::Index3& cell) {
+  const io::Vector3 point = domain.centre_of(cell);
+  if (domain.dimensions == 2) {
+    return fmt::format("cell ({}, {}), at x = {:.6g}, y = {:.6g}", cell[0], cell[1], point[0],
+                       point[1]);
+  }
+  return fmt::format("cell ({}, {}, {}), at x = {:.6g}, y = {:.6g}, z = {:.6g}", cell[0], cell[1],
+                     cell[2], point[0], point[1], point[2]);
+}
+
 std::string explain_fault(const RunView& run, const FaultHistory& history) {
   const io::Domain& domain = run.setup().domain;
   const auto exactly = [&](const Fault& fault) {
@@ -96,11 +97,8 @@ std::string explain_fault(const RunView& run, const FaultHistory& history) {
                   : fmt::format("by step {} (t = {:.6g}), in a region around {}", found.step,
                                 found.step * run.problem.units.time, cell_in_words(domain, middle));
   }
-  return fmt::format(
-      "the run diverged {}. Look at the boundaries near that place, and use {}.", where,
-      run.setup().fluid ? "more cells, a shorter time step (a lower method.lattice_velocity), or "
-                          "method.collision: cumulant with method.turbulence"
-                        : "method.relaxation_time near 1");
+  return fmt::format("the run diverged {}. Look at the boundaries near that place. {}", where,
+                     stability_remedy(run.problem));
 }
 
 }  // namespace lbm::solver

@@ -19,4 +19,6 @@ struct FaultHistory {
 /// have spread far, so this may take the simulation back and through the last steps again.
 std::string explain_fault(const RunView& run, const FaultHistory& history);
 
+std::string cell_in_words(const io::Domain& domain, const comm::Index3& cell);
+
 }  // namespace lbm::solver

@@ -1,9 +1,12 @@
+#include "solver/run/doubts.hpp"
+
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "io/output/text.hpp"
-#include "solver/run/plan.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -17,72 +20,102 @@ const char* time_step_key(const io::Method& method) {
   return method.relaxation_time ? "method.relaxation_time" : "method.lattice_velocity";
 }
 
-void doubt_relaxation(const Problem& problem, Doubts& doubts) {
+bool is_robust(const io::Method& method) {
+  return method.collision == "cumulant" || method.collision == "recursive";
+}
+
+double collision_limit(const io::Method& method) { return is_robust(method) ? 100 : 20; }
+
+void doubt_resolution(const Problem& problem, Doubts& doubts) {
   const io::Case& setup = problem.setup;
   const io::Method& method = setup.method;
-  const double tau = problem.physics.flow->relaxation_time;
+  const double limit = collision_limit(method);
+  if (problem.cell_reynolds() <= limit * (1 + 1e-9)) return;
   const std::string place = setup.place_of(
       setup.places.contains("fluid.reynolds") ? "fluid.reynolds" : "fluid.viscosity");
-  const double cell_reynolds =
-      method.max_velocity.value_or(0) * setup.domain.spacing / setup.fluid->viscosity;
-  const bool robust = method.collision == "cumulant" || method.collision == "recursive";
-  if (!method.turbulence && cell_reynolds > (robust ? 100 : 20)) {
+  if (!method.turbulence) {
     doubts.push_back(fmt::format(
         "{}: the relaxation time {:.6g} is close to 0.5 and a cell's Reynolds number is {:.3g}, so "
         "the flow is under-resolved and may diverge. Use more cells, or {}method.turbulence.",
-        place, tau, cell_reynolds, robust ? "" : "method.collision: cumulant with "));
+        place, problem.physics.flow->relaxation_time, problem.cell_reynolds(),
+        is_robust(method) ? "" : "method.collision: cumulant with "));
+    return;
   }
-  if (tau > (method.collision == "trt" ? 5 : 2)) {
-    doubts.push_back(fmt::format(
-        "{}: the relaxation time {:.4g} is large, which costs accuracy at walls and in transients. "
-        "Set method.relaxation_time to about 1{}.",
-        place, tau, method.relaxation_time ? "" : " in place of method.lattice_velocity"));
+  const std::vector<const io::Boundary*> boundaries = io::boundaries_of(setup);
+  // Bodies come last, and matter most.
+  const auto last_wall = std::find_if(
+      boundaries.rbegin(), boundaries.rend(),
+      [](const io::Boundary* boundary) { return boundary->type == io::Boundary::Type::wall; });
+  if (last_wall == boundaries.rend()) return;
+  doubts.push_back(fmt::format(
+      "{}: a cell's Reynolds number is {:.3g}, so the boundary layers on this and other walls are "
+      "not resolved, and the turbulence model does not stand in for them. Friction, separation "
+      "and drag may be far off. Use cells {:.2g} times smaller, or slip on faces that do not "
+      "matter.",
+      setup.place_of(io::boundary_paths(setup).at(boundaries.rend() - last_wall - 1)),
+      problem.cell_reynolds(), problem.cell_reynolds() / limit));
+}
+
+void doubt_time_step(const Problem& problem, Doubts& doubts) {
+  const double step = problem.units.time;
+  std::string last_harm;
+  for (const StepLimit& limit : problem.step_limits) {
+    // Hundreds of patches may share one time factor.
+    if (step <= limit.doubted || std::exchange(last_harm, limit.harm(step)) == limit.harm(step))
+      continue;
+    doubts.push_back(fmt::format("{}: {}; {}", problem.setup.place_of(limit.key), limit.harm(step),
+                                 shorter_step_remedy(problem, step)));
   }
+}
+
+void doubt_outflow(const Problem& problem, Doubts& doubts) {
+  const std::vector<const io::Boundary*> boundaries = io::boundaries_of(problem.setup);
+  const auto outflow =
+      std::ranges::find(boundaries, io::Boundary::Type::outflow, &io::Boundary::type);
+  const bool has_timed_pressure = std::ranges::any_of(boundaries, [](const io::Boundary* boundary) {
+    return boundary->type == io::Boundary::Type::pressure && !boundary->time_factor.is_one();
+  });
+  if (outflow == boundaries.end() || !has_timed_pressure || !problem.drive_varies()) return;
+  doubts.push_back(
+      problem.setup.place_of(io::boundary_paths(problem.setup).at(outflow - boundaries.begin())) +
+      ": an outflow does not hold its pressure from moment to moment, so the varying difference to "
+      "the pressure opening is less than it seems. Make it `pressure` too.");
 }
 
 /// Pressure differences are density differences, which an incompressible flow should not have.
-void doubt_outflow(const io::Case& setup, Doubts& doubts) {
-  const auto face_with = [&](io::Boundary::Type type) {
-    return std::ranges::find_if(setup.faces, [&](const io::Face& face) {
-      return std::ranges::any_of(
-          face, [&](const io::Patch& patch) { return patch.boundary.type == type; });
-    });
-  };
-  const auto outflow = face_with(io::Boundary::Type::outflow);
-  if (outflow == setup.faces.end() || face_with(io::Boundary::Type::pressure) == setup.faces.end())
-    return;
-  doubts.push_back(
-      setup.place_of(std::string("boundaries.") +
-                     io::face_names.at(outflow - setup.faces.begin())) +
-      ": an outflow does not hold its pressure at 0, so the difference to the pressure "
-      "face is less than it seems. Make it `pressure` too.");
-}
-
 void doubt_pressure(const Problem& problem, Doubts& doubts) {
   const io::Case& setup = problem.setup;
-  const auto doubt = [&](const std::string& key, double pressure) {
+  const auto doubt = [&](const std::string& key, double pressure, double doubted,
+                         const std::string& remedy) {
     const double share = std::abs(pressure) / problem.units.pressure();
-    if (share <= 0.05) return;
+    if (share <= doubted) return;
     doubts.push_back(fmt::format(
         "{}: a pressure of {:.4g} changes the lattice's density by {:.0f}%, which is an error of "
-        "that order. Give pressures relative to the outlet's, and lower {}.",
-        setup.place_of(key), pressure, 100 * share, time_step_key(setup.method)));
+        "that order. {}, or {}",
+        setup.place_of(key), pressure, 100 * share, remedy,
+        shorter_step_remedy(problem, problem.units.time * std::sqrt(0.01 / share))));
   };
   double head = 0;
   for (int axis = 0; axis < setup.domain.dimensions; ++axis) {
-    if (setup.domain.periodic[axis]) continue;
-    head += setup.fluid->density * std::abs(setup.fluid->acceleration[axis]({})) *
-            setup.domain.size[axis];
-  }
-  doubt("fluid.acceleration", head);
-  for (int face = 0; face < 6; ++face) {
-    for (const io::Patch& patch : setup.faces[face]) {
-      const io::Boundary& boundary = patch.boundary;
-      if (boundary.type != io::Boundary::Type::pressure || !boundary.pressure.is_constant())
-        continue;
-      doubt(std::string("boundaries.") + io::face_names[face], boundary.pressure({}));
+    const io::Formula& acceleration = setup.fluid->acceleration[axis];
+    if (setup.domain.periodic[axis] || !acceleration.is_constant()) continue;
+    const auto is_open = [](const io::Patch& patch) { return patch.boundary.is_open(); };
+    if (std::ranges::any_of(setup.faces[2 * axis], is_open) &&
+        std::ranges::any_of(setup.faces[2 * axis + 1], is_open) && !problem.drive.has_inlet) {
+      continue;
     }
+    head += setup.fluid->density * std::abs(acceleration({})) * setup.domain.size[axis];
   }
+  doubt("fluid.acceleration", head, 0.05, "Leave out a weight that the pressure only bears");
+  const double level = problem.units.pressure_level;
+  const io::Range& initial = setup.initial.pressures;
+  if (const std::optional<double> outlet = problem.drive.outlet_pressure) {
+    doubt("reference.pressure", *outlet - level, 0.02,
+          fmt::format("Set it to the outlet's {} in a new run", *outlet));
+  }
+  if (!setup.initial.sets_pressure) return;
+  doubt("initial.pressure", std::clamp(level, initial.lowest, initial.highest) - level, 0.05,
+        fmt::format("Start from the level of {}", level));
 }
 
 void doubt_scalars(const Problem& problem, Doubts& doubts) {
@@ -90,19 +123,12 @@ void doubt_scalars(const Problem& problem, Doubts& doubts) {
   for (std::size_t index = 0; index < setup.scalars.size(); ++index) {
     const io::Scalar& scalar = setup.scalars[index];
     const std::string place = setup.place_of("scalars." + scalar.name + ".diffusivity");
-    const double peclet =
-        setup.method.max_velocity.value_or(0) * setup.domain.spacing / scalar.diffusivity;
+    const double peclet = problem.drive.expected_speed * setup.domain.spacing / scalar.diffusivity;
     if (setup.fluid && !setup.method.turbulence && peclet > 20) {
       doubts.push_back(
           fmt::format("{}: a cell's Peclet number is {:.3g}, so steep fronts will "
                       "overshoot and ripple. Use more cells.",
                       place, peclet));
-    }
-    if (const double tau = problem.physics.scalars[index].relaxation_time; tau > 10) {
-      doubts.push_back(
-          fmt::format("{}: the relaxation time {:.4g} is large, which costs accuracy in "
-                      "transients. Lower {}.",
-                      place, tau, time_step_key(setup.method)));
     }
   }
 }
@@ -152,24 +178,52 @@ void doubt_disk(const Plan& plan, Doubts& doubts) {
 std::optional<std::string> speed_doubt(const Problem& problem, double speed) {
   const double mach = speed * std::sqrt(3.0);
   if (mach <= 0.3) return std::nullopt;
-  const char* key = time_step_key(problem.setup.method);
   return fmt::format(
       "{}: the speed {:.4g} is Mach {:.2f} on the lattice, and compressibility errors grow with "
-      "its "
-      "square. Lower {} until that speed is 0.1 cells per step or less; it is now {:.2g}.",
-      problem.setup.place_of(key), speed * problem.units.velocity(), mach, key, speed);
+      "its square; {}",
+      problem.setup.place_of(time_step_key(problem.setup.method)), speed * problem.units.velocity(),
+      mach, shorter_step_remedy(problem, problem.units.time * 0.1 / speed));
+}
+
+double trusted_cell_reynolds(const Problem& problem) {
+  const io::Method& method = problem.setup.method;
+  if (problem.has_central_walls) return 5;
+  return method.turbulence ? INFINITY : collision_limit(method);
+}
+
+std::string stability_remedy(const Problem& problem) {
+  const io::Method& method = problem.setup.method;
+  if (!problem.physics.flow) return "Use method.relaxation_time near 1.";
+  if (method.magic) return "Leave method.magic at auto, or use more cells.";
+  if (problem.has_central_walls && problem.physics.flow->relaxation_time < 0.65) {
+    return "The rules for creeping flow are in use: give the flow's true speed as "
+           "method.max_velocity, in a new run or with --restart-from.";
+  }
+  return fmt::format("Use more cells, a shorter time step (a lower {}){}.", time_step_key(method),
+                     method.collision != "cumulant" ? ", or method.collision: cumulant"
+                     : method.turbulence            ? ""
+                                                    : ", or method.turbulence");
+}
+
+std::string shorter_step_remedy(const Problem& problem, double wanted) {
+  for (const StepLimit& limit : problem.step_limits) {
+    if (problem.units.time > limit.tolerated) wanted = std::min(wanted, limit.working);
+  }
+  return fmt::format("set {}{}.", time_step_setting(problem.setup, wanted),
+                     problem.setup.run.steps ? ", with more steps to match" : "");
 }
 
 std::vector<std::string> doubts_about(const Plan& plan) {
   const Problem& problem = plan.problem;
   Doubts doubts = problem.setup.warnings;
   if (problem.physics.flow) {
-    const double speed = problem.setup.method.max_velocity.value_or(0) / problem.units.velocity();
+    const double speed = problem.drive.expected_speed / problem.units.velocity();
     if (const auto doubt = speed_doubt(problem, speed)) doubts.push_back(*doubt);
-    doubt_relaxation(problem, doubts);
+    doubt_resolution(problem, doubts);
     doubt_pressure(problem, doubts);
-    doubt_outflow(problem.setup, doubts);
+    doubt_outflow(problem, doubts);
   }
+  doubt_time_step(problem, doubts);
   doubt_scalars(problem, doubts);
   doubt_ending(problem, doubts);
   doubt_disk(plan, doubts);

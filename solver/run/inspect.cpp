@@ -2,6 +2,7 @@
 
 #include "solver/geometry/preview.hpp"
 #include "solver/run/commands.hpp"
+#include "solver/run/doubts.hpp"
 #include "solver/run/plan.hpp"
 #include "solver/run/scalar_scales.hpp"
 #include "solver/verify/verify.hpp"
@@ -72,6 +73,9 @@ ExitStatus inspect_case(const Request& request, const Problem& problem, const co
   if (!request.dry_run && !request.verify) return ExitStatus::finished;
 
   console.show(account_of(plan));
+  world.together([&] {
+    if (world.is_root()) console.show(account_of_inlets(problem));
+  });
   for (const std::string& doubt : doubts_about(plan)) console.warn(doubt);
   if (request.verify) return verify_plan(plan, console, world);
   if (const std::optional<std::string> objection = memory_objection(plan)) console.warn(*objection);

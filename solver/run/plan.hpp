@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "comm/world.hpp"
+#include "solver/boundary/walls.hpp"
 #include "solver/engine/options.hpp"
 #include "solver/run/console.hpp"
 
@@ -34,10 +35,10 @@ void require_memory(const Plan& plan, const comm::World& world);
 /// What was derived from the case.
 Account account_of(const Plan& plan);
 
-/// Values that are allowed but doubtful, each with its remedy.
-std::vector<std::string> doubts_about(const Plan& plan);
+/// Collective. What each inlet on a face delivers into the walls' block, summed over the ranks.
+Account account_of_inlets(const Problem& problem, const Walls& walls, const comm::World& world);
 
-/// The warning for a speed, in cells per step, at which compressibility spoils the flow.
-std::optional<std::string> speed_doubt(const Problem& problem, double speed);
+/// The same before any walls are built, for faces that are quickly traced. Does not communicate.
+Account account_of_inlets(const Problem& problem);
 
 }  // namespace lbm::solver

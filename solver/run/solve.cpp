@@ -4,7 +4,9 @@
 #include "io/report/report.hpp"
 #include "solver/device/binding.hpp"
 #include "solver/run/agreement.hpp"
+#include "solver/run/audit.hpp"
 #include "solver/run/commands.hpp"
+#include "solver/run/doubts.hpp"
 #include "solver/run/plan.hpp"
 #include "solver/run/scalar_scales.hpp"
 #include "solver/run/start.hpp"
@@ -48,8 +50,29 @@ void take_over_folder(const Request& request, const Start& start, const RunView&
   });
 }
 
+void doubt_steadiness(const RunView& run, const Summary& summary, Console& console) {
+  const std::optional<double> steady = run.setup().run.steady;
+  if (!steady || summary.status != "finished" || !summary.residual) return;
+  console.warn(fmt::format(
+      "{}: the run reached its end {}. To go on, set a later end and use --restart.",
+      run.setup().place_of("run.steady"),
+      run.step() - residual_steps < run.problem.settled_step
+          ? "while a time factor was still changing"
+          : fmt::format("with a residual of {:.2e}, above {}", *summary.residual, *steady)));
+}
+
+/// What the audit found before a restart still holds of the results.
+void repeat_findings(const RunFiles& files, Console& console) {
+  files.on_root([&] {
+    for (const std::string& warning : recorded_warnings(files.folder() / summary_name)) {
+      if (warning.starts_with(Audit::prefix)) console.warn(warning);
+    }
+  });
+}
+
 ExitStatus conclude_run(const RunView& run, const Account& account, Summary& summary,
                         Console& console) {
+  doubt_steadiness(run, summary, console);
   summary.warnings = console.warnings();
   run.files.on_root([&] { write_summary(summary); });
   const std::string where = fmt::format("step {} (t = {:.6g})", run.step(), run.time());
@@ -60,14 +83,6 @@ ExitStatus conclude_run(const RunView& run, const Account& account, Summary& sum
   }
   run.files.on_root([&] { io::write_report(run.files.folder(), run.setup(), account); });
   if (summary.status == "diverged") throw SharedFailure(summary.message, ExitStatus::diverged);
-
-  const std::optional<double> steady = run.setup().run.steady;
-  if (steady && summary.status != "steady" && summary.residual) {
-    console.warn(
-        fmt::format("{}: the run reached its end with a residual of {:.2e}, above {}. To go "
-                    "on, set a later end and use --restart.",
-                    run.setup().place_of("run.steady"), *summary.residual, *steady));
-  }
   console.note(fmt::format("{} at {} after {}, at {:.1f} MLUPS. The results are in {}.",
                            summary.status == "steady" ? "Steady" : "Finished", where,
                            duration_text(summary.clock.seconds()), summary.mlups(),
@@ -121,7 +136,11 @@ ExitStatus solve_case(const Request& request, Problem problem, Summary& summary,
   for (const std::string& doubt : doubts_about(plan)) console.warn(doubt);
   Walls walls = build_walls(problem, world);
   fit_scalar_scales(problem, walls, start.resumes ? &*start.state : nullptr, world);
+  const Account inlets = account_of_inlets(problem, walls, world);
+  console.show(inlets);
+  account.insert(account.end(), inlets.begin(), inlets.end());
   for (const std::string& warning : walls.warnings) console.warn(warning);
+  if (start.resumes) repeat_findings(files, console);
 
   Simulation simulation(problem, walls, choice.device, plan.options, world);
   if (start.state) {

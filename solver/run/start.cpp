@@ -15,8 +15,15 @@ std::string origin_name(const std::filesystem::path& file) {
   return std::filesystem::absolute(file).lexically_normal();
 }
 
-Start start_from_file(const std::filesystem::path& file, const Problem& problem,
-                      const comm::World& world, Console& console) {
+void inherit(Problem& problem, const Start& start, const comm::World& world) {
+  world.together([&] {
+    problem =
+        make_problem(problem.setup, world.size(), inheritance_from(*start.state, start.resumes));
+  });
+}
+
+Start start_from_file(const std::filesystem::path& file, Problem& problem, const comm::World& world,
+                      Console& console) {
   world.together([&] {
     std::error_code ignored;
     if (std::filesystem::is_regular_file(file, ignored)) return;
@@ -32,6 +39,7 @@ Start start_from_file(const std::filesystem::path& file, const Problem& problem,
         fmt::format("--restart-from: {}, or is no checkpoint. Name another.", damage.what()),
         ExitStatus::bad_input);
   }
+  inherit(problem, start, world);
   world.together([&] { adapt_foreign_state(problem, *start.state, file); });
   if (start.state->step == problem.last_step) {
     console.warn(fmt::format(
@@ -78,7 +86,7 @@ std::optional<std::int64_t> step_of_completion(const Start& start, const Problem
   if (!start.state) return std::nullopt;
   const std::int64_t step = start.state->step;
   const bool at_end =
-      step == problem.last_step || is_steady(setup.run, step, saved_residual(*start.state));
+      step == problem.last_step || is_steady(problem, step, saved_residual(*start.state));
   if (step > problem.last_step || (at_end && completed == step)) return step;
   return std::nullopt;
 }
@@ -91,8 +99,8 @@ std::optional<codegen::Storage> Start::storage() const {
                                            : codegen::Storage::populations;
 }
 
-Start find_start(const Request& request, const Problem& problem, const RunFiles& files,
-                 Console& console, const comm::World& world) {
+Start find_start(const Request& request, Problem& problem, const RunFiles& files, Console& console,
+                 const comm::World& world) {
   Start start = request.restart ? start_from_newest(files, console, world) : Start{};
   if (start.state) start.origin = start.state->texts["origin"];
   // With both options, the run in the folder goes on only if it began from that file.
@@ -101,6 +109,7 @@ Start find_start(const Request& request, const Problem& problem, const RunFiles&
     return start_from_file(other, problem, world, console);
   }
   if (!request.restart) return {};
+  if (start.state) inherit(problem, start, world);
   std::int64_t complete_at = -1;
   files.on_root([&] {
     if (start.state) require_same_physics(problem, *start.state, start.file);
@@ -116,8 +125,10 @@ Start find_start(const Request& request, const Problem& problem, const RunFiles&
   return start;
 }
 
-bool is_steady(const io::Run& run, std::int64_t step, std::optional<double> residual) {
-  return run.steady && step % residual_steps == 0 && residual && *residual < *run.steady;
+bool is_steady(const Problem& problem, std::int64_t step, std::optional<double> residual) {
+  const std::optional<double> steady = problem.setup.run.steady;
+  return steady && step % residual_steps == 0 && step - residual_steps >= problem.settled_step &&
+         residual && *residual < *steady;
 }
 
 }  // namespace lbm::solver

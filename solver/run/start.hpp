@@ -29,11 +29,11 @@ struct Start {
 };
 
 /// Collective. Changes nothing in the folder.
-Start find_start(const Request& request, const Problem& problem, const RunFiles& files,
-                 Console& console, const comm::World& world);
+Start find_start(const Request& request, Problem& problem, const RunFiles& files, Console& console,
+                 const comm::World& world);
 
 /// Whether a run with this residual ends at this step as steady.
-bool is_steady(const io::Run& run, std::int64_t step, std::optional<double> residual);
+bool is_steady(const Problem& problem, std::int64_t step, std::optional<double> residual);
 
 inline const std::string case_copy_name = "case.yaml";
 

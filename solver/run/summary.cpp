@@ -52,6 +52,14 @@ void record_failure(Summary& summary, const std::string& message) {
   }
 }
 
+std::vector<std::string> recorded_warnings(const std::filesystem::path& file) {
+  try {
+    return nlohmann::ordered_json::parse(io::file_content(file).value_or("")).at("warnings");
+  } catch (const nlohmann::json::exception&) {
+    return {};
+  }
+}
+
 std::optional<std::int64_t> completed_step(const std::filesystem::path& file) {
   try {
     const auto json = nlohmann::ordered_json::parse(io::file_content(file).value_or(""));

@@ -57,4 +57,7 @@ std::optional<std::int64_t> completed_step(const std::filesystem::path& file);
 
 inline const std::string summary_name = "summary.json";
 
+/// Those of a summary file; none if it cannot be read.
+std::vector<std::string> recorded_warnings(const std::filesystem::path& file);
+
 }  // namespace lbm::solver

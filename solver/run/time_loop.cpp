@@ -6,15 +6,15 @@
 #include <cmath>
 
 #include "solver/observers/timetable.hpp"
+#include "solver/run/audit.hpp"
 #include "solver/run/divergence.hpp"
-#include "solver/run/plan.hpp"
 #include "solver/run/signals.hpp"
 
 namespace lbm::solver {
 namespace {
 
 /// The state is checked this often even if nothing else looks at it. Divides residual_steps.
-constexpr std::int64_t steps_between_checks = 200;
+constexpr std::int64_t steps_between_checks = Audit::interval;
 
 /// After SIGTERM, mpirun leaves its ranks one second.
 constexpr double batch_seconds = 0.1;
@@ -23,15 +23,16 @@ constexpr double batch_seconds = 0.1;
 class TimeLoop {
  public:
   TimeLoop(const RunView& run, const std::vector<Observer>& observers, Summary& summary,
-           Console& console)
-      : run_(run), observers_(observers), summary_(summary), console_(console) {
+           Console& console, std::int64_t origin)
+      : run_(run),
+        observers_(observers),
+        summary_(summary),
+        console_(console),
+        audit_(run, origin) {
     now_ = began_at_ = agreed_seconds();
     for (const Observer& observer : observers) {
       timetables_.emplace_back(observer.schedule, run.problem.units.time).mark_done(now_);
     }
-    const double expected =
-        run.setup().method.max_velocity.value_or(0) / run.problem.units.velocity();
-    warned_of_speed_ = speed_doubt(run.problem, expected).has_value();
   }
 
   void run(const Start& start) {
@@ -75,7 +76,7 @@ class TimeLoop {
   void visit(bool seen_before) {
     const std::int64_t step = run_.step();
     const bool first = step == summary_.first_step;
-    const bool steady = is_steady(run_.setup().run, step, run_.gauges.settled_residual());
+    const bool steady = is_steady(run_.problem, step, run_.gauges.settled_residual());
     const bool complete = steady || step >= run_.problem.last_step;
     const std::string stop = complete || first ? "" : reason_to_stop();
     update_summary();
@@ -94,6 +95,11 @@ class TimeLoop {
       check = check || (wanted && kind > Observer::Kind::rows);
     }
     if (check && !is_sound()) return;
+    if (complete) {
+      audit_.check(steady ? Audit::Moment::steady_end : Audit::Moment::end);
+    } else if (step % Audit::interval == 0) {
+      audit_.check(Audit::Moment::running);
+    }
     for (const std::size_t index : due) observe(index);
 
     update_summary();
@@ -116,24 +122,7 @@ class TimeLoop {
       return false;
     }
     sound_step_ = run_.step();
-    if (const auto doubt = speed_doubt(run_.problem, totals.max_speed);
-        doubt && !warned_of_speed_) {
-      console_.warn(fmt::format("{} The flow reached it by step {}.", *doubt, run_.step()));
-      warned_of_speed_ = true;
-    }
-    doubt_density(totals.density_excess / static_cast<double>(run_.walls.fluid_cells));
     return true;
-  }
-
-  void doubt_density(double mean_excess) {
-    if (warned_of_density_ || !(std::abs(mean_excess) > 0.05)) return;
-    warned_of_density_ = true;
-    console_.warn(
-        fmt::format("by step {} the mean density is {:+.0f}% from the fluid's, which is an error "
-                    "of that order. "
-                    "Check that each inlet has an outlet and that walls only slide; if so, shorten "
-                    "the time step.",
-                    run_.step(), 100 * mean_excess));
   }
 
   void observe(std::size_t index) {
@@ -152,6 +141,8 @@ class TimeLoop {
 
   void update_summary() {
     summary_.steps = run_.step();
+    if (summary_.warnings.size() != console_.warnings().size())
+      summary_.warnings = console_.warnings();
     summary_.residual = run_.gauges.settled_residual();
     summary_.step_seconds = std::max(now_, summary_.clock.seconds()) - began_at_ -
                             summary_.output_seconds - summary_.checkpoint_seconds;
@@ -187,12 +178,11 @@ class TimeLoop {
   const std::vector<Observer>& observers_;
   Summary& summary_;
   Console& console_;
+  Audit audit_;
   std::vector<Timetable> timetables_;
   std::int64_t batch_ = 1;
   std::int64_t sound_step_ = 0;
   bool began_anew_ = false;
-  bool warned_of_speed_ = false;
-  bool warned_of_density_ = false;
   double now_ = 0;
   double began_at_ = 0;
   double paced_from_ = 0;
@@ -204,7 +194,7 @@ class TimeLoop {
 
 void run_time_loop(const RunView& run, const std::vector<Observer>& observers, const Start& start,
                    Summary& summary, Console& console) {
-  TimeLoop(run, observers, summary, console).run(start);
+  TimeLoop(run, observers, summary, console, start.resumes ? 0 : run.step()).run(start);
 }
 
 }  // namespace lbm::solver

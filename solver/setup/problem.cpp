@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "comm/failure.hpp"
+#include "io/case/read_case.hpp"
+#include "solver/setup/flow_rates.hpp"
 #include "solver/setup/scalar_range.hpp"
 
 namespace lbm::solver {
@@ -30,19 +33,23 @@ std::vector<codegen::Sponge> sponges_of(const io::Case& setup) {
   return sponges;
 }
 
-codegen::FlowPhysics flow_of(const io::Case& setup, const Units& units) {
+codegen::FlowPhysics flow_of(const io::Case& setup, const Units& units, const Drive& drive) {
   const io::Method& method = setup.method;
   codegen::FlowPhysics flow{method.lattice, method.collision};
   flow.relaxation_time =
       method.relaxation_time.value_or(0.5 + 3 * setup.fluid->viscosity / units.diffusivity());
   for (int axis = 0; axis < 3; ++axis) {
-    flow.acceleration[axis] = setup.fluid->acceleration[axis]({}) / units.acceleration();
+    const io::Formula& acceleration = setup.fluid->acceleration[axis];
+    flow.acceleration_varies[axis] = !acceleration.is_constant();
+    if (acceleration.is_constant())
+      flow.acceleration[axis] = acceleration({}) / units.acceleration();
   }
+  flow.has_time_factor = !setup.fluid->time_factor.is_one();
   if (method.turbulence) {
     flow.smagorinsky = method.turbulence->constant;
     flow.turbulent_prandtl = method.turbulence->prandtl;
   }
-  if (method.max_velocity) flow.speed = *method.max_velocity / units.velocity();
+  if (drive.expected_speed > 0) flow.speed = drive.expected_speed / units.velocity();
   flow.sponges = sponges_of(setup);
   return flow;
 }
@@ -97,18 +104,95 @@ std::int64_t last_step_of(const io::Case& setup, const Units& units) {
                   setup.place_of("run.time"), steps, units.time));
 }
 
+/// Whether inertia plays no part within a cell.
+bool creeps(const Problem& problem) {
+  const Drive& drive = problem.drive;
+  if (drive.expected_speed > 0)
+    return problem.cell_reynolds() <= creeping_limit(problem.setup) * (1 + 1e-9);
+  // Pores are far narrower than the domain, so the estimate below would be far too high for them.
+  const io::Case& setup = problem.setup;
+  if (!setup.bodies.empty() && problem.physics.flow->relaxation_time >= 0.53) return true;
+  double speed = 0.1 * problem.units.velocity();
+  const double push =
+      drive.acceleration + drive.pressure_difference / (setup.fluid->density * drive.length);
+  if (push > 0 && drive.friction > 0) speed = std::min(speed, 1.5 * push / drive.friction);
+  return speed * problem.units.length <= setup.fluid->viscosity;
+}
+
+/// 3/16 is the most accurate at walls. As the relaxation time nears 1/2 it hardly relaxes the odd
+/// moments, so from a cell Reynolds number of 3 it gives way to a fixed ratio of the two rates.
+double stable_magic(const Problem& problem) {
+  const double reynolds = problem.cell_reynolds();
+  const double fading = reynolds > 0 ? codegen::creeping_magic * std::pow(3 / reynolds, 4) : 0;
+  const double by_ratio = 16 * std::pow(problem.physics.flow->relaxation_time - 0.5, 2);
+  return std::min(codegen::creeping_magic, std::max(fading, by_ratio));
+}
+
+/// Only 3/16 with the central rule makes a flow independent of the relaxation time, but that rule
+/// leaves oscillations from cell to cell undamped.
+void choose_rules(Problem& problem, const Inheritance& inherited) {
+  codegen::FlowPhysics& flow = *problem.physics.flow;
+  if (flow.collision != "trt") return;
+  const bool is_creeping = creeps(problem);
+  flow.magic = problem.setup.method.magic.value_or(
+      inherited.magic.value_or(is_creeping ? codegen::creeping_magic : stable_magic(problem)));
+  problem.has_central_walls = inherited.has_central_walls.value_or(is_creeping);
+}
+
+double own_pressure_level(const io::Case& setup, const Drive& drive, const Units& units) {
+  const io::Range& initial = setup.initial.pressures;
+  const double level =
+      drive.outlet_pressure.value_or(std::clamp(0.0, initial.lowest, initial.highest));
+  return std::abs(level) > 0.01 * units.pressure() ? level : 0;
+}
+
+/// A pressure that the case leaves open is that level.
+void settle_pressure_level(io::Case& setup, const Drive& drive, const Inheritance& inherited,
+                           Units& units) {
+  units.pressure_level = setup.reference.pressure.value_or(
+      inherited.pressure_level.value_or(own_pressure_level(setup, drive, units)));
+  units.force_level = setup.reference.pressure.value_or(inherited.force_level.value_or(0));
+  if (!setup.initial.sets_pressure) {
+    setup.initial.pressure = units.pressure_level;
+    io::settle_default(setup, "initial", "pressure", units.pressure_level);
+  }
+  for (io::Boundary* boundary : io::boundaries_of(setup)) {
+    if (boundary->type == io::Boundary::Type::outflow && !drive.outlet_pressure) {
+      boundary->pressure = units.pressure_level;
+    }
+  }
+}
+
 }  // namespace
 
-Problem make_problem(io::Case setup, int ranks) {
-  const Units units = units_of(setup);
-  codegen::Physics physics{.dimensions = units.dimensions};
-  if (setup.fluid) physics.flow = flow_of(setup, units);
-  for (std::size_t i = 0; i < setup.scalars.size(); ++i) {
-    physics.scalars.push_back(scalar_of(setup, units, i));
+Problem make_problem(io::Case given, int ranks, const Inheritance& inherited) {
+  Problem problem{.setup = std::move(given)};
+  io::Case& setup = problem.setup;
+  Units& units = problem.units;
+  shape_flow_rates(setup);
+  const double end = setup.run.time.value_or(static_cast<double>(setup.run.steps.value_or(0)) *
+                                             inherited.time_step.value_or(usual_time_step(setup)));
+  problem.drive = drive_of(setup, end);
+  problem.step_limits = step_limits(setup, problem.drive, end);
+  units = {.dimensions = setup.domain.dimensions,
+           .length = setup.domain.spacing,
+           .time = settle_time_step(setup, problem.step_limits, inherited.time_step)};
+  problem.physics.dimensions = units.dimensions;
+  if (setup.fluid) {
+    units.density = setup.fluid->density;
+    settle_pressure_level(setup, problem.drive, inherited, units);
+    problem.physics.flow = flow_of(setup, units, problem.drive);
+    choose_rules(problem, inherited);
   }
-  const comm::Decomposition decomposition = decompose(setup, ranks);
-  const std::int64_t last_step = last_step_of(setup, units);
-  return {std::move(setup), units, std::move(physics), decomposition, last_step};
+  for (std::size_t i = 0; i < setup.scalars.size(); ++i) {
+    problem.physics.scalars.push_back(scalar_of(setup, units, i));
+  }
+  problem.decomposition = decompose(setup, ranks);
+  problem.last_step = last_step_of(setup, units);
+  if (setup.run.steady) {
+    problem.settled_step = std::llround(settling_time(setup, end, *setup.run.steady) / units.time);
+  }
+  return problem;
 }
 
 }  // namespace lbm::solver

@@ -1,13 +1,24 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "codegen/physics.hpp"
 #include "comm/decomposition.hpp"
 #include "io/case/case.hpp"
+#include "solver/setup/time_step.hpp"
 #include "solver/setup/units.hpp"
 
 namespace lbm::solver {
+
+/// What a checkpoint settles where the case does not.
+struct Inheritance {
+  std::optional<double> time_step;
+  std::optional<double> pressure_level;
+  std::optional<double> force_level;
+  std::optional<double> magic;
+  std::optional<bool> has_central_walls;
+};
 
 /// A case in lattice units, cut into blocks. It is the same on every rank.
 struct Problem {
@@ -16,6 +27,21 @@ struct Problem {
   codegen::Physics physics;
   comm::Decomposition decomposition;
   std::int64_t last_step = 0;
+  Drive drive;
+  std::vector<StepLimit> step_limits;
+  bool has_central_walls = false;  ///< Ginzburg's rule on bodies, and not Bouzidi's.
+  std::int64_t settled_step = 0;   ///< With run.steady: from here on no time factor changes.
+
+  /// Whether a time factor goes on changing after the start-up.
+  bool drive_varies() const {
+    return std::ranges::any_of(
+        step_limits, [](const StepLimit& limit) { return limit.key.ends_with("time_factor"); });
+  }
+
+  /// The expected speed over the viscosity, for one cell; 0 if no speed is known.
+  double cell_reynolds() const {
+    return drive.expected_speed * units.length / setup.fluid->viscosity;
+  }
 
   /// The lattice whose links the geometry cuts: the flow's, or with no fluid the scalars'.
   const codegen::Lattice& link_lattice() const {
@@ -25,6 +51,6 @@ struct Problem {
 };
 
 /// Does not communicate. Throws InputError.
-Problem make_problem(io::Case setup, int ranks);
+Problem make_problem(io::Case given, int ranks, const Inheritance& inherited = {});
 
 }  // namespace lbm::solver

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "io/case/case.hpp"
-
 namespace lbm::solver {
 
 /// The size of each lattice unit in the case's units: multiply on the way out, divide on the way
@@ -11,6 +9,8 @@ struct Units {
   double length = 1;
   double time = 1;
   double density = 1;
+  double pressure_level = 0;  ///< What the rest density stands for.
+  double force_level = 0;     ///< The pressure that exerts no force.
 
   double velocity() const { return length / time; }
   double acceleration() const { return velocity() / time; }
@@ -24,9 +24,9 @@ struct Units {
 
   /// The gauge pressure of a unit excess of lattice density.
   double pressure() const { return density * velocity() * velocity() / 3; }
+  double density_excess(double at_pressure) const {
+    return (at_pressure - pressure_level) / pressure();
+  }
 };
-
-/// The time step follows from method.relaxation_time, or else from method.lattice_velocity.
-Units units_of(const io::Case& setup);
 
 }  // namespace lbm::solver

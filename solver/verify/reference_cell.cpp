@@ -186,7 +186,7 @@ double FlowCell::relaxation_time(const Tensor& stress, double density) const {
 /// With the force of Guo, Zheng & Shi 2002.
 void FlowCell::relax_populations(std::span<double> f, double excess, const Vector& velocity,
                                  const Vector& force, double tau) const {
-  const double odd_tau = is_trt_ ? partner_time(tau, codegen::flow_magic) : tau;
+  const double odd_tau = is_trt_ ? partner_time(tau, physics_.magic) : tau;
   std::array<double, 27> equilibrium{};
   set_equilibrium(equilibrium, excess, velocity);
   relax_two_times(stencil_, f, equilibrium, tau, odd_tau);

@@ -58,6 +58,7 @@ ReferenceSolver::ReferenceSolver(const Problem& problem, const Walls& walls,
   }
   world.together([&] {
     allocate();
+    if (flow_) force_factor_ = problem.setup.fluid->time_factor(0);
     for_each_fluid_cell(walls, world, [&](const comm::Index3& cell) { initialise(cell); });
   });
 }
@@ -105,7 +106,15 @@ double ReferenceSolver::scalar_value(const double* state, std::size_t scalar,
 
 reference::Vector ReferenceSolver::acceleration(const double* state, const comm::Index3& cell,
                                                 double source_share) const {
-  reference::Vector sum = problem_.physics.flow->acceleration;
+  const codegen::FlowPhysics& flow = *problem_.physics.flow;
+  reference::Vector sum = flow.acceleration;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (flow.acceleration_varies[axis]) {
+      sum[axis] = problem_.setup.fluid->acceleration[axis](problem_.setup.domain.centre_of(cell)) /
+                  problem_.units.acceleration();
+    }
+    sum[axis] *= force_factor_;
+  }
   for (std::size_t s = 0; s < sources_.size(); ++s) {
     const codegen::ScalarPhysics& scalar = problem_.physics.scalars[s];
     const double above_neutral = scalar_value(state, s, cell, source_share) - scalar.neutral;
@@ -137,7 +146,7 @@ void ReferenceSolver::initialise(const comm::Index3& cell) {
   const reference::Vector pull = acceleration(state_.data(), cell, -0.5);
   for (int axis = 0; axis < 3; ++axis) velocity[axis] += pull[axis] / 2;
   flow_->set_equilibrium(populations(state_.data(), fields_[0], cell),
-                         setup.initial.pressure(point) / units.pressure(), velocity);
+                         units.density_excess(setup.initial.pressure(point)), velocity);
 }
 
 void ReferenceSolver::exchange_ghosts() {
@@ -184,7 +193,8 @@ void ReferenceSolver::stream(const comm::Index3& cell) {
   }
 }
 
-void ReferenceSolver::apply(const Link& link, double time_factor, double repayment) {
+void ReferenceSolver::apply(const Link& link, double time_factor, double timed_density,
+                            double feedback) {
   const Field& field = fields_[link.lattice];
   const bool is_flow = flow_ && link.lattice == 0;
   const comm::Index3 cell = walls_.block.cell_at(link.cell);
@@ -194,8 +204,8 @@ void ReferenceSolver::apply(const Link& link, double time_factor, double repayme
   populations(next_.data(), field, cell)[back] =
       link.own * f[link.direction] +
       link.other * populations(state_.data(), field, beside)[link.source] + link.back * f[back] +
-      link.density * sum_of_populations(f) +
-      (is_flow ? link.value * time_factor + field.stencil.weights[link.direction] * repayment
+      link.density * (sum_of_populations(f) - timed_density) +
+      (is_flow ? link.value * time_factor + field.stencil.weights[link.direction] * feedback
                : link.value);
 }
 
@@ -241,17 +251,24 @@ void ReferenceSolver::collide(const comm::Index3& cell) {
   }
 }
 
-void ReferenceSolver::advance(const std::vector<double>& repayments) {
+void ReferenceSolver::advance(const std::vector<double>& feedback) {
   exchange_ghosts();
   world_.together([&] {
     const double time = (static_cast<double>(step_) + 0.5) * problem_.units.time;
     std::vector<double> time_factors;
+    std::vector<double> densities;
     for (const Surface& surface : walls_.surfaces) {
-      time_factors.push_back(surface.boundary.time_factor(time));
+      time_factors.push_back(surface.time_factor(step_, problem_.units.time));
+      densities.push_back(timed_density(problem_.units, surface.boundary, time));
+    }
+    if (flow_) {
+      force_factor_ =
+          problem_.setup.fluid->time_factor(static_cast<double>(step_ + 1) * problem_.units.time);
     }
     for_each_fluid_cell(walls_, world_, [&](const comm::Index3& cell) { stream(cell); });
     for (const Link& link : walls_.links) {
-      apply(link, time_factors[link.surface], repayments[link.surface]);
+      apply(link, time_factors[link.timed_surface], densities[link.timed_surface],
+            has_feedback(link, walls_.surfaces[link.surface]) ? feedback[link.surface] : 0);
     }
     for_each_fluid_cell(walls_, world_, [&](const comm::Index3& cell) { collide(cell); });
   });

@@ -19,8 +19,8 @@ class ReferenceSolver {
 
   static std::int64_t bytes_per_cell(const Problem& problem);
 
-  /// One step, with each surface's repayment: see Link. Collective.
-  void advance(const std::vector<double>& repayments);
+  /// One step, with each surface's feedback: see Link. Collective.
+  void advance(const std::vector<double>& feedback);
 
   /// A cell's values, as Simulation::read_cells gives them.
   std::vector<double> observe(const comm::Index3& cell) const;
@@ -55,7 +55,7 @@ class ReferenceSolver {
   void initialise(const comm::Index3& cell);
   void exchange_ghosts();
   void stream(const comm::Index3& cell);
-  void apply(const Link& link, double time_factor, double repayment);
+  void apply(const Link& link, double time_factor, double timed_density, double feedback);
   double absorb(const comm::Index3& cell, const reference::Conserved& flow,
                 reference::Vector& acceleration);
   void collide(const comm::Index3& cell);
@@ -72,6 +72,7 @@ class ReferenceSolver {
   std::vector<std::uint32_t> cuts_;           ///< Over the block.
   std::vector<std::vector<double>> sources_;  ///< Over the block, for the sources that vary.
   std::vector<SpongeLayer> sponges_;
+  double force_factor_ = 1;  ///< That of the newest state.
   std::int64_t step_ = 0;
 };
 

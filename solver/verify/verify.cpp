@@ -79,16 +79,15 @@ Verification verify(const Problem& problem, const Walls& walls, const Device& de
 Verification verify(Simulation& simulation, const Problem& problem, const Walls& walls,
                     const comm::World& world) {
   ReferenceSolver reference(problem, walls, world);
-  // Repayments change from step to step. Without them the device takes the steps as a run does.
-  const bool in_lockstep = std::any_of(walls.surfaces.begin(), walls.surfaces.end(),
-                                       [](const Surface& surface) { return surface.leaks; });
-  std::vector<double> repayments(walls.surfaces.size());
+  // Feedback changes from step to step. Without it the device takes the steps as a run does.
+  const bool in_lockstep = std::ranges::any_of(walls.surfaces, &Surface::has_feedback);
+  std::vector<double> feedback(walls.surfaces.size());
   for (std::int64_t step = 0; step < verified_steps; ++step) {
     if (in_lockstep) {
-      repayments = simulation.repayments();
+      feedback = simulation.feedback();
       simulation.advance(1);
     }
-    reference.advance(repayments);
+    reference.advance(feedback);
   }
   if (!in_lockstep) simulation.advance(verified_steps);
 

@@ -35,16 +35,6 @@ void read_time_table(const Entry& entry, TimeFactor::Source& source) {
   }
 }
 
-TimeFactor read_time_factor(const Entry& entry) {
-  TimeFactor::Source source{.place = entry.place()};
-  if (entry.node().kind == text::Node::Kind::map) {
-    read_time_table(entry, source);
-  } else {
-    source.formula = entry.formula(text::Variables::time);
-  }
-  return TimeFactor(std::make_shared<TimeFactor::Source>(std::move(source)));
-}
-
 std::vector<ScalarCondition> read_scalar_conditions(const Entry& boundary, const Case& setup,
                                                     bool open) {
   std::vector<ScalarCondition> conditions(setup.scalars.size());
@@ -73,7 +63,8 @@ std::vector<ScalarCondition> read_scalar_conditions(const Entry& boundary, const
 }
 
 Boundary::Type read_boundary_type(const Entry& entry, const Case& setup, bool on_face) {
-  if (setup.fluid && (entry.node().find("velocity") || entry.node().find("pressure"))) {
+  if (setup.fluid && (entry.node().find("velocity") || entry.node().find("flow_rate") ||
+                      entry.node().find("pressure"))) {
     entry.need("type", "say whether this is a wall, a velocity inlet or a pressure opening");
   }
   const Entry given = entry.get("type", "wall");
@@ -90,6 +81,19 @@ Boundary::Type read_boundary_type(const Entry& entry, const Case& setup, bool on
                " is for the domain's faces; on a body use wall, velocity or pressure");
   }
   return type;
+}
+
+void read_inflow(const Entry& entry, Boundary& boundary) {
+  const auto given = entry.one_of({"velocity", "flow_rate"});
+  if (!given || given->key() == "velocity") {
+    boundary.velocity =
+        entry.need("velocity", "give the inflow as a vector, or give flow_rate").vector_field();
+    entry.refuse("profile", "it shapes a flow_rate, and this inlet has a velocity");
+    return;
+  }
+  boundary.flow_rate = {given->number(),
+                        static_cast<FlowRate::Profile>(
+                            entry.get("profile", "uniform").choice({"uniform", "developed"}))};
 }
 
 double read_sponge(const Entry& sponge, const Domain& domain, int axis) {
@@ -155,8 +159,19 @@ Face read_face(const Entry& entry, const Case& setup, int face) {
 
 }  // namespace
 
+TimeFactor read_time_factor(const Entry& entry) {
+  TimeFactor::Source source{.place = entry.place()};
+  if (entry.node().kind == text::Node::Kind::map) {
+    read_time_table(entry, source);
+  } else {
+    source.formula = entry.formula(text::Variables::time);
+  }
+  return TimeFactor(std::make_shared<TimeFactor::Source>(std::move(source)));
+}
+
 Words boundary_keys() {
-  return {"type", "velocity", "pressure", "time_factor", "sponge", "scalars"};
+  return {"type",     "velocity",    "flow_rate", "profile",
+          "pressure", "time_factor", "sponge",    "scalars"};
 }
 
 Boundary read_boundary(const Entry& entry, const Case& setup, std::optional<int> face) {
@@ -170,12 +185,17 @@ Boundary read_boundary(const Entry& entry, const Case& setup, std::optional<int>
       boundary.type != Boundary::Type::velocity) {
     entry.refuse("time_factor", "no velocity or pressure is given for it to multiply");
   }
+  boundary.sets_pressure = entry.node().find("pressure") != nullptr;
   if (boundary.type == Boundary::Type::wall) {
     boundary.velocity = entry.get_vector("velocity").vector_field();
   } else if (boundary.type == Boundary::Type::velocity) {
-    boundary.velocity = entry.need("velocity", "give the inflow as a vector").vector_field();
+    read_inflow(entry, boundary);
   } else if (boundary.type == Boundary::Type::pressure) {
-    boundary.pressure = entry.get("pressure", 0.0).field();
+    boundary.pressure = entry.get("pressure", setup.reference.pressure.value_or(0)).field();
+  } else if (boundary.type == Boundary::Type::outflow) {
+    entry.refuse("time_factor", "an outflow holds only a steady mean; use type: pressure");
+    const auto pressure = entry.find("pressure");
+    boundary.pressure = pressure ? pressure->number() : setup.reference.pressure.value_or(0);
   }
   if (const auto factor = entry.find("time_factor"))
     boundary.time_factor = read_time_factor(*factor);

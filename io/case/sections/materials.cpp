@@ -22,7 +22,8 @@ Reference read_reference(const Entry& root) {
   Reference reference;
   const auto section = root.find("reference");
   if (!section) return reference;
-  section->allow({"velocity", "length", "area"});
+  section->allow({"velocity", "length", "area", "pressure"});
+  if (const auto pressure = section->find("pressure")) reference.pressure = pressure->number();
   if (const auto velocity = section->find("velocity")) reference.velocity = velocity->positive();
   if (const auto length = section->find("length")) reference.length = length->positive();
   if (const auto area = section->find("area")) {
@@ -75,16 +76,23 @@ void read_constants(const Entry& root) {
 void read_fluid(const Entry& root, Case& setup) {
   const auto fluid = root.find("fluid");
   if (!fluid) return;
-  fluid->allow({"viscosity", "reynolds", "density", "acceleration"});
+  fluid->allow({"viscosity", "reynolds", "density", "acceleration", "time_factor"});
   setup.reference = read_reference(root);
+  if (!fluid->node().find("acceleration")) {
+    fluid->refuse("time_factor", "no acceleration is given for it to multiply");
+  }
   setup.fluid =
       Fluid{read_viscosity(*fluid, setup.reference), fluid->get("density", 1.0).positive(),
             fluid->get_vector("acceleration").vector_field()};
+  if (const auto factor = fluid->find("time_factor")) {
+    setup.fluid->time_factor = read_time_factor(*factor);
+  }
 
   const Entry initial = root.section("initial");
   initial.allow({"velocity", "pressure"});
-  setup.initial = {initial.get_vector("velocity").vector_field(),
-                   initial.get("pressure", 0.0).field()};
+  setup.initial.sets_pressure = initial.node().find("pressure") != nullptr;
+  setup.initial.velocity = initial.get_vector("velocity").vector_field();
+  setup.initial.pressure = initial.get("pressure", setup.reference.pressure.value_or(0)).field();
 }
 
 void read_scalars(const Entry& root, Case& setup) {

@@ -70,22 +70,39 @@ double read_relaxation_time(const Entry& entry) {
   return value;
 }
 
+void read_magic(const Entry& section, Method& method) {
+  const auto magic = section.find("magic");
+  if (!magic || text::lower_case(magic->word()) == "auto") return;
+  if (method.collision != "trt") {
+    magic->fail("only trt has this parameter; remove it, or set method.collision: trt");
+  }
+  method.magic = magic->positive();
+}
+
 void read_time_step(const Entry& section, Case& setup) {
   Method& method = setup.method;
-  if (!section.node().find("max_velocity")) {
-    const double speed = std::max(setup.reference.velocity.value_or(0), prescribed_speed(setup));
-    if (speed > 0) section.get("max_velocity", speed);
+  double speed = std::max(setup.reference.velocity.value_or(0), setup.initial.fastest);
+  bool has_flow_rate = false;
+  for (const Boundary* boundary : boundaries_of(setup)) {
+    speed = std::max(speed, boundary->fastest);
+    has_flow_rate = has_flow_rate || (boundary->flow_rate && boundary->flow_rate->rate != 0);
   }
-  if (const auto speed = section.find("max_velocity")) method.max_velocity = speed->positive();
+  method.sets_max_velocity = section.node().find("max_velocity") != nullptr;
+  if (method.sets_max_velocity || speed > 0) {
+    method.max_velocity = section.get("max_velocity", speed).positive();
+  }
 
   const auto given = section.one_of({"lattice_velocity", "relaxation_time"});
   if (given && given->key() == "relaxation_time") {
     method.relaxation_time = read_relaxation_time(*given);
     return;
   }
-  section.need("max_velocity",
-               "the case prescribes no speed to set the time step by, so give the largest speed "
-               "that you expect, or method.relaxation_time");
+  // The speed of a flow rate is known only once the solver has measured its inlet.
+  if (!has_flow_rate) {
+    section.need("max_velocity",
+                 "the case prescribes no speed to set the time step by, so give the largest speed "
+                 "that you expect, or method.relaxation_time");
+  }
   const Entry velocity = section.get("lattice_velocity", method.lattice_velocity);
   method.lattice_velocity = velocity.positive();
   if (method.lattice_velocity >= 1 / std::sqrt(3.0)) {
@@ -100,9 +117,11 @@ void read_time_step(const Entry& section, Case& setup) {
 
 void read_method(const Entry& root, Case& setup) {
   const Entry section = root.section("method");
-  section.allow({"lattice", "collision", "precision", "storage", "lattice_velocity",
+  section.allow({"lattice", "collision", "magic", "precision", "storage", "lattice_velocity",
                  "relaxation_time", "max_velocity", "turbulence"});
   Method& method = setup.method;
+  method.sets_time_step =
+      section.node().find("lattice_velocity") || section.node().find("relaxation_time");
   method.precision = static_cast<codegen::Precision>(
       section.get("precision", "single")
           .choice({codegen::precision_names.begin(), codegen::precision_names.end()}));
@@ -114,6 +133,7 @@ void read_method(const Entry& root, Case& setup) {
     return;
   }
   read_flow_model(section, setup.domain.dimensions, method);
+  read_magic(section, method);
   method.turbulence = read_turbulence(section, !setup.scalars.empty());
   read_time_step(section, setup);
 }

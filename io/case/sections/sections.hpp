@@ -16,6 +16,10 @@ void read_fluid(const Entry& root, Case& setup);
 void read_scalars(const Entry& root, Case& setup);
 void read_faces(const Entry& root, Case& setup);
 void read_bodies(const Entry& root, Case& setup);
+
+/// Finds the largest speeds and forces and the ranges of pressure, from a fixed sample.
+void sample_drives(Case& setup);
+
 void read_method(const Entry& root, Case& setup);
 void read_run(const Entry& root, Case& setup);
 void read_output(const Entry& root, Case& setup);
@@ -35,7 +39,7 @@ void claim_flux_name(const Entry& entry, const std::string& name, const std::str
 /// The first patch whose `where` holds at the point.
 std::size_t patch_index_at(const Face& face, const Vector3& point);
 
-/// The largest speed in the initial field and on the faces and bodies, from a fixed sample.
-double prescribed_speed(const Case& setup);
+/// A formula of t, or a table.
+TimeFactor read_time_factor(const Entry& entry);
 
 }  // namespace lbm::io::sections

@@ -175,6 +175,29 @@ bool is_beyond_a_face(const Domain& domain, const Vector3& point) {
   return false;
 }
 
+/// Over the points that a cell may take its value from; 0 if there are none.
+Range range_of(const std::function<double(const Vector3&)>& value_at, const Case& setup,
+               const Sampler& sample) {
+  std::optional<Range> range;
+  sample([&](const Vector3& point) {
+    const double value = value_at(point);
+    const bool is_new = !range || value < range->lowest || value > range->highest;
+    if (!std::isfinite(value) || !is_new || is_beyond_a_face(setup.domain, point)) return;
+    if (std::any_of(setup.bodies.begin(), setup.bodies.end(),
+                    [&](const Body& body) { return is_buried(body, setup.domain, point); })) {
+      return;
+    }
+    range = range ? Range{std::min(range->lowest, value), std::max(range->highest, value)}
+                  : Range{value, value};
+  });
+  return range.value_or(Range{});
+}
+
+Range range_of_formula(const Formula& formula, const Case& setup, const Sampler& sample) {
+  if (formula.is_constant()) return {formula({}), formula({})};
+  return range_of([&](const Vector3& point) { return formula.unchecked(point); }, setup, sample);
+}
+
 double fastest_of(const VectorFormula& velocity, const Case& setup, const Sampler& sample) {
   const auto speed_at = [&](const Vector3& point) {
     return std::hypot(std::hypot(velocity[0].unchecked(point), velocity[1].unchecked(point)),
@@ -183,31 +206,35 @@ double fastest_of(const VectorFormula& velocity, const Case& setup, const Sample
   if (std::all_of(velocity.begin(), velocity.end(), std::mem_fn(&Formula::is_constant))) {
     return speed_at({});
   }
-  double fastest = 0;
-  sample([&](const Vector3& point) {
-    const double speed = speed_at(point);
-    if (!std::isfinite(speed) || speed <= fastest || is_beyond_a_face(setup.domain, point)) return;
-    if (std::none_of(setup.bodies.begin(), setup.bodies.end(),
-                     [&](const Body& body) { return is_buried(body, setup.domain, point); })) {
-      fastest = speed;
-    }
-  });
+  const double fastest = range_of(speed_at, setup, sample).highest;
   // Twelve digits, so that the time step does not hang on the last bit of a sine.
   return text::to_number(fmt::format("{:.12g}", fastest)).value_or(fastest);
 }
 
+/// For a boundary or the initial state.
+template <typename Flow>
+void sample_flow(Flow& flow, const Case& setup, const Sampler& sample) {
+  flow.fastest = fastest_of(flow.velocity, setup, sample);
+  flow.pressures = range_of_formula(flow.pressure, setup, sample);
+}
+
 }  // namespace
 
-double prescribed_speed(const Case& setup) {
+void sample_drives(Case& setup) {
+  if (!setup.fluid) return;
   const Cuboid bounds = bounds_of_domain(setup.domain);
-  double fastest = fastest_of(setup.initial.velocity, setup,
-                              [&](const PointVisitor& visit) { sample_box(bounds, visit); });
+  const Sampler everywhere = [&](const PointVisitor& visit) { sample_box(bounds, visit); };
+  sample_flow(setup.initial, setup, everywhere);
+  for (int axis = 0; axis < 3; ++axis) {
+    const Range range = range_of_formula(setup.fluid->acceleration[axis], setup, everywhere);
+    setup.fluid->largest_acceleration[axis] = std::max(-range.lowest, range.highest);
+  }
   for (int face = 0; face < 6; ++face) {
-    const Face& patches = setup.faces[face];
+    Face& patches = setup.faces[face];
     // Each point finds its patch once, when the first formula asks.
     std::vector<std::vector<Vector3>> points_of_patch;
     for (std::size_t i = 0; i < patches.size(); ++i) {
-      const auto sample = [&](const PointVisitor& visit) {
+      sample_flow(patches[i].boundary, setup, [&](const PointVisitor& visit) {
         if (points_of_patch.empty()) {
           points_of_patch.resize(patches.size());
           sample_box(side_of(bounds, face), [&](const Vector3& point) {
@@ -215,17 +242,13 @@ double prescribed_speed(const Case& setup) {
           });
         }
         for (const Vector3& point : points_of_patch[i]) visit(point);
-      };
-      fastest = std::max(fastest, fastest_of(patches[i].boundary.velocity, setup, sample));
+      });
     }
   }
-  for (const Body& body : setup.bodies) {
-    const auto sample = [&](const PointVisitor& visit) {
-      sample_surface(body, setup.domain, visit);
-    };
-    fastest = std::max(fastest, fastest_of(body.boundary.velocity, setup, sample));
+  for (Body& body : setup.bodies) {
+    sample_flow(body.boundary, setup,
+                [&](const PointVisitor& visit) { sample_surface(body, setup.domain, visit); });
   }
-  return fastest;
 }
 
 }  // namespace lbm::io::sections

@@ -1,0 +1,127 @@
+#include "solver/engine/surface_feedback.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "codegen/kernel/kernel_spec.hpp"
+
+namespace lbm::solver {
+namespace {
+
+constexpr std::int64_t longest_stretch = codegen::KernelSpec::timed_steps;
+
+constexpr double least_leak_gain = 1.0 / 16;
+
+}  // namespace
+
+SurfaceFeedback::SurfaceFeedback(const Problem& problem, const Walls& walls,
+                                 const comm::World& world, std::int64_t step)
+    : outflows_(walls.surfaces.size()),
+      readings_(walls.surfaces.size()),
+      readings_when_settled_(walls.surfaces.size()),
+      amounts_(walls.surfaces.size()),
+      gains_(walls.surfaces.size(), 1),
+      envelopes_(walls.surfaces.size()),
+      settled_step_(step) {
+  std::vector<comm::ExactSum> sums(walls.surfaces.size());
+  const codegen::Lattice& lattice = problem.link_lattice();
+  for (const Link& link : walls.links) {
+    if (link.lattice == 0 && has_feedback(link, walls.surfaces[link.surface])) {
+      sums[link.surface].add(lattice.weights[link.direction]);
+    }
+  }
+  world.sum(sums);
+  double outflow_area = 0;
+  double length = 0;
+  for (std::size_t index = 0; index < sums.size(); ++index) {
+    const Surface& surface = walls.surfaces[index];
+    weights_.push_back(sums[index].value());
+    if (surface.boundary.type != io::Boundary::Type::outflow || weights_.back() == 0) continue;
+    outflows_[index] = outflow_of(problem, surface.face.value(), surface.boundary);
+    outflow_area += 6 * weights_.back();
+    length = std::max<double>(length, problem.setup.domain.cells[*surface.face / 2]);
+  }
+  if (outflow_area == 0) return;
+  // Feedback must be slower than the sound that empties the fluid through the outflows. These
+  // multiples settle soonest behind a pressure opening and behind an inlet.
+  length = std::max(length, static_cast<double>(walls.fluid_cells) / outflow_area);
+  outflow_steps_ =
+      (problem.drive.is_pressure_driven() ? 2 : 5) * (std::sqrt(3.0) * length + longest_stretch);
+}
+
+std::int64_t SurfaceFeedback::next_settlement(std::int64_t step) {
+  if (step >= longest_stretch) return (step / longest_stretch + 1) * longest_stretch;
+  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(step) + 1));
+}
+
+bool SurfaceFeedback::is_needed() const {
+  return std::ranges::any_of(weights_, [](double weight) { return weight > 0; });
+}
+
+void SurfaceFeedback::record(std::span<const comm::ExactSum> readings) {
+  for (std::size_t surface = 0; surface < readings.size(); ++surface)
+    readings_[surface] += readings[surface];
+}
+
+// A leak may swing with the sound in the fluid, and a prompt answer that comes a stretch late then
+// feeds that sound. So each time that what is left of a leak grows, the answer gets slower.
+void SurfaceFeedback::calm_down(std::size_t surface, double rate, std::int64_t step) {
+  double& envelope = envelopes_[surface];
+  if (step > longest_stretch && std::abs(rate) > envelope) {
+    gains_[surface] = std::max(gains_[surface] / 2, least_leak_gain);
+  }
+  envelope = std::max(std::abs(rate), 0.9 * envelope);
+}
+
+void SurfaceFeedback::settle(std::int64_t step) {
+  const auto steps_past = static_cast<double>(step - settled_step_);
+  const auto steps_ahead = static_cast<double>(next_settlement(step) - step);
+  for (std::size_t surface = 0; surface < weights_.size(); ++surface) {
+    if (weights_[surface] == 0) continue;
+    const double total = readings_[surface].value() / weights_[surface];
+    const double rate = (total - readings_when_settled_[surface] / weights_[surface]) / steps_past;
+    if (const std::optional<Outflow>& outflow = outflows_[surface]) {
+      const double error = outflow->density_on_face(rate, amounts_[surface]) - outflow->density;
+      amounts_[surface] -= outflow->pull * error * steps_past / outflow_steps_;
+      readings_[surface] = {};
+    } else {
+      calm_down(surface, rate, step);
+      // From making up for all within one stretch, to a slow and critically damped return.
+      const double gain = gains_[surface];
+      amounts_[surface] -= gain * (rate + gain * (1 + 3 * gain) / 4 * total / steps_ahead);
+    }
+    readings_when_settled_[surface] = readings_[surface].value();
+  }
+  settled_step_ = step;
+}
+
+void SurfaceFeedback::save(io::Snapshot& snapshot) const {
+  if (!is_needed()) return;
+  // A normalised limb is below 2^53, so a double holds it exactly.
+  std::vector<double>& limbs = snapshot.numbers["leak_gained"];
+  for (const comm::ExactSum& sum : readings_)
+    limbs.insert(limbs.end(), sum.limbs.begin(), sum.limbs.end());
+  snapshot.numbers["leak_gained_when_settled"] = readings_when_settled_;
+  snapshot.numbers["leak_repayments"] = amounts_;
+  snapshot.numbers["leak_gains"] = gains_;
+  snapshot.numbers["leak_envelopes"] = envelopes_;
+  snapshot.numbers["leak_settled_step"] = {static_cast<double>(settled_step_)};
+}
+
+void SurfaceFeedback::restore(const io::Snapshot& snapshot) {
+  const auto found = snapshot.numbers.find("leak_gained");
+  if (found == snapshot.numbers.end()) return;
+  std::size_t next = 0;
+  for (comm::ExactSum& sum : readings_) {
+    for (std::int64_t& limb : sum.limbs) limb = static_cast<std::int64_t>(found->second.at(next++));
+  }
+  readings_when_settled_ = snapshot.numbers.at("leak_gained_when_settled");
+  amounts_ = snapshot.numbers.at("leak_repayments");
+  settled_step_ = static_cast<std::int64_t>(snapshot.numbers.at("leak_settled_step").at(0));
+  if (!snapshot.numbers.contains("leak_gains")) return;
+  gains_ = snapshot.numbers.at("leak_gains");
+  envelopes_ = snapshot.numbers.at("leak_envelopes");
+}
+
+}  // namespace lbm::solver

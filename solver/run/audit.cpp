@@ -1,0 +1,188 @@
+#include "solver/run/audit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "solver/run/divergence.hpp"
+#include "solver/run/doubts.hpp"
+#include "solver/run/extremes.hpp"
+
+namespace lbm::solver {
+namespace {
+
+constexpr double doubted_density = 0.03;
+constexpr double doubted_oscillation = 0.05;  ///< Of the largest speed.
+
+/// Whether only walls and the initial flow move the fluid, which then cannot outrun them by much.
+bool is_only_dragged(const Problem& problem) {
+  const Drive& drive = problem.drive;
+  const io::Range& pressures = problem.setup.initial.pressures;
+  return drive.prescribed_speed > 0 && !drive.has_inlet && !drive.has_outlet &&
+         drive.acceleration == 0 && pressures.lowest == pressures.highest &&
+         std::ranges::none_of(problem.setup.scalars,
+                              [](const io::Scalar& scalar) { return scalar.buoyancy.has_value(); });
+}
+
+}  // namespace
+
+Audit::Audit(const RunView& run, std::int64_t origin)
+    : run_(run),
+      origin_(origin),
+      sound_period_(7 * std::ranges::max(run.setup().domain.cells)),
+      next_oscillation_check_(run.step() + 1000) {
+  const double expected = run.problem.drive.expected_speed / run.problem.units.velocity();
+  warned_of_mach_ = speed_doubt(run.problem, expected).has_value();
+}
+
+void Audit::warn(const std::string& text) const {
+  run_.warn(fmt::format("{}{} {}", prefix, run_.step(), text));
+}
+
+void Audit::check(Moment moment) {
+  if (!run_.setup().fluid) return;
+  check_speed(moment);
+  check_density(moment);
+  check_oscillation(moment);
+  const Drive& drive = run_.problem.drive;
+  if (!drive.has_outlet || (!drive.has_inlet && drive.pressure_difference == 0)) return;
+  if (moment == Moment::steady_end) passage_ = {};
+  const bool is_late = 4 * (run_.step() - origin_) >= 3 * (run_.problem.last_step - origin_);
+  if (is_late || moment == Moment::steady_end) sample_passage();
+  if (moment != Moment::running) judge_passage(moment);
+}
+
+void Audit::check_speed(Moment moment) {
+  const Problem& problem = run_.problem;
+  const double speed = run_.gauges.totals().max_speed;
+  const auto place = [&] {
+    return cell_in_words(run_.setup().domain, find_extremes(run_).speed.cell);
+  };
+  // A pulse that meets its own echo doubles.
+  const double lasting = is_starting_up() && moment == Moment::running ? speed / 2 : speed;
+  if (!warned_of_mach_ && speed_doubt(problem, lasting)) {
+    warned_of_mach_ = true;
+    warn(fmt::format("the flow is too fast in {}. {}", place(), *speed_doubt(problem, speed)));
+  }
+  if (warned_of_speed_) return;
+  const double unit = problem.units.velocity();
+  const double excess = lasting * unit / problem.drive.prescribed_speed;
+  if (is_only_dragged(problem) && excess > 2) {
+    warned_of_speed_ = true;
+    warn(fmt::format(
+        "the speed is {:.3g} in {}, far above the {:.3g} that drives the flow, so it "
+        "is probably unstable there. {}",
+        speed * unit, place(), problem.drive.prescribed_speed, stability_remedy(problem)));
+    return;
+  }
+  const double cell_reynolds =
+      lasting * unit * problem.units.length / run_.setup().fluid->viscosity;
+  const double trusted = trusted_cell_reynolds(problem);
+  if (cell_reynolds < 3 * problem.cell_reynolds() || cell_reynolds < trusted ||
+      problem.cell_reynolds() > trusted) {
+    return;
+  }
+  warned_of_speed_ = true;
+  warn(fmt::format(
+      "the speed is {:.3g} in {}, far above what the case led to expect. A cell's Reynolds number "
+      "there is {:.3g}, and this method is trusted up to {}. Set method.max_velocity: {:.2g} in a "
+      "new run, and heed its warnings.",
+      speed * unit, place(), cell_reynolds * speed / lasting, trusted, speed * unit));
+}
+
+void Audit::check_density(Moment moment) {
+  const Problem& problem = run_.problem;
+  const double mean =
+      run_.gauges.totals().density_excess / static_cast<double>(run_.walls.fluid_cells);
+  const bool swung = mean * last_density_ < 0;
+  last_density_ = mean;
+  if (swung || std::abs(mean) < doubted_density) density_off_since_.reset();
+  if (warned_of_density_ || std::abs(mean) < doubted_density) return;
+  if (!density_off_since_) density_off_since_ = run_.step();
+  // Sound changes the mean density only by way of an outlet.
+  const double loudest = 0.05 + 4 * std::sqrt(3.0) * problem.physics.flow->speed;
+  const bool stays = !problem.drive.has_outlet || moment == Moment::steady_end ||
+                     std::abs(mean) > loudest ||
+                     run_.step() - *density_off_since_ >= 4 * sound_period_;
+  if (!stays) return;
+  warned_of_density_ = true;
+  warn(fmt::format(
+      "the mean density stays {:+.1f}% from the fluid's, which is an error of that order; it is "
+      "farthest off in {}. Check that each inlet has an outlet and that walls only slide; if so, "
+      "{}",
+      100 * mean, cell_in_words(run_.setup().domain, find_extremes(run_).density.cell),
+      shorter_step_remedy(problem, problem.units.time * std::sqrt(0.005 / std::abs(mean)))));
+}
+
+void Audit::check_oscillation(Moment moment) {
+  const std::int64_t step = run_.step();
+  const bool is_due =
+      step >= next_oscillation_check_ || (moment != Moment::running && step - origin_ >= 1000);
+  if (warned_of_oscillation_ || !is_due) return;
+  next_oscillation_check_ = step + std::max<std::int64_t>(1000, (step - origin_) / 4);
+  const Extreme oscillation = find_extremes(run_).oscillation;
+  // A flow that has come to rest is left with rounding.
+  const double scale =
+      std::max({run_.gauges.totals().max_speed, 1e-9,
+                run_.problem.drive.expected_speed / run_.problem.units.velocity()});
+  const bool oscillates = oscillation.size > doubted_oscillation * scale;
+  if (oscillates && (moment != Moment::running || (oscillated_ && !is_starting_up()))) {
+    warned_of_oscillation_ = true;
+    warn(fmt::format(
+        "the velocity oscillates from cell to cell by {:.0f}% of the largest speed in {}, so the "
+        "flow and the forces near there are not to be trusted. {}",
+        100 * oscillation.size / scale, cell_in_words(run_.setup().domain, oscillation.cell),
+        stability_remedy(run_.problem)));
+  }
+  oscillated_ = oscillates;
+}
+
+void Audit::sample_passage() {
+  const std::vector<SurfaceTotals> totals = run_.simulation.surface_totals();
+  double in = 0;
+  double out = 0;
+  for (std::size_t surface = 0; surface < totals.size(); ++surface) {
+    if (!run_.walls.surfaces[surface].boundary.is_open()) continue;
+    (totals[surface].mass > 0 ? in : out) += std::abs(totals[surface].mass);
+    if (totals[surface].mass > totals[passage_.widest_inlet].mass) passage_.widest_inlet = surface;
+  }
+  ++passage_.samples;
+  passage_.net_sum += in - out;
+  passage_.gross_sum += std::max(in, out);
+  passage_.largest_net = std::max(passage_.largest_net, std::abs(in - out));
+  passage_.largest_gross = std::max({passage_.largest_gross, in, out});
+}
+
+void Audit::judge_passage(Moment moment) const {
+  const Problem& problem = run_.problem;
+  const std::int64_t periods = (run_.step() - origin_) / sound_period_;
+  if (moment != Moment::steady_end && (periods < 20 || passage_.samples < 5)) return;
+  // A drive that has been turned off leaves nothing to compare with.
+  const double cells_across =
+      static_cast<double>(run_.walls.fluid_cells) * 7 / static_cast<double>(sound_period_);
+  if (problem.drive.has_inlet &&
+      passage_.largest_gross < 1e-4 * cells_across * problem.physics.flow->speed)
+    return;
+  const std::string place =
+      run_.setup().place_of(io::boundary_paths(run_.setup()).at(passage_.widest_inlet));
+  const double kept = passage_.net_sum / passage_.gross_sum;
+  const double swing = passage_.largest_net / passage_.largest_gross;
+  if (std::abs(kept) > 0.03 && std::abs(kept) > swing / 2) {
+    warn(fmt::format(
+        "the outflow is still {:.0f}% {} the inflow at {}, so the fluid is {}. Check that all of "
+        "each inlet has a way out, and run for longer.",
+        100 * std::abs(kept), kept > 0 ? "below" : "above", place,
+        kept > 0 ? "being compressed" : "expanding"));
+  } else if (swing > (problem.drive_varies() ? 0.05 : 0.1)) {
+    warn(fmt::format(
+        "sound still rings: the outflow differs from the inflow at {} by up to {:.0f}%. Start "
+        "gently with a time_factor, and give the outlet a sponge{}",
+        place, 100 * swing,
+        problem.drive_varies()
+            ? "; or " + shorter_step_remedy(problem, problem.units.time * 0.02 / swing)
+            : " or make it an outflow."));
+  }
+}
+
+}  // namespace lbm::solver

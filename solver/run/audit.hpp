@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "solver/observers/observer.hpp"
+
+namespace lbm::solver {
+
+/// Watches the running flow for what an incompressible one would not do, and warns once of each.
+/// The sound that a sudden start makes is given time to pass.
+class Audit {
+ public:
+  static constexpr std::int64_t interval = 200;
+  static constexpr std::string_view prefix = "by step ";  ///< Of each of its warnings.
+
+  /// `origin` is the step at which the present drive began.
+  Audit(const RunView& run, std::int64_t origin);
+
+  enum class Moment { running, end, steady_end };
+
+  /// Collective. For a sound state, at each multiple of the interval and at the run's end.
+  void check(Moment moment);
+
+ private:
+  /// What crosses the openings late in the run.
+  struct Passage {
+    int samples = 0;
+    double net_sum = 0;
+    double gross_sum = 0;
+    double largest_net = 0;
+    double largest_gross = 0;
+    std::size_t widest_inlet = 0;
+  };
+
+  bool is_starting_up() const { return run_.step() - origin_ < 5 * sound_period_; }
+  void warn(const std::string& text) const;
+  void check_speed(Moment moment);
+  void check_density(Moment moment);
+  void check_oscillation(Moment moment);
+  void sample_passage();
+  void judge_passage(Moment moment) const;
+
+  const RunView& run_;
+  std::int64_t origin_;
+  std::int64_t sound_period_;  ///< Of the domain's lowest note.
+  std::int64_t next_oscillation_check_;
+  bool oscillated_ = false;
+  std::optional<std::int64_t> density_off_since_;
+  double last_density_ = 0;
+  Passage passage_;
+  bool warned_of_mach_ = false;
+  bool warned_of_speed_ = false;
+  bool warned_of_density_ = false;
+  bool warned_of_oscillation_ = false;
+};
+
+}  // namespace lbm::solver

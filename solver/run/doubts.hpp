@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "solver/run/plan.hpp"
+
+namespace lbm::solver {
+
+/// Values that are allowed but doubtful, each with its remedy.
+std::vector<std::string> doubts_about(const Plan& plan);
+
+/// The warning for a speed, in cells per step, at which compressibility spoils the flow.
+std::optional<std::string> speed_doubt(const Problem& problem, double speed);
+
+/// Up to which a cell's Reynolds number is safe with the problem's collision and wall rule.
+double trusted_cell_reynolds(const Problem& problem);
+
+/// A sentence, for a flow that oscillates or has diverged.
+std::string stability_remedy(const Problem& problem);
+
+/// The end of a sentence, from "set": a time step no longer than this that suits the case.
+std::string shorter_step_remedy(const Problem& problem, double wanted);
+
+}  // namespace lbm::solver

@@ -1,0 +1,88 @@
+#include "solver/run/extremes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "solver/observers/cell_values.hpp"
+#include "solver/observers/quantities.hpp"
+
+namespace lbm::solver {
+namespace {
+
+constexpr std::int64_t most_line_cells = 1 << 18;
+constexpr int flow_values = CellValue::scalars;
+
+SampleGrid lines_along(int axis, const comm::Index3& cells) {
+  SampleGrid grid{.region = {{}, cells}};
+  while (grid.points().volume() > std::max(most_line_cells, cells[axis])) {
+    comm::Index3 lines = grid.points().extent();
+    lines[axis] = 0;
+    ++grid.stride[std::ranges::max_element(lines) - lines.begin()];
+  }
+  return grid;
+}
+
+/// The flow's values at all the points, on every rank.
+std::vector<double> shared_flow(const RunView& run, const SampleGrid& grid) {
+  const comm::Box all = grid.points();
+  const comm::Box own = grid.points_in(run.walls.block);
+  std::vector<double> values(all.volume() * flow_values);
+  if (!own.empty()) {
+    const std::vector<double> read =
+        run.simulation.read_cells({grid.cell_of(own.low), run.walls.block.high}, grid.stride);
+    const int width = run.simulation.values_per_cell();
+    comm::for_each_cell(own, [&](const comm::Index3& point) {
+      std::copy_n(&read[own.index_of(point) * width], flow_values,
+                  &values[all.index_of(point) * flow_values]);
+    });
+  }
+  share_values(values, run.world);
+  return values;
+}
+
+/// Of five cells `stride` values apart. A solid cell reads 0, and is no part of an oscillation.
+double oscillation_from(const double* value, std::int64_t stride) {
+  double least = INFINITY;
+  const double sign = value[stride] > value[0] ? 1 : -1;
+  for (int i = 0; i < 4; ++i, value += stride) {
+    const double rise = (i % 2 == 0 ? sign : -sign) * (value[stride] - value[0]);
+    if (rise <= 0 || value[0] == 0 || value[stride] == 0) return 0;
+    least = std::min(least, rise);
+  }
+  return least;
+}
+
+void keep_larger(Extreme& extreme, double size, const comm::Index3& cell) {
+  if (size > extreme.size) extreme = {size, cell};
+}
+
+}  // namespace
+
+FlowExtremes find_extremes(const RunView& run) {
+  const io::Domain& domain = run.setup().domain;
+  FlowExtremes extremes;
+  std::vector<double> values;
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    const SampleGrid grid = lines_along(axis, domain.cells);
+    const comm::Box points = grid.points();
+    if (axis == 0 || comm::product(domain.cells) > most_line_cells) values = shared_flow(run, grid);
+    comm::Index3 next{};
+    next[axis] = 1;
+    const std::int64_t stride = points.index_of(next) * flow_values;
+    comm::for_each_cell(points, [&](const comm::Index3& point) {
+      const double* own = &values[points.index_of(point) * flow_values];
+      const double* u = own + CellValue::velocity;
+      comm::Index3 cell = grid.cell_of(point);
+      keep_larger(extremes.density, std::abs(own[CellValue::density_excess]), cell);
+      keep_larger(extremes.speed, std::sqrt(u[0] * u[0] + u[1] * u[1] + u[2] * u[2]), cell);
+      if (cell[axis] + 4 >= domain.cells[axis]) return;
+      cell[axis] += 2;
+      for (int component = 0; component < domain.dimensions; ++component) {
+        keep_larger(extremes.oscillation, oscillation_from(u + component, stride), cell);
+      }
+    });
+  }
+  return extremes;
+}
+
+}  // namespace lbm::solver

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "io/case/case.hpp"
+
+namespace lbm::solver {
+
+/// What moves the fluid and what it moves through, roughly, before any geometry is known. In the
+/// case's units, with the time factors' peaks.
+struct Drive {
+  double prescribed_speed = 0;  ///< The largest on a boundary or at the start.
+  double expected_speed = 0;    ///< That or method.max_velocity; 0 if no speed is known.
+  double acceleration = 0;      ///< The largest body force.
+
+  bool has_inlet = false;
+  bool has_outlet = false;                ///< A pressure or an outflow.
+  std::optional<double> outlet_pressure;  ///< The lowest that an opening starts with.
+  double pressure_difference = 0;         ///< The largest between that and another's.
+
+  double length = 0;    ///< The longest side of the domain.
+  double friction = 0;  ///< The rate at which walls slow the flow through it.
+
+  bool is_pressure_driven() const { return !has_inlet && pressure_difference > 0; }
+};
+
+/// `end` is the time at which the run ends.
+Drive drive_of(const io::Case& setup, double end);
+
+/// The cell Reynolds number up to which a flow counts as creeping.
+double creeping_limit(const io::Case& setup);
+
+/// The time from which no time factor changes by more than this share of its peak.
+double settling_time(const io::Case& setup, double end, double share);
+
+/// How many samples each of the case's time factors can be given.
+int samples_per_factor(const io::Case& setup);
+
+}  // namespace lbm::solver

@@ -1,0 +1,222 @@
+#include "solver/setup/time_step.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "io/case/read_case.hpp"
+#include "solver/setup/time_course.hpp"
+
+namespace lbm::solver {
+namespace {
+
+constexpr double never_doubted = std::numeric_limits<double>::infinity();
+
+double with_digits(double value, int digits) {
+  return std::stod(fmt::format("{:.{}g}", value, digits));
+}
+
+double rounded_down(double value) {
+  const double last_digit = std::pow(10, std::floor(std::log10(value)) - 1);
+  return with_digits(std::floor(value / last_digit * (1 + 1e-9)) * last_digit, 2);
+}
+
+/// The time step for each unit by which the relaxation time exceeds 1/2.
+double diffusive_step(const io::Case& setup, double diffusivity, bool of_flow) {
+  const codegen::Lattice& lattice = of_flow ? codegen::lattice_named(setup.method.lattice)
+                                            : codegen::scalar_lattice(setup.domain.dimensions);
+  return lattice.sound_speed_squared * setup.domain.spacing * setup.domain.spacing / diffusivity;
+}
+
+/// The viscosity, or with no fluid the largest diffusivity.
+double leading_diffusivity(const io::Case& setup) {
+  if (setup.fluid) return setup.fluid->viscosity;
+  return std::ranges::max(setup.scalars, {}, &io::Scalar::diffusivity).diffusivity;
+}
+
+double step_of_relaxation(const io::Case& setup, double relaxation_time) {
+  const codegen::Lattice& lattice = setup.fluid ? codegen::lattice_named(setup.method.lattice)
+                                                : codegen::scalar_lattice(setup.domain.dimensions);
+  return lattice.sound_speed_squared * (relaxation_time - 0.5) * setup.domain.spacing *
+         setup.domain.spacing / leading_diffusivity(setup);
+}
+
+double step_of_velocity(const io::Case& setup, double lattice_velocity) {
+  return lattice_velocity * setup.domain.spacing / setup.method.max_velocity.value();
+}
+
+StepLimit relaxation_limit(const std::string& key, double unit, double tolerated, double doubted) {
+  return {key,
+          "to keep the relaxation time near 1",
+          0.5 * unit,
+          (tolerated - 0.5) * unit,
+          (doubted - 0.5) * unit,
+          [unit](double step) {
+            return fmt::format(
+                "the relaxation time {:.4g} is large, which costs accuracy at walls and in "
+                "transients",
+                0.5 + step / unit);
+          }};
+}
+
+/// A pressure difference is a difference in density, and an error of that size in the velocity.
+StepLimit density_limit(const io::Case& setup, const Drive& drive) {
+  const double density = setup.fluid->density;
+  const double viscous =
+      drive.has_inlet ? density * drive.friction * drive.length * drive.prescribed_speed * 2 / 3
+                      : 0;
+  const double pressure = std::max(drive.pressure_difference, viscous);
+  const double whole = setup.domain.spacing * std::sqrt(density / (3 * pressure));
+  return {"boundaries",
+          "to keep the density nearly constant",
+          whole * std::sqrt(0.005),
+          whole * std::sqrt(0.01),
+          whole * std::sqrt(0.05),
+          [pressure, whole](double step) {
+            return fmt::format(
+                "a pressure difference of about {:.3g} changes the lattice's density by {:.0f}%, "
+                "which is an error of that order",
+                pressure, 100 * std::pow(step / whole, 2));
+          }};
+}
+
+/// How far sound travels that a sliding wall or a body force makes. It makes none along a periodic
+/// axis in which all is uniform.
+double reach_of(const io::Case& setup, const io::VectorFormula& push) {
+  const io::Domain& domain = setup.domain;
+  double reach = 4 * domain.spacing;
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    if (push[axis].is_zero()) continue;
+    if (domain.periodic[axis] && push[axis].is_constant() && setup.bodies.empty()) continue;
+    reach = std::max(reach, domain.size[axis]);
+  }
+  return reach;
+}
+
+/// The fluid in a duct is a spring, whose lowest note has a wave four lengths long. What leaves
+/// then differs from what enters by about 2.5 times the drive's second difference over a radian of
+/// that note.
+void add_ringing_limits(io::Case& setup, const Drive& drive, double end,
+                        std::vector<StepLimit>& limits) {
+  // Past the end of a short run, so that a start-up is seen to be one.
+  const double passage = drive.expected_speed > 0
+                             ? drive.length / drive.expected_speed
+                             : 20 * usual_time_step(setup) * drive.length / setup.domain.spacing;
+  const double horizon = std::clamp(end, 20 * passage, 1000 * passage);
+  const int samples = samples_per_factor(setup);
+  const auto add = [&](const io::TimeFactor& factor, const std::string& key, bool is_opening,
+                       double length) {
+    if (factor.is_one()) return;
+    TimeCourse course(factor, horizon, samples);
+    for (int halvings = 3; course.is_ragged() && halvings <= 30; halvings += 3) {
+      course = TimeCourse(factor, std::ldexp(horizon, -halvings), samples);
+    }
+    if (const auto jump = course.first_jump(); jump && *jump < end && is_opening) {
+      const std::string warning = fmt::format(
+          "{}: it jumps at t = {:.4g}, and the fluid rings after a jump at any time step. Spread "
+          "the change over some time.",
+          setup.place_of(key), *jump);
+      if (std::ranges::count(setup.warnings, warning) == 0) setup.warnings.push_back(warning);
+    }
+    const auto lag =
+        is_opening ? course.smooth_lag(0.004, drive.friction) : course.smooth_lag(0.04, 0);
+    if (!lag) return;
+    const double step =
+        *lag * std::numbers::pi / 2 / std::sqrt(3.0) * setup.domain.spacing / length;
+    limits.push_back(
+        {key, "so that the varying drive does not ring", step, step, 1.25 * step, [](double) {
+           return std::string(
+               "it varies too fast for the lattice's sound to keep up, so the flow "
+               "rings and lags as an incompressible one would not");
+         }});
+  };
+  // An outflow acts on slow changes like a longer duct.
+  double duct = drive.length;
+  for (const io::Boundary* boundary : io::boundaries_of(setup)) {
+    if (boundary->type == io::Boundary::Type::outflow) duct = 3 * drive.length;
+  }
+  const std::vector<std::string> paths = io::boundary_paths(setup);
+  auto path = paths.begin();
+  for (const io::Boundary* boundary : io::boundaries_of(setup)) {
+    const std::string& key = *path++;
+    add(boundary->time_factor, key + ".time_factor", boundary->is_open(),
+        boundary->is_open() ? duct : reach_of(setup, boundary->velocity));
+  }
+  add(setup.fluid->time_factor, "fluid.time_factor", false,
+      reach_of(setup, setup.fluid->acceleration));
+}
+
+}  // namespace
+
+double usual_time_step(const io::Case& setup) {
+  const io::Method& method = setup.method;
+  if (!method.sets_time_step) {
+    return setup.fluid ? step_of_velocity(setup, io::Method{}.lattice_velocity)
+                       : step_of_relaxation(setup, 1);
+  }
+  return method.relaxation_time ? step_of_relaxation(setup, *method.relaxation_time)
+                                : step_of_velocity(setup, method.lattice_velocity);
+}
+
+std::vector<StepLimit> step_limits(io::Case& setup, const Drive& drive, double end) {
+  std::vector<StepLimit> limits;
+  for (const io::Scalar& scalar : setup.scalars) {
+    limits.push_back(relaxation_limit("scalars." + scalar.name + ".diffusivity",
+                                      diffusive_step(setup, scalar.diffusivity, false), 10, 10));
+  }
+  if (!setup.fluid) return limits;
+  // With TRT a creeping flow does not depend on the relaxation time.
+  const bool is_free = setup.method.collision == "trt" &&
+                       drive.expected_speed * setup.domain.spacing <=
+                           creeping_limit(setup) * setup.fluid->viscosity * (1 + 1e-9);
+  limits.push_back(relaxation_limit(
+      setup.places.contains("fluid.reynolds") ? "fluid.reynolds" : "fluid.viscosity",
+      diffusive_step(setup, setup.fluid->viscosity, true), is_free ? 5 : 1.2, is_free ? 5 : 2));
+  const double crossing = setup.domain.spacing / drive.expected_speed;
+  limits.push_back({"method.max_velocity", "for the peak of a time factor", 0.05 * crossing,
+                    0.1 * crossing, never_doubted});
+  limits.push_back(density_limit(setup, drive));
+  add_ringing_limits(setup, drive, end, limits);
+  return limits;
+}
+
+double settle_time_step(io::Case& setup, const std::vector<StepLimit>& limits,
+                        std::optional<double> inherited) {
+  io::Method& method = setup.method;
+  double step = usual_time_step(setup);
+  if (method.sets_time_step) {
+    return inherited && std::abs(*inherited - step) <= 1e-9 * step ? *inherited : step;
+  }
+  if (!setup.fluid) {
+    step = inherited.value_or(step);
+    method.relaxation_time =
+        with_digits(0.5 + step / diffusive_step(setup, leading_diffusivity(setup), false), 14);
+    io::settle_default(setup, "method", "relaxation_time", *method.relaxation_time);
+    return step;
+  }
+  double wanted = step;
+  for (const StepLimit& limit : limits) {
+    if (step > limit.tolerated && !setup.run.steps) wanted = std::min(wanted, limit.working);
+  }
+  const double unit = step_of_velocity(setup, 1);
+  method.lattice_velocity =
+      inherited ? with_digits(*inherited / unit, 14) : rounded_down(wanted / unit);
+  io::settle_default(setup, "method", "lattice_velocity", method.lattice_velocity);
+  return inherited.value_or(step_of_velocity(setup, method.lattice_velocity));
+}
+
+std::string time_step_setting(const io::Case& setup, double wanted) {
+  if (!setup.method.relaxation_time) {
+    const double velocity = rounded_down(wanted / step_of_velocity(setup, 1));
+    return fmt::format("method.lattice_velocity: {} (a time step of {:.3g})", velocity,
+                       step_of_velocity(setup, velocity));
+  }
+  const double tau = with_digits(0.5 + rounded_down(wanted / step_of_relaxation(setup, 1.5)), 14);
+  return fmt::format("method.relaxation_time: {} (a time step of {:.3g})", tau,
+                     step_of_relaxation(setup, tau));
+}
+
+}  // namespace lbm::solver
