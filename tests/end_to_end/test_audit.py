@@ -1,0 +1,109 @@
+"""The audit of the running flow: each finding names a place, and its remedy works."""
+
+import html
+import re
+
+from small_cases import CAVITY, settings
+
+SPARSE = "output: {monitor: {every_steps: 1000}, forces: {every_steps: 1000}, images: false}\n"
+
+CHANNEL = """
+domain: {size: [3, 1], cells: [36, 12]}
+fluid: {viscosity: 0.05}
+boundaries: {x_min: {type: velocity, velocity: [1, 0]}, x_max: pressure}
+run: {time: 40}
+"""
+
+NARROWING = """
+bodies:
+  low: {shape: box, min: [1.5, -1], max: [2.5, 0.25]}
+  high: {shape: box, min: [1.5, 0.75], max: [2.5, 2]}
+"""
+
+
+def findings(run):
+    found = [text for text in run.summary["warnings"] if text.startswith("by step ")]
+    page = html.unescape((run.folder / "report.html").read_text())
+    assert all(text in page for text in run.summary["warnings"])
+    return found
+
+
+def advice_in(finding):
+    return ["--set", "=".join(re.search(r"[Ss]et (method\.\w+): ([\d.e-]+\d)", finding).groups())]
+
+
+def test_a_sudden_start_is_no_cause_for_a_warning(solve):
+    run = solve(CHANNEL + SPARSE, *settings(fluid__viscosity=0.01, output__monitor__every_steps=20))
+    mass = run.table()["mass"]
+    assert mass.max() > 1.05 * mass[0]
+    assert run.summary["warnings"] == []
+
+
+def test_a_density_that_stays_off(solve):
+    run = solve(CHANNEL + NARROWING + SPARSE)
+    (finding,) = findings(run)
+    assert "mean density stays" in finding and "in cell (" in finding
+    assert findings(solve(CHANNEL + NARROWING + SPARSE, *advice_in(finding))) == []
+
+
+def test_a_finding_outlasts_a_restart(solve):
+    before = findings(solve(CHANNEL + NARROWING + SPARSE))
+    after = findings(solve(CHANNEL + NARROWING + SPARSE, "--restart", *settings(run__time=41)))
+    assert before and after == before
+
+
+def test_mass_that_does_not_come_out(solve):
+    shut = "{shape: box, min: [1.5, -1], max: [2, 2]}"
+    slow = settings(
+        bodies__door=shut, method__relaxation_time=0.8, boundaries__x_min__velocity="[1e-4, 0]"
+    )
+    (finding,) = findings(solve(CHANNEL + SPARSE, *slow, *settings(run__time=80)))
+    assert "the outflow is still 100% below the inflow" in finding and "x_min" in finding
+
+
+def test_sound_that_goes_on_ringing(solve):
+    tube = settings(
+        domain__periodic="[y]", fluid__viscosity=0.005, run__time=30, method__collision="recursive"
+    )
+    (finding,) = findings(solve(CHANNEL + SPARSE, *tube))
+    assert "sound still rings" in finding and "make it an outflow" in finding
+    assert findings(solve(CHANNEL + SPARSE, *tube, *settings(boundaries__x_max="outflow"))) == []
+
+
+def test_an_oscillation_from_cell_to_cell(solve):
+    """Nothing damps this pattern in a periodic box."""
+    case = """
+domain: {size: [16, 8], cells: [16, 8], periodic: [x, y]}
+fluid: {viscosity: 0.1}
+method: {relaxation_time: 0.8}
+initial: {velocity: [0.02 + 0.002*sin(pi*x), 0]}
+run: {steps: 3000}
+"""
+    (finding,) = findings(solve(case + SPARSE, ranks=2))
+    assert "oscillates from cell to cell by 18%" in finding and "in cell (" in finding
+
+
+def test_a_speed_far_above_what_was_expected(solve):
+    """With no speed given, a case with bodies gets the rules for creeping flow."""
+    case = """
+domain: {size: [8, 24], cells: [8, 24], periodic: [x]}
+fluid: {viscosity: 0.012, acceleration: [2.4e-5, 0]}
+method: {relaxation_time: 0.536}
+bodies: {duct: {shape: box, min: [-9, 2.2], max: [19, 21.9], invert: true}}
+run: {steps: 9000}
+"""
+    (finding,) = findings(solve(case + SPARSE))
+    assert "far above what the case led to expect" in finding
+    assert findings(solve(case + SPARSE, *advice_in(finding))) == []
+
+
+def test_a_turbulence_model_does_not_silence_an_unresolved_wall(solve):
+    coarse = settings(fluid__reynolds=1e5, method="{collision: cumulant, turbulence: smagorinsky}")
+    assert "not resolved" in solve(CAVITY, "--dry-run", *coarse).stderr
+    periodic = settings(boundaries="{}", domain__periodic="[x, y]")
+    assert solve(CAVITY, "--dry-run", *coarse, *periodic).stderr == ""
+
+
+def test_a_late_warning_reaches_the_report(solve):
+    run = solve(CAVITY, *settings(run="{steps: 1000, steady: 1e-5}"))
+    assert findings(run) == [] and "with a residual of" in run.summary["warnings"][0]
