@@ -32,7 +32,7 @@ bodies:
   wall: {shape: cylinder, center: [0, 0, 0], radius: diameter / 2, axis: x, invert: true}
 
 run:
-  time: 60
+  time: 100
   steady: 1e-4
 
 output:

@@ -30,11 +30,23 @@ double leaving_speed(const Problem& problem, int face) {
   return std::min(speed / problem.units.velocity(), 0.2);
 }
 
+/// The share of the echo's term that is stable. With one or two rates near 2, waves two cells wide
+/// are hardly damped, and the term returns them stronger than they came. The numbers are from the
+/// eigenvalues of a linearised step in a channel, on each lattice.
+double stable_share(const Problem& problem) {
+  const std::string& collision = problem.setup.method.collision;
+  if (collision != "bgk" && collision != "trt") return 1;
+  const double even = problem.physics.flow->relaxation_time - 0.5;
+  const double odd = collision == "trt" ? problem.physics.flow->magic / even : even;
+  const double enough = problem.setup.method.lattice == "D3Q27" ? 0.03 : 0.02;
+  return std::min(1.0, std::pow((6 * even + odd) / 7 / enough, 2));
+}
+
 }  // namespace
 
 Outflow outflow_of(const Problem& problem, int face, const io::Boundary& boundary) {
   const double wave_speed = leaving_speed(problem, face) + 1 / std::sqrt(3.0);
-  const double echo = (wave_speed - 1) / (wave_speed + 1);
+  const double echo = stable_share(problem) * (wave_speed - 1) / (wave_speed + 1);
   const auto length = static_cast<double>(problem.setup.domain.cells[face / 2]);
   return {echo, std::min(1.0, (1 - echo) * firmness(problem, length) / length),
           problem.units.density_excess(boundary.pressure({}))};

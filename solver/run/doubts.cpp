@@ -82,6 +82,18 @@ void doubt_outflow(const Problem& problem, Doubts& doubts) {
       "the pressure opening is less than it seems. Make it `pressure` too.");
 }
 
+/// An outlet returns waves two cells wide a little stronger than they came.
+void doubt_single_rate(const Problem& problem, Doubts& doubts) {
+  const io::Case& setup = problem.setup;
+  const double relaxation_time = problem.physics.flow->relaxation_time;
+  const double damping = (relaxation_time - 0.5) * problem.drive.length / setup.domain.spacing;
+  if (setup.method.collision != "bgk" || !problem.drive.has_outlet || damping > 0.06) return;
+  doubts.push_back(fmt::format(
+      "{}: at a relaxation time of {:.6g}, bgk hardly damps the short waves that an outlet sends "
+      "back, so the run may diverge. Use trt.",
+      setup.place_of("method.collision"), relaxation_time));
+}
+
 /// Pressure differences are density differences, which an incompressible flow should not have.
 void doubt_pressure(const Problem& problem, Doubts& doubts) {
   const io::Case& setup = problem.setup;
@@ -195,6 +207,9 @@ std::string stability_remedy(const Problem& problem) {
   const io::Method& method = problem.setup.method;
   if (!problem.physics.flow) return "Use method.relaxation_time near 1.";
   if (method.magic) return "Leave method.magic at auto, or use more cells.";
+  if (method.collision == "bgk" && problem.physics.flow->relaxation_time < 0.55) {
+    return "Use more cells, or method.collision: trt or cumulant.";
+  }
   if (problem.has_central_walls && problem.physics.flow->relaxation_time < 0.65) {
     return "The rules for creeping flow are in use: give the flow's true speed as "
            "method.max_velocity, in a new run or with --restart-from.";
@@ -222,6 +237,7 @@ std::vector<std::string> doubts_about(const Plan& plan) {
     doubt_resolution(problem, doubts);
     doubt_pressure(problem, doubts);
     doubt_outflow(problem, doubts);
+    doubt_single_rate(problem, doubts);
   }
   doubt_time_step(problem, doubts);
   doubt_scalars(problem, doubts);

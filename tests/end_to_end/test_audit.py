@@ -5,7 +5,7 @@ import re
 
 from small_cases import CAVITY, settings
 
-SPARSE = "output: {monitor: {every_steps: 1000}, forces: {every_steps: 1000}, images: false}\n"
+SPARSE = "output: {monitor: {every_steps: 1000}, images: false}\n"
 
 CHANNEL = """
 domain: {size: [3, 1], cells: [36, 12]}
@@ -63,7 +63,11 @@ def test_mass_that_does_not_come_out(solve):
 
 def test_sound_that_goes_on_ringing(solve):
     tube = settings(
-        domain__periodic="[y]", fluid__viscosity=0.005, run__time=30, method__collision="recursive"
+        domain__periodic="[y]",
+        fluid__viscosity=0.02,
+        method__lattice_velocity=0.01,
+        run__time=5.5,
+        output__monitor__every_steps=100,
     )
     (finding,) = findings(solve(CHANNEL + SPARSE, *tube))
     assert "sound still rings" in finding and "make it an outflow" in finding

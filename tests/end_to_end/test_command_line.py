@@ -91,8 +91,15 @@ def test_a_dry_run_needs_no_device_and_draws_the_bodies(solve, tmp_path):
         ({"run__steady": 1e-9}, "noise of single precision"),
         ({"run__steady": 1e-5, "method__precision": "half"}, "noise of half precision"),
         ({"fluid__acceleration": [0, -20]}, "density by 15%"),
+        ({"boundaries__x_max": "pressure", "method": "{collision: bgk, lattice_velocity: 5e-4}"}, "Use trt"),
         ({"output__averages__start_time": 5}, "before the averages start"),
-        ({"boundaries__x_min": "pressure", "boundaries__x_max": "outflow"}, "does not hold"),
+        (
+            {
+                "boundaries__x_min": "{type: pressure, pressure: 0.1, time_factor: sin(t)}",
+                "boundaries__x_max": "outflow",
+            },
+            "does not hold",
+        ),
     ],
 )
 def test_doubtful_values_get_a_warning(solve, values, words):
@@ -148,7 +155,7 @@ def test_a_failure_on_one_rank_ends_all_with_one_message(solve, tmp_path, mishap
 
 
 def test_a_failure_in_the_time_loop_is_said_once_and_recorded(solve):
-    broken = settings(boundaries__y_max__time_factor="sqrt(0.5 - t)")
+    broken = settings(boundaries__y_max__time_factor="1 + 0 * sqrt(0.5 - t)")
     run = solve(CAVITY, *broken, ranks=2, expect=2)
     assert run.stderr.count("time_factor") == 1
     assert run.summary["status"] == "failed"

@@ -97,4 +97,5 @@ def test_a_shipped_case_is_accepted(solve, config):
 @pytest.mark.slow
 @pytest.mark.parametrize("config", CONFIGS, ids=lambda file: file.stem)
 def test_a_shipped_case_runs(solve, config):
-    assert solve(config).summary["status"] in ("finished", "steady")
+    summary = solve(config).summary
+    assert summary["status"] in ("finished", "steady") and summary["warnings"] == []

@@ -184,3 +184,23 @@ run: {steps: 5000}
 )
 def test_an_opening_that_cannot_work_is_refused(solve, change, words):
     assert words in solve(PIPE, *settings(**change), expect=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("lattice", "collision", "viscosity"),
+    [("D2Q9", "bgk", 1e-3), ("D2Q9", "trt", 5e-4), ("D3Q19", "bgk", 3e-3), ("D3Q27", "bgk", 7e-3)],
+)
+def test_an_outflow_feeds_no_short_waves_at_a_low_viscosity(solve, lattice, collision, viscosity):
+    across = [6] * (int(lattice[1]) - 1)
+    along = [0.002] + [0] * len(across)
+    case = f"""
+domain: {{size: {[32, *across]}, cells: {[32, *across]}, periodic: {list("yz"[: len(across)])}}}
+fluid: {{viscosity: {viscosity}}}
+method: {{lattice: {lattice}, collision: {collision}, lattice_velocity: 0.002}}
+initial: {{velocity: {along}, pressure: 1e-6 * noise()}}
+boundaries: {{x_min: {{type: velocity, velocity: {along}}}, x_max: outflow}}
+run: {{steps: 3000}}
+"""
+    magic = settings(method__magic=16 * (3 * viscosity) ** 2) if collision == "trt" else []
+    run = solve(case + SPARSE, *magic)
+    assert np.abs(run.fields()["pressure"]).max() < 1e-6

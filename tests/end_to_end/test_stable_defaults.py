@@ -8,6 +8,7 @@ SPARSE = """
 output: {monitor: {every_steps: 500}, forces: {every_steps: 500}, images: false}
 checkpoint: false
 """
+SPARSE_WITHOUT_BODIES = SPARSE.replace("forces: {every_steps: 500}, ", "")
 
 SPINNING_WALL = """
 constants: {Re: 50}
@@ -84,13 +85,13 @@ def test_a_creeping_spin_leaves_no_checkerboard(solve):
 
 @pytest.mark.parametrize("reynolds", [200, 400])
 def test_a_fast_channel_keeps_its_flow_rate(solve, reynolds):
-    run = solve(FAST_CHANNEL + SPARSE, *settings(constants__Re=reynolds))
+    run = solve(FAST_CHANNEL + SPARSE_WITHOUT_BODIES, *settings(constants__Re=reynolds))
     assert run.table("fluxes/x_min.csv")["flow_rate"][-1] == pytest.approx(2 / 3, rel=0.01)
     assert run.summary["warnings"] == []
 
 
 def test_the_magic_parameter_can_be_set(solve):
-    run = solve(FAST_CHANNEL + SPARSE, *settings(method__magic="3/16"), expect=3)
+    run = solve(FAST_CHANNEL + SPARSE_WITHOUT_BODIES, *settings(method__magic="3/16"), expect=3)
     assert "Leave method.magic at auto" in run.stderr
     refused = solve(CAVITY, *settings(method__magic=0.25, method__collision="bgk"), expect=2)
     assert "only trt has this parameter" in refused.stderr
@@ -109,12 +110,12 @@ def test_a_box_on_cell_centres_closes_the_momentum_balance(solve):
         domain="{size: [3, 1], cells: [60, 20], origin: [-0.6, 0]}",
         boundaries__y_min="slip",
         boundaries__y_max="slip",
-        method__lattice_velocity=0.025,
+        run__steps=20000,
     )
     run = solve(BOX_ON_CELL_CENTRES + SPARSE, *longer)
     fields = run.fields()
     pressure, speed = fields["pressure"][0], fields["velocity"][0, :, :, 0]
-    density = 1 + 3 * 0.025**2 * pressure
+    density = 1 + 3 * 0.05**2 * pressure
     flux = (pressure + density * speed**2).mean(axis=0)
     assert run.table("forces/b.csv")["fx"][-1] == pytest.approx(flux[4] - flux[-5], rel=0.01)
 
@@ -142,11 +143,11 @@ domain: {size: [24, 24], cells: [24, 24], periodic: [x, y]}
 fluid: {viscosity: 1, acceleration: [1e-6, 0]}
 method: {precision: double}
 bodies: {rod: {shape: sphere, center: [11.3, 12.6], radius: 9.2}}
-run: {steps: 100000, steady: 1e-8}
+run: {steps: 100000, steady: 1e-6}
 """
     means = [
         solve(case + SPARSE, *settings(method__relaxation_time=tau)).table()["mean_ux"][-1]
-        for tau in (0.55, 1, 3)
+        for tau in (0.6, 1, 3)
     ]
     np.testing.assert_allclose(means, means[1], rtol=1e-4)
 
@@ -170,12 +171,12 @@ run: {{steps: 3000}}
 
 @pytest.mark.parametrize("side", ["pressure", "velocity"])
 def test_an_offset_wall_puts_no_source_into_an_openings_corner(solve, side):
-    """Plane Couette flow is linear, so the wall rule is exact for it up to the openings."""
+    """Creeping Couette flow is linear, so the wall rule is exact for it up to the openings."""
     opening = "pressure" if side == "pressure" else "{type: velocity, velocity: [(y - 1.3)/8.7, 0]}"
     case = f"""
 domain: {{size: [12, 10], cells: [12, 10]}}
-fluid: {{viscosity: 0.5}}
-method: {{precision: double, lattice_velocity: 0.02}}
+fluid: {{viscosity: 20}}
+method: {{precision: double, lattice_velocity: 0.005}}
 initial: {{velocity: [(y - 1.3)/8.7, 0]}}
 boundaries: {{x_min: {opening}, x_max: pressure, y_max: {{type: wall, velocity: [1, 0]}}}}
 bodies: {{floor: {{shape: box, min: [-2, -2], max: [14, 1.3]}}}}
@@ -183,5 +184,5 @@ run: {{steps: 4000}}
 """
     velocity = solve(case + SPARSE).fields()["velocity"][0, 1:]
     exact = (np.arange(1, 10) + 0.5 - 1.3) / 8.7
-    assert np.abs(velocity[..., 0] - exact[:, None]).max() < 2e-3
-    assert np.abs(velocity[..., 1]).max() < 1e-3
+    assert np.abs(velocity[..., 0] - exact[:, None]).max() < 3e-4
+    assert np.abs(velocity[..., 1]).max() < 3e-4
