@@ -5,9 +5,10 @@ N (12 to 36 cells across its narrowest feature) and a cell Reynolds number (the 
 spacing / viscosity; 0.01 to 20, but at most 5 for an obstacle, whose wake must be steady).
 Each round of twenty cases holds every family.
 
-A case is wrong if any of its relative errors is above its bound, max(1%, 4 / N^2). The exit
-status is 1 if a case diverges, fails to run, or is wrong with no warning about the flow, or if
-more than 5% of the right ones are warned of.
+A case is wrong if any of its relative errors is above its bound, max(1%, 4 / N^2), plus an
+allowance in ducts whose walls are interpolated (docs/survey.md). The exit status is 1 if a case
+diverges, fails to run, or is wrong with no warning about the flow, or if more than 5% of the right
+ones are warned of.
 
 examples:
   scripts/survey --jobs 16 --device cpu --results survey.json

@@ -7,7 +7,7 @@ import numpy as np
 from validation.solver import Array, Output, relative_l2
 
 from surveying.setting import Setting
-from surveying.trial import AXES, Grid, Sections, number, settled_error
+from surveying.trial import AXES, Errors, Grid, Sections, number, settled_error
 
 
 class Duct:
@@ -129,6 +129,13 @@ class Duct:
         passages = 10 * max(self.length, 3 * setting.width) / setting.speed
         decay = (10 if from_rest else 4) / slowest_rate
         return max(decay, min(passages, 4 * setting.diffusion_time))
+
+    def slip_allowances(self, *quantities: str, womersley: float = 0) -> Errors:
+        """Linear interpolation takes a curved profile to slip, by up to half its second derivative
+        times the spacing squared. That is 6 / N^2 of a channel's flow rate and 8 / N^2 of a
+        pipe's, and more where a Stokes layer bends the profile harder."""
+        share = 8 * max(1, womersley / 3) / self.setting.cells_across**2
+        return dict.fromkeys(quantities, share) if self.has_bodies else {}
 
     def distances(self) -> Array:
         """Of each cell from the inlet."""

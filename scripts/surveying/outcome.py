@@ -40,6 +40,7 @@ class Outcome:
     message: str = ""
     steps: int = 0
     seconds: float = 0
+    allowances: Errors = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -49,11 +50,21 @@ class Outcome:
     def bound(self) -> float:
         return max(0.01, 4 / self.cells_across**2)
 
+    def _largest_share(self, allowances: Errors) -> float:
+        """It is infinite for a run that gave no number."""
+        shares = [
+            math.inf if math.isnan(error) else abs(error) / (self.bound + allowances.get(name, 0))
+            for name, error in self.errors.items()
+        ]
+        return max(shares, default=math.inf)
+
     @property
     def share_of_bound(self) -> float:
-        """Of the largest error. It is infinite for a run that gave no number."""
-        sizes = [math.inf if math.isnan(error) else abs(error) for error in self.errors.values()]
-        return max(sizes, default=math.inf) / self.bound
+        return self._largest_share(self.allowances)
+
+    @property
+    def needs_allowance(self) -> bool:
+        return self.share_of_bound <= 1 < self._largest_share({})
 
     @property
     def verdict(self) -> str:
@@ -84,6 +95,7 @@ def run_case(seed: int, index: int, command: list[str], folder: Path) -> Outcome
         setting.cell_reynolds,
         {"units": setting.units} | trial.choices,
         trial.case(),
+        allowances=trial.allowances,
     )
     output = Output(folder / outcome.name)
     file = output.folder.with_suffix(".yaml")

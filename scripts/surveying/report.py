@@ -18,6 +18,7 @@ def line(outcome: Outcome) -> str:
         f"{outcome.name} ({outcome.collision}, N {outcome.cells_across:.3g}, "
         f"cell Re {outcome.cell_reynolds:.2g}): {outcome.verdict}"
         + (f": {errors}; bound {outcome.bound:.2%}" if errors else "")
+        + (", plus the wall rule's allowance" if outcome.needs_allowance else "")
     )
 
 
@@ -54,6 +55,8 @@ def summary(outcomes: list[Outcome]) -> str:
             *(details(outcome) for outcome in ordered if outcome.verdict != "right"),
             f"\nOf {len(outcomes)} cases:",
             *(f"{counts[verdict]:6} {verdict}" for verdict in VERDICTS),
+            f"{sum(outcome.needs_allowance for outcome in outcomes)} of the right ones are above "
+            "max(1%, 4 / N^2), and within the wall rule's allowance.",
             f"{false_alarms(outcomes):.1%} of the right ones were warned of; "
             f"{MOST_FALSE_ALARMS:.0%} may be.",
             "The survey passes." if passed(outcomes) else "The survey fails.",
@@ -64,7 +67,7 @@ def summary(outcomes: list[Outcome]) -> str:
 def table(outcomes: list[Outcome]) -> str:
     rows = [
         "| Collision | Cell Reynolds number | Cases | Median error / bound | Worst error / bound "
-        "| Worst with no warning | Warned of | Diverged or failed |",
+        "| Need the allowance | Warned of | Diverged or failed |",
         "|---|---|--:|--:|--:|--:|--:|--:|",
     ]
     for collision, (low, high) in itertools.product(COLLISIONS, itertools.pairwise(BAND_EDGES)):
@@ -72,14 +75,13 @@ def table(outcomes: list[Outcome]) -> str:
         if not band:
             continue
         shares = [o.share_of_bound for o in band if o.errors]
-        unwarned = [o.share_of_bound for o in band if o.errors and not o.warnings]
         cells = [
             f"`{collision}`",
             f"{low} to {high}",
             len(band),
             f"{statistics.median(shares):.2f}" if shares else "",
             f"{max(shares):.2f}" if shares else "",
-            f"{max(unwarned):.2f}" if unwarned else "",
+            sum(o.needs_allowance for o in band),
             sum(bool(o.warnings) for o in band),
             len(band) - len(shares),
         ]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -75,6 +75,8 @@ class Trial:
     # These two serve only to foresee the cost.
     pressure_range: float = 0
     longest_step: float = math.inf
+    # What a wall rule's own error adds to the bound, by quantity.
+    allowances: Errors = field(default_factory=dict)
 
     def case(self) -> Sections:
         setting = self.setting

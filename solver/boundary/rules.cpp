@@ -90,9 +90,14 @@ void bridge_gap(Link& link, const Crossing& crossing, double push_behind) {
   link.value += (0.5 - crossing.fraction) / width * (link.value + push_behind);
 }
 
-void interpolate(Link& link, const Problem& problem, const Crossing& crossing,
-                 bool can_look_behind) {
+// A flat wall through the cells' centres traps short waves, which two rates near 2 do not damp.
+double least_fraction(const codegen::FlowPhysics& flow) {
+  return flow.collision == "trt" && flow.relaxation_time < 0.507 && flow.magic < 0.002 ? 0.04 : 0;
+}
+
+void interpolate(Link& link, const Problem& problem, Crossing crossing, bool can_look_behind) {
   if (!problem.has_central_walls) {
+    crossing.fraction = std::max(crossing.fraction, least_fraction(*problem.physics.flow));
     interpolate_upwind(link, crossing, can_look_behind, 1);
   } else if (can_look_behind) {
     interpolate_centrally(link, crossing);

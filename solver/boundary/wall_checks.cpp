@@ -13,7 +13,7 @@ void check_walls(const Problem& problem, std::span<const BodyLink> body_links,
   for (const std::optional<std::string>& warning :
        {pocket_warning(problem, walls, world), crossed_face_warning(problem, walls, world),
         crossed_body_warning(problem, body_links, walls, world),
-        narrow_gap_warning(problem, walls, world)}) {
+        narrow_gap_warning(problem, walls, world), split_outflow_warning(problem, walls, world)}) {
     if (warning) walls.warnings.push_back(*warning);
   }
 }

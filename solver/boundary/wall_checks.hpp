@@ -30,6 +30,10 @@ std::optional<std::string> crossed_body_warning(const Problem& problem,
 std::optional<std::string> narrow_gap_warning(const Problem& problem, const Walls& walls,
                                               const comm::World& world);
 
+/// An outflow that bodies or other patches cut into parts.
+std::optional<std::string> split_outflow_warning(const Problem& problem, const Walls& walls,
+                                                 const comm::World& world);
+
 inline bool is_moving_wall(const io::Boundary& boundary) {
   return boundary.type == io::Boundary::Type::wall && !boundary.is_resting_wall();
 }

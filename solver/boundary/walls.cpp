@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "solver/boundary/crossings.hpp"
+#include "solver/boundary/suction.hpp"
 #include "solver/boundary/wall_checks.hpp"
 #include "solver/geometry/placed_body.hpp"
 
@@ -100,16 +101,26 @@ std::int64_t count_fluid(const Walls& walls) {
   return count;
 }
 
-void make_flow_rates_exact(const Units& units, const comm::World& world, Walls& walls) {
-  const auto has_flow_rate = [](const Surface& surface) {
-    return surface.boundary.flow_rate.has_value();
-  };
-  if (std::ranges::none_of(walls.surfaces, has_flow_rate)) return;
-  const std::vector<double> masses = driven_masses(walls, world);
+void sum_driven_masses(const comm::World& world, Walls& walls) {
+  std::vector<comm::ExactSum> sums(walls.surfaces.size());
+  for (const Link& link : walls.links) {
+    if (link.lattice == 0) sums[link.surface].add(link.value);
+  }
+  world.sum(sums);
+  for (std::size_t i = 0; i < sums.size(); ++i) walls.surfaces[i].driven_mass = sums[i].value();
+}
+
+void make_flow_rates_exact(const Units& units, Walls& walls) {
+  std::vector<double> corrections;
+  for (Surface& surface : walls.surfaces) {
+    const std::optional<io::FlowRate>& wanted = surface.boundary.flow_rate;
+    const bool is_corrected = wanted && surface.driven_mass != 0;
+    corrections.push_back(is_corrected ? wanted->rate / units.flow_rate() / surface.driven_mass
+                                       : 1);
+    surface.driven_mass *= corrections.back();
+  }
   for (Link& link : walls.links) {
-    const std::optional<io::FlowRate>& wanted = walls.surfaces[link.surface].boundary.flow_rate;
-    if (link.lattice != 0 || !wanted || masses[link.surface] == 0) continue;
-    link.value *= wanted->rate / units.flow_rate() / masses[link.surface];
+    if (link.lattice == 0) link.value *= corrections[link.surface];
   }
 }
 
@@ -160,7 +171,8 @@ Walls build_walls(const Problem& problem, const comm::World& world) {
   BlockBodies bodies = voxelise(problem.setup, problem.link_lattice(), block, world);
   Walls walls = walls_without_links(problem, block, bodies);
   world.together([&] { add_cut_links(problem, bodies.links, walls); });
-  make_flow_rates_exact(problem.units, world, walls);
+  sum_driven_masses(world, walls);
+  make_flow_rates_exact(problem.units, walls);
   if (problem.units.pressure_level != problem.units.force_level) {
     add_ambient_forces(problem, world, walls);
   }
@@ -168,6 +180,7 @@ Walls build_walls(const Problem& problem, const comm::World& world) {
   walls.fluid_cells = world.sum(count_fluid(walls));
   walls.probe_feet = std::move(bodies.probe_feet);
   check_walls(problem, bodies.links, world, walls);
+  steady_suction(problem, world, walls);
   return walls;
 }
 
@@ -181,18 +194,8 @@ Walls walls_along(const Problem& problem, int face) {
                                     problem.link_lattice(), layer, 1, link_counts);
   Walls walls = walls_without_links(problem, layer, bodies);
   add_cut_links(problem, bodies.links, walls);
+  sum_driven_masses(comm::World(MPI_COMM_SELF), walls);
   return walls;
-}
-
-std::vector<double> driven_masses(const Walls& walls, const comm::World& world) {
-  std::vector<comm::ExactSum> sums(walls.surfaces.size());
-  for (const Link& link : walls.links) {
-    if (link.lattice == 0) sums[link.surface].add(link.value);
-  }
-  world.sum(sums);
-  std::vector<double> masses(sums.size());
-  std::ranges::transform(sums, masses.begin(), &comm::ExactSum::value);
-  return masses;
 }
 
 }  // namespace lbm::solver

@@ -19,7 +19,9 @@ struct Surface {
   std::optional<int> body;
   io::Boundary boundary;
   std::array<double, 3> torque_center{};  ///< In cells, from the centre of cell (0, 0, 0).
-  bool leaks = false;  ///< An interpolated wall: what its links lose in all is paid back to them.
+  double driven_mass = 0;  ///< What its velocity brings in a step, before its time factor.
+  bool draws = false;      ///< A `velocity` boundary that at some time draws fluid out.
+  bool leaks = false;  ///< That, or an interpolated wall: what its links lose in all is paid back.
 
   /// A wall that starts at once in still fluid leaves momentum that alternates from cell to cell
   /// and from step to step, which the central rule never damps. Half a first step leaves none.
@@ -100,10 +102,6 @@ Walls build_walls(const Problem& problem, const comm::World& world);
 
 /// Those of the cells along one face, with no checks. Does not communicate.
 Walls walls_along(const Problem& problem, int face);
-
-/// Collective. The mass that each surface's velocity drives into the fluid in a step, before its
-/// time factor.
-std::vector<double> driven_masses(const Walls& walls, const comm::World& world);
 
 /// The part of a timed pressure that is the same all over its surface, as an excess of density.
 /// Single precision would lose the rest beside a high level.

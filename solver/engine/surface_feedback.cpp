@@ -18,11 +18,13 @@ constexpr double least_leak_gain = 1.0 / 16;
 SurfaceFeedback::SurfaceFeedback(const Problem& problem, const Walls& walls,
                                  const comm::World& world, std::int64_t step)
     : outflows_(walls.surfaces.size()),
+      time_step_(problem.units.time),
       readings_(walls.surfaces.size()),
       readings_when_settled_(walls.surfaces.size()),
       amounts_(walls.surfaces.size()),
       gains_(walls.surfaces.size(), 1),
       envelopes_(walls.surfaces.size()),
+      largest_gains_(walls.surfaces.size(), 1),
       settled_step_(step) {
   std::vector<comm::ExactSum> sums(walls.surfaces.size());
   const codegen::Lattice& lattice = problem.link_lattice();
@@ -37,6 +39,12 @@ SurfaceFeedback::SurfaceFeedback(const Problem& problem, const Walls& walls,
   for (std::size_t index = 0; index < sums.size(); ++index) {
     const Surface& surface = walls.surfaces[index];
     weights_.push_back(sums[index].value());
+    if (surface.draws) {
+      suctions_.push_back({index, surface});
+      // A faster answer than the domain's lowest note would undo what damps that note.
+      const auto cells = static_cast<double>(std::ranges::max(problem.setup.domain.cells));
+      largest_gains_[index] = std::min(least_leak_gain, 4 / cells);
+    }
     if (surface.boundary.type != io::Boundary::Type::outflow || weights_.back() == 0) continue;
     outflows_[index] = outflow_of(problem, surface.face.value(), surface.boundary);
     outflow_area += 6 * weights_.back();
@@ -74,7 +82,16 @@ void SurfaceFeedback::calm_down(std::size_t surface, double rate, std::int64_t s
   envelope = std::max(std::abs(rate), 0.9 * envelope);
 }
 
+void SurfaceFeedback::deduct_suction(std::int64_t step) {
+  for (const auto& [index, surface] : suctions_) {
+    for (std::int64_t past = settled_step_; past < step; ++past) {
+      readings_[index].add(-surface.driven_mass * surface.time_factor(past, time_step_));
+    }
+  }
+}
+
 void SurfaceFeedback::settle(std::int64_t step) {
+  deduct_suction(step);
   const auto steps_past = static_cast<double>(step - settled_step_);
   const auto steps_ahead = static_cast<double>(next_settlement(step) - step);
   for (std::size_t surface = 0; surface < weights_.size(); ++surface) {
@@ -88,7 +105,7 @@ void SurfaceFeedback::settle(std::int64_t step) {
     } else {
       calm_down(surface, rate, step);
       // From making up for all within one stretch, to a slow and critically damped return.
-      const double gain = gains_[surface];
+      const double gain = std::min(gains_[surface], largest_gains_[surface]);
       amounts_[surface] -= gain * (rate + gain * (1 + 3 * gain) / 4 * total / steps_ahead);
     }
     readings_when_settled_[surface] = readings_[surface].value();

@@ -38,17 +38,27 @@ class SurfaceFeedback {
   void restore(const io::Snapshot& snapshot);
 
  private:
+  /// A surface that draws fluid out, whose leak is what it draws beyond its due.
+  struct Suction {
+    std::size_t index;
+    Surface surface;
+  };
+
+  void deduct_suction(std::int64_t step);
   void calm_down(std::size_t surface, double rate, std::int64_t step);
 
   std::vector<double>
       weights_;  ///< Of each surface's links in the whole domain; 0 for no feedback.
   std::vector<std::optional<Outflow>> outflows_;
   double outflow_steps_ = 0;  ///< In which an outflow's error is integrated once.
+  std::vector<Suction> suctions_;
+  double time_step_ = 0;
   std::vector<comm::ExactSum> readings_;
   std::vector<double> readings_when_settled_;
   std::vector<double> amounts_;
   std::vector<double> gains_;      ///< Of the answer to a leak.
   std::vector<double> envelopes_;  ///< Of the rate at which it went on.
+  std::vector<double> largest_gains_;
   std::int64_t settled_step_ = 0;
 };
 

@@ -70,17 +70,16 @@ void add_shortening(Account& account, const Problem& problem) {
 }
 
 void add_inlets(Account& account, const Problem& problem, const Walls& walls,
-                const comm::World& world, std::optional<int> only_face) {
-  const std::vector<double> masses = driven_masses(walls, world);
+                std::optional<int> only_face) {
   std::map<std::string, double> rates;
-  for (std::size_t index = 0; index < masses.size(); ++index) {
-    const Surface& surface = walls.surfaces[index];
+  for (const Surface& surface : walls.surfaces) {
     const io::Boundary& boundary = surface.boundary;
     if (boundary.type != io::Boundary::Type::velocity || !surface.face) continue;
     if (only_face && surface.face != only_face) continue;
     const std::string name = surface.name.empty() ? io::face_names.at(*surface.face) : surface.name;
     rates[name + (boundary.time_factor.is_one() ? "" : ", before its time factor,")] +=
-        boundary.flow_rate ? boundary.flow_rate->rate : masses[index] * problem.units.flow_rate();
+        boundary.flow_rate ? boundary.flow_rate->rate
+                           : surface.driven_mass * problem.units.flow_rate();
   }
   for (const auto& [name, rate] : rates) {
     account.emplace_back("Inlet",
@@ -134,9 +133,9 @@ Account account_of(const Plan& plan) {
   return account;
 }
 
-Account account_of_inlets(const Problem& problem, const Walls& walls, const comm::World& world) {
+Account account_of_inlets(const Problem& problem, const Walls& walls) {
   Account account;
-  if (problem.drive.has_inlet) add_inlets(account, problem, walls, world, std::nullopt);
+  if (problem.drive.has_inlet) add_inlets(account, problem, walls, std::nullopt);
   return account;
 }
 
@@ -149,7 +148,7 @@ Account account_of_inlets(const Problem& problem) {
     const comm::Index3& cells = problem.setup.domain.cells;
     const bool is_quick = comm::product(cells) / cells[face / 2] <= 1 << 20;
     if (!is_quick || std::ranges::none_of(problem.setup.faces[face], is_inlet)) continue;
-    add_inlets(account, problem, walls_along(problem, face), comm::World(MPI_COMM_SELF), face);
+    add_inlets(account, problem, walls_along(problem, face), face);
   }
   return account;
 }

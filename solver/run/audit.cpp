@@ -158,12 +158,11 @@ void Audit::judge_passage(Moment moment) const {
   const Problem& problem = run_.problem;
   const std::int64_t periods = (run_.step() - origin_) / sound_period_;
   if (moment != Moment::steady_end && (periods < 20 || passage_.samples < 5)) return;
-  // A drive that has been turned off leaves nothing to compare with.
+  // A drive that has been turned off, or a blocked way, leaves nothing to compare with.
   const double cells_across =
       static_cast<double>(run_.walls.fluid_cells) * 7 / static_cast<double>(sound_period_);
-  if (problem.drive.has_inlet &&
-      passage_.largest_gross < 1e-4 * cells_across * problem.physics.flow->speed)
-    return;
+  const double least = problem.drive.has_inlet ? 1e-4 : 1e-6;
+  if (passage_.largest_gross < least * cells_across * problem.physics.flow->speed) return;
   const std::string place =
       run_.setup().place_of(io::boundary_paths(run_.setup()).at(passage_.widest_inlet));
   const double kept = passage_.net_sum / passage_.gross_sum;

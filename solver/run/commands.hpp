@@ -13,7 +13,7 @@ namespace lbm::solver {
 Problem load_problem(const Request& request, const comm::World& world);
 
 /// --dry-run, --emit-kernel and --verify, none of which touches an earlier run.
-ExitStatus inspect_case(const Request& request, const Problem& problem, const comm::World& world);
+ExitStatus inspect_case(const Request& request, Problem problem, const comm::World& world);
 
 ExitStatus solve_case(const Request& request, Problem problem, Summary& summary,
                       const comm::World& world);

@@ -82,16 +82,55 @@ void doubt_outflow(const Problem& problem, Doubts& doubts) {
       "the pressure opening is less than it seems. Make it `pressure` too.");
 }
 
-/// An outlet returns waves two cells wide a little stronger than they came.
-void doubt_single_rate(const Problem& problem, Doubts& doubts) {
-  const io::Case& setup = problem.setup;
-  const double relaxation_time = problem.physics.flow->relaxation_time;
-  const double damping = (relaxation_time - 0.5) * problem.drive.length / setup.domain.spacing;
-  if (setup.method.collision != "bgk" || !problem.drive.has_outlet || damping > 0.06) return;
+/// Bounce-back on a face that slides feeds waves two cells wide, sooner than the flow itself does.
+void doubt_sliding_face(const Problem& problem, Doubts& doubts) {
+  const io::Method& method = problem.setup.method;
+  const bool drops_moments = method.collision == "regularized" || method.collision == "recursive";
+  const bool has_like_rates = method.collision == "bgk" ||
+                              (method.collision == "trt" && problem.physics.flow->magic < 0.015);
+  if (!problem.drive.has_sliding_face || method.turbulence || !(drops_moments || has_like_rates))
+    return;
+  const double limit = drops_moments ? 6.5 : 12;
+  const double reynolds = problem.cell_reynolds();
+  if (reynolds <= limit * (1 + 1e-9) || reynolds > collision_limit(method)) return;
   doubts.push_back(fmt::format(
-      "{}: at a relaxation time of {:.6g}, bgk hardly damps the short waves that an outlet sends "
-      "back, so the run may diverge. Use trt.",
-      setup.place_of("method.collision"), relaxation_time));
+      "{}: a cell's Reynolds number is {:.3g}, and above {} the flow along a face that slides may "
+      "oscillate or diverge with {}. Use more cells, or method.collision: cumulant.",
+      problem.setup.place_of("method.collision"), reynolds, limit, method.collision));
+}
+
+/// A short time step brings the relaxation time near 1/2 however fine the grid is.
+void doubt_short_step(const Problem& problem, Doubts& doubts) {
+  const io::Case& setup = problem.setup;
+  const io::Method& method = setup.method;
+  const double tau = problem.physics.flow->relaxation_time;
+  const double speed = problem.drive.expected_speed / problem.units.velocity();
+  const bool has_bodies = !setup.bodies.empty();
+  const auto doubt = [&](const char* harm) {
+    doubts.push_back(
+        fmt::format("{}: at a relaxation time of {:.6g}, {} {}. Use trt, or more cells.",
+                    setup.place_of("method.collision"), tau, method.collision, harm));
+  };
+  if (method.precision == codegen::Precision::f16 && speed > 0 && speed < 0.005) {
+    doubts.push_back(
+        fmt::format("{}: the flow covers only {:.2g} cells in a step, so its pressure is lost in "
+                    "the rounding of "
+                    "16 bits. Use single.",
+                    setup.place_of("method.precision"), speed));
+  }
+  if (method.turbulence || method.collision == "trt" ||
+      problem.cell_reynolds() > collision_limit(method)) {
+    return;
+  }
+  if (method.collision != "bgk") {
+    if (has_bodies && tau < 0.51 && speed < 0.02) {
+      doubt(
+          "damps a flow that bends around bodies more than the viscosity does, so forces and "
+          "pressure losses may be too high");
+    }
+  } else if ((has_bodies && tau < 0.51) || (problem.drive.has_outlet && tau < 0.505)) {
+    doubt("hardly damps the short waves that bodies and outlets send back, so the run may diverge");
+  }
 }
 
 /// Pressure differences are density differences, which an incompressible flow should not have.
@@ -224,7 +263,8 @@ std::string shorter_step_remedy(const Problem& problem, double wanted) {
   for (const StepLimit& limit : problem.step_limits) {
     if (problem.units.time > limit.tolerated) wanted = std::min(wanted, limit.working);
   }
-  return fmt::format("set {}{}.", time_step_setting(problem.setup, wanted),
+  return fmt::format("set {}{}{}.", time_step_setting(problem.setup, wanted),
+                     problem.keeps_time_step ? " in a run from the start" : "",
                      problem.setup.run.steps ? ", with more steps to match" : "");
 }
 
@@ -237,7 +277,8 @@ std::vector<std::string> doubts_about(const Plan& plan) {
     doubt_resolution(problem, doubts);
     doubt_pressure(problem, doubts);
     doubt_outflow(problem, doubts);
-    doubt_single_rate(problem, doubts);
+    doubt_sliding_face(problem, doubts);
+    doubt_short_step(problem, doubts);
   }
   doubt_time_step(problem, doubts);
   doubt_scalars(problem, doubts);

@@ -5,6 +5,7 @@
 #include "solver/run/doubts.hpp"
 #include "solver/run/plan.hpp"
 #include "solver/run/scalar_scales.hpp"
+#include "solver/run/start.hpp"
 #include "solver/verify/verify.hpp"
 
 namespace lbm::solver {
@@ -60,8 +61,11 @@ ExitStatus verify_plan(const Plan& plan, Console& console, const comm::World& wo
 
 }  // namespace
 
-ExitStatus inspect_case(const Request& request, const Problem& problem, const comm::World& world) {
+ExitStatus inspect_case(const Request& request, Problem problem, const comm::World& world) {
   Console console(world.is_root(), request.quiet && !request.dry_run);
+  if (request.dry_run && !request.restart_from.empty()) {
+    start_from_file(request.restart_from, problem, world, console);
+  }
   const DeviceChoice choice =
       request.verify ? choose_device(request.device, world) : device_to_plan_for(request, world);
   const Plan plan = make_plan(problem, choice, std::nullopt, world);

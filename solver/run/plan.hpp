@@ -35,8 +35,8 @@ void require_memory(const Plan& plan, const comm::World& world);
 /// What was derived from the case.
 Account account_of(const Plan& plan);
 
-/// Collective. What each inlet on a face delivers into the walls' block, summed over the ranks.
-Account account_of_inlets(const Problem& problem, const Walls& walls, const comm::World& world);
+/// What each inlet on a face delivers.
+Account account_of_inlets(const Problem& problem, const Walls& walls);
 
 /// The same before any walls are built, for faces that are quickly traced. Does not communicate.
 Account account_of_inlets(const Problem& problem);

@@ -136,7 +136,7 @@ ExitStatus solve_case(const Request& request, Problem problem, Summary& summary,
   for (const std::string& doubt : doubts_about(plan)) console.warn(doubt);
   Walls walls = build_walls(problem, world);
   fit_scalar_scales(problem, walls, start.resumes ? &*start.state : nullptr, world);
-  const Account inlets = account_of_inlets(problem, walls, world);
+  const Account inlets = account_of_inlets(problem, walls);
   console.show(inlets);
   account.insert(account.end(), inlets.begin(), inlets.end());
   for (const std::string& warning : walls.warnings) console.warn(warning);

@@ -17,37 +17,9 @@ std::string origin_name(const std::filesystem::path& file) {
 
 void inherit(Problem& problem, const Start& start, const comm::World& world) {
   world.together([&] {
-    problem =
-        make_problem(problem.setup, world.size(), inheritance_from(*start.state, start.resumes));
+    problem = make_problem(problem.setup, problem.decomposition.rank_count(),
+                           inheritance_from(*start.state, start.resumes));
   });
-}
-
-Start start_from_file(const std::filesystem::path& file, Problem& problem, const comm::World& world,
-                      Console& console) {
-  world.together([&] {
-    std::error_code ignored;
-    if (std::filesystem::is_regular_file(file, ignored)) return;
-    throw InputError(fmt::format(
-        "--restart-from: there is no file {}. Name a checkpoint, such as output/NAME/{}.",
-        file.string(), io::checkpoint_series.name_at(1000)));
-  });
-  Start start{.file = file, .origin = origin_name(file)};
-  try {
-    start.state = io::open_checkpoint(file, world);
-  } catch (const io::DamagedCheckpoint& damage) {
-    throw SharedFailure(
-        fmt::format("--restart-from: {}, or is no checkpoint. Name another.", damage.what()),
-        ExitStatus::bad_input);
-  }
-  inherit(problem, start, world);
-  world.together([&] { adapt_foreign_state(problem, *start.state, file); });
-  if (start.state->step == problem.last_step) {
-    console.warn(fmt::format(
-        "--restart-from: the run ends at step {}, where {} already is, so no step is taken and the "
-        "results are that state's, whatever the case says. Set a later end.",
-        problem.last_step, file.string()));
-  }
-  return start;
 }
 
 Start start_from_newest(const RunFiles& files, Console& console, const comm::World& world) {
@@ -97,6 +69,34 @@ std::optional<codegen::Storage> Start::storage() const {
   if (!resumes) return std::nullopt;
   return state->find("moments") != nullptr ? codegen::Storage::moments
                                            : codegen::Storage::populations;
+}
+
+Start start_from_file(const std::filesystem::path& file, Problem& problem, const comm::World& world,
+                      Console& console) {
+  world.together([&] {
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(file, ignored)) return;
+    throw InputError(fmt::format(
+        "--restart-from: there is no file {}. Name a checkpoint, such as output/NAME/{}.",
+        file.string(), io::checkpoint_series.name_at(1000)));
+  });
+  Start start{.file = file, .origin = origin_name(file)};
+  try {
+    start.state = io::open_checkpoint(file, world);
+  } catch (const io::DamagedCheckpoint& damage) {
+    throw SharedFailure(
+        fmt::format("--restart-from: {}, or is no checkpoint. Name another.", damage.what()),
+        ExitStatus::bad_input);
+  }
+  inherit(problem, start, world);
+  world.together([&] { adapt_foreign_state(problem, *start.state, file); });
+  if (start.state->step == problem.last_step) {
+    console.warn(fmt::format(
+        "--restart-from: the run ends at step {}, where {} already is, so no step is taken and the "
+        "results are that state's, whatever the case says. Set a later end.",
+        problem.last_step, file.string()));
+  }
+  return start;
 }
 
 Start find_start(const Request& request, Problem& problem, const RunFiles& files, Console& console,

@@ -32,6 +32,10 @@ struct Start {
 Start find_start(const Request& request, Problem& problem, const RunFiles& files, Console& console,
                  const comm::World& world);
 
+/// Collective. Gives the problem what it inherits from a checkpoint, which must suit it.
+Start start_from_file(const std::filesystem::path& file, Problem& problem, const comm::World& world,
+                      Console& console);
+
 /// Whether a run with this residual ends at this step as steady.
 bool is_steady(const Problem& problem, std::int64_t step, std::optional<double> residual);
 

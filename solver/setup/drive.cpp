@@ -94,6 +94,11 @@ Drive drive_of(const io::Case& setup, double end) {
   const auto& [x, y, z] = setup.fluid->largest_acceleration;
   drive.acceleration =
       std::hypot(x, y, z) * TimeCourse(setup.fluid->time_factor, end, samples).peak();
+  for (const io::Face& face : setup.faces) {
+    for (const io::Patch& patch : face) {
+      drive.has_sliding_face |= patch.boundary.type == wall && !patch.boundary.is_resting_wall();
+    }
+  }
   add_pressures(setup, end, drive);
   add_friction(setup, drive);
   return drive;
@@ -107,21 +112,27 @@ double creeping_limit(const io::Case& setup) {
   return std::ranges::any_of(setup.bodies, moves) ? 0.1 : 1;
 }
 
-double settling_time(const io::Case& setup, double end, double share) {
+double idle_factor(const io::Boundary& boundary, const Drive& drive) {
+  const auto& [lowest, highest] = boundary.pressures;
+  if (boundary.type != io::Boundary::Type::pressure || lowest * highest <= 0) return 0;
+  return drive.outlet_pressure.value_or(0) / lowest;
+}
+
+double settling_time(const io::Case& setup, const Drive& drive, double end, double share) {
   double latest = 0;
   const int samples = samples_per_factor(setup);
-  const auto add = [&](const io::TimeFactor& factor) {
+  const auto add = [&](const io::TimeFactor& factor, double idle) {
     if (factor.is_one()) return;
     // A distant end must not hide what happens early.
     for (int thousandfold = 0; thousandfold < 3; ++thousandfold) {
-      const TimeCourse course(factor, end / std::pow(1000, thousandfold), samples);
+      const TimeCourse course(factor, end / std::pow(1000, thousandfold), samples, idle);
       latest = std::max(latest, course.settling_time(share));
     }
   };
   for (const io::Boundary* boundary : io::boundaries_of(setup)) {
-    add(boundary->time_factor);
+    add(boundary->time_factor, idle_factor(*boundary, drive));
   }
-  if (setup.fluid) add(setup.fluid->time_factor);
+  if (setup.fluid) add(setup.fluid->time_factor, 0);
   return latest;
 }
 

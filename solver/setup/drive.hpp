@@ -13,6 +13,7 @@ struct Drive {
   double expected_speed = 0;    ///< That or method.max_velocity; 0 if no speed is known.
   double acceleration = 0;      ///< The largest body force.
 
+  bool has_sliding_face = false;
   bool has_inlet = false;
   bool has_outlet = false;                ///< A pressure or an outflow.
   std::optional<double> outlet_pressure;  ///< The lowest that an opening starts with.
@@ -30,8 +31,11 @@ Drive drive_of(const io::Case& setup, double end);
 /// The cell Reynolds number up to which a flow counts as creeping.
 double creeping_limit(const io::Case& setup);
 
+/// The time factor at which a boundary drives nothing: for a pressure, that of the outlet's.
+double idle_factor(const io::Boundary& boundary, const Drive& drive);
+
 /// The time from which no time factor changes by more than this share of its peak.
-double settling_time(const io::Case& setup, double end, double share);
+double settling_time(const io::Case& setup, const Drive& drive, double end, double share);
 
 /// How many samples each of the case's time factors can be given.
 int samples_per_factor(const io::Case& setup);

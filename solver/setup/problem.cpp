@@ -119,12 +119,21 @@ bool creeps(const Problem& problem) {
   return speed * problem.units.length <= setup.fluid->viscosity;
 }
 
-/// 3/16 is the most accurate at walls. As the relaxation time nears 1/2 it hardly relaxes the odd
-/// moments, so from a cell Reynolds number of 3 it gives way to a fixed ratio of the two rates.
+/// 3/16 is the most accurate at walls, and the most stable under a lid. As the relaxation time
+/// nears 1/2 it hardly relaxes the odd moments, which openings and interpolated walls feed. There
+/// it gives way, from a cell Reynolds number of 3, to the rates' ratio of 16 at the usual time
+/// step.
 double stable_magic(const Problem& problem) {
+  const Drive& drive = problem.drive;
+  const bool is_open = drive.has_inlet || drive.has_outlet;
+  if (!is_open && (problem.setup.bodies.empty() || drive.has_sliding_face)) {
+    return codegen::creeping_magic;
+  }
   const double reynolds = problem.cell_reynolds();
   const double fading = reynolds > 0 ? codegen::creeping_magic * std::pow(3 / reynolds, 4) : 0;
-  const double by_ratio = 16 * std::pow(problem.physics.flow->relaxation_time - 0.5, 2);
+  const double usual = reynolds > 0 ? 3 * io::Method{}.lattice_velocity / reynolds : 0;
+  const double by_ratio =
+      16 * std::pow(std::max(problem.physics.flow->relaxation_time - 0.5, usual), 2);
   return std::min(codegen::creeping_magic, std::max(fading, by_ratio));
 }
 
@@ -133,9 +142,14 @@ double stable_magic(const Problem& problem) {
 void choose_rules(Problem& problem, const Inheritance& inherited) {
   codegen::FlowPhysics& flow = *problem.physics.flow;
   if (flow.collision != "trt") return;
-  const bool is_creeping = creeps(problem);
+  const double even = flow.relaxation_time - 0.5;
+  // With slow odd moments an outlet returns slanted sound stronger, unless viscosity damps it.
+  const bool echoes = problem.drive.has_outlet && even < 0.01 &&
+                      even * problem.drive.length / problem.units.length < 0.1;
+  const bool is_creeping = !echoes && creeps(problem);
+  const double magic = is_creeping ? codegen::creeping_magic : stable_magic(problem);
   flow.magic = problem.setup.method.magic.value_or(
-      inherited.magic.value_or(is_creeping ? codegen::creeping_magic : stable_magic(problem)));
+      inherited.magic.value_or(echoes ? std::min(magic, 3 * even) : magic));
   problem.has_central_walls = inherited.has_central_walls.value_or(is_creeping);
 }
 
@@ -169,6 +183,7 @@ Problem make_problem(io::Case given, int ranks, const Inheritance& inherited) {
   Problem problem{.setup = std::move(given)};
   io::Case& setup = problem.setup;
   Units& units = problem.units;
+  problem.keeps_time_step = inherited.time_step.has_value();
   shape_flow_rates(setup);
   const double end = setup.run.time.value_or(static_cast<double>(setup.run.steps.value_or(0)) *
                                              inherited.time_step.value_or(usual_time_step(setup)));
@@ -190,7 +205,8 @@ Problem make_problem(io::Case given, int ranks, const Inheritance& inherited) {
   problem.decomposition = decompose(setup, ranks);
   problem.last_step = last_step_of(setup, units);
   if (setup.run.steady) {
-    problem.settled_step = std::llround(settling_time(setup, end, *setup.run.steady) / units.time);
+    problem.settled_step =
+        std::llround(settling_time(setup, problem.drive, end, *setup.run.steady) / units.time);
   }
   return problem;
 }

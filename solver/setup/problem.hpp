@@ -29,6 +29,7 @@ struct Problem {
   std::int64_t last_step = 0;
   Drive drive;
   std::vector<StepLimit> step_limits;
+  bool keeps_time_step = false;    ///< Of a checkpoint.
   bool has_central_walls = false;  ///< Ginzburg's rule on bodies, and not Bouzidi's.
   std::int64_t settled_step = 0;   ///< With run.steady: from here on no time factor changes.
 

@@ -7,11 +7,11 @@
 
 namespace lbm::solver {
 
-TimeCourse::TimeCourse(const io::TimeFactor& factor, double end, int samples)
+TimeCourse::TimeCourse(const io::TimeFactor& factor, double end, int samples, double idle)
     : interval_(end / samples) {
   try {
     for (int i = 0; i < (factor.is_one() ? 1 : samples); ++i) {
-      values_.push_back(factor((i + 0.5) * interval_));
+      values_.push_back(factor((i + 0.5) * interval_) - idle);
     }
   } catch (const InputError&) {
     // The run reports it, if it gets that far.
@@ -21,7 +21,8 @@ TimeCourse::TimeCourse(const io::TimeFactor& factor, double end, int samples)
   // A table's peaks may lie between the samples.
   for (const double time : factor.table_times()) {
     if (time < 0 || time > end) continue;
-    range_ = {std::min(range_.lowest, factor(time)), std::max(range_.highest, factor(time))};
+    const double value = factor(time) - idle;
+    range_ = {std::min(range_.lowest, value), std::max(range_.highest, value)};
   }
 }
 

@@ -7,10 +7,10 @@
 
 namespace lbm::solver {
 
-/// A time factor at evenly spaced times from 0, as far as it is finite.
+/// A time factor at evenly spaced times from 0, as far as it is finite, less its `idle` value.
 class TimeCourse {
  public:
-  TimeCourse(const io::TimeFactor& factor, double end, int samples);
+  TimeCourse(const io::TimeFactor& factor, double end, int samples, double idle = 0);
 
   double first() const { return values_.empty() ? 0 : values_.front(); }
   io::Range range() const { return range_; }

@@ -107,12 +107,12 @@ void add_ringing_limits(io::Case& setup, const Drive& drive, double end,
                              : 20 * usual_time_step(setup) * drive.length / setup.domain.spacing;
   const double horizon = std::clamp(end, 20 * passage, 1000 * passage);
   const int samples = samples_per_factor(setup);
-  const auto add = [&](const io::TimeFactor& factor, const std::string& key, bool is_opening,
-                       double length) {
+  const auto add = [&](const io::TimeFactor& factor, double idle, const std::string& key,
+                       bool is_opening, double length) {
     if (factor.is_one()) return;
-    TimeCourse course(factor, horizon, samples);
+    TimeCourse course(factor, horizon, samples, idle);
     for (int halvings = 3; course.is_ragged() && halvings <= 30; halvings += 3) {
-      course = TimeCourse(factor, std::ldexp(horizon, -halvings), samples);
+      course = TimeCourse(factor, std::ldexp(horizon, -halvings), samples, idle);
     }
     if (const auto jump = course.first_jump(); jump && *jump < end && is_opening) {
       const std::string warning = fmt::format(
@@ -122,12 +122,12 @@ void add_ringing_limits(io::Case& setup, const Drive& drive, double end,
       if (std::ranges::count(setup.warnings, warning) == 0) setup.warnings.push_back(warning);
     }
     const auto lag =
-        is_opening ? course.smooth_lag(0.004, drive.friction) : course.smooth_lag(0.04, 0);
+        is_opening ? course.smooth_lag(0.0025, drive.friction) : course.smooth_lag(0.04, 0);
     if (!lag) return;
     const double step =
         *lag * std::numbers::pi / 2 / std::sqrt(3.0) * setup.domain.spacing / length;
     limits.push_back(
-        {key, "so that the varying drive does not ring", step, step, 1.25 * step, [](double) {
+        {key, "so that the varying drive does not ring", step, step, 1.6 * step, [](double) {
            return std::string(
                "it varies too fast for the lattice's sound to keep up, so the flow "
                "rings and lags as an incompressible one would not");
@@ -142,10 +142,10 @@ void add_ringing_limits(io::Case& setup, const Drive& drive, double end,
   auto path = paths.begin();
   for (const io::Boundary* boundary : io::boundaries_of(setup)) {
     const std::string& key = *path++;
-    add(boundary->time_factor, key + ".time_factor", boundary->is_open(),
-        boundary->is_open() ? duct : reach_of(setup, boundary->velocity));
+    add(boundary->time_factor, idle_factor(*boundary, drive), key + ".time_factor",
+        boundary->is_open(), boundary->is_open() ? duct : reach_of(setup, boundary->velocity));
   }
-  add(setup.fluid->time_factor, "fluid.time_factor", false,
+  add(setup.fluid->time_factor, 0, "fluid.time_factor", false,
       reach_of(setup, setup.fluid->acceleration));
 }
 

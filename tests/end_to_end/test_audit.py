@@ -61,6 +61,15 @@ def test_mass_that_does_not_come_out(solve):
     assert "the outflow is still 100% below the inflow" in finding and "x_min" in finding
 
 
+def test_a_blocked_way_between_pressures_is_no_cause_for_a_finding(solve):
+    shut = settings(
+        bodies__door="{shape: box, min: [1.5, -1], max: [2, 2]}",
+        boundaries__x_min="{type: pressure, pressure: 1}",
+        method__max_velocity=1,
+    )
+    assert findings(solve(CHANNEL + SPARSE, *shut)) == []
+
+
 def test_sound_that_goes_on_ringing(solve):
     tube = settings(
         domain__periodic="[y]",

@@ -91,7 +91,20 @@ def test_a_dry_run_needs_no_device_and_draws_the_bodies(solve, tmp_path):
         ({"run__steady": 1e-9}, "noise of single precision"),
         ({"run__steady": 1e-5, "method__precision": "half"}, "noise of half precision"),
         ({"fluid__acceleration": [0, -20]}, "density by 15%"),
-        ({"boundaries__x_max": "pressure", "method": "{collision: bgk, lattice_velocity: 5e-4}"}, "Use trt"),
+        (
+            {"boundaries__x_max": "pressure", "method": "{collision: bgk, lattice_velocity: 5e-4}"},
+            "Use trt",
+        ),
+        ({"fluid__reynolds": 200, "method__collision": "recursive"}, "along a face that slides"),
+        ({"fluid__reynolds": 300, "boundaries__x_max": "pressure"}, "along a face that slides"),
+        ({"method": "{precision: half, lattice_velocity: 1e-3}"}, "rounding of 16 bits"),
+        (
+            {
+                "method": "{collision: cumulant, lattice_velocity: 1e-3}",
+                "bodies__rod": "{shape: sphere, center: [0.5, 0.5], radius: 0.2}",
+            },
+            "more than the viscosity does",
+        ),
         ({"output__averages__start_time": 5}, "before the averages start"),
         (
             {

@@ -42,9 +42,12 @@ def planned(solve, case, **change):
 
 def test_a_pulse_does_not_ring_by_default(solve):
     run = solve(PULSE)
-    assert imbalance(run) < 0.015
+    assert imbalance(run) < 0.01
     assert run.summary["warnings"] == [] and "does not ring" in run.stdout
-    assert planned(solve, run.folder / "case.yaml") == (pytest.approx(run.summary["time_step"], 1e-5), "")
+    assert planned(solve, run.folder / "case.yaml") == (
+        pytest.approx(run.summary["time_step"], 1e-5),
+        "",
+    )
 
 
 def test_a_step_that_the_user_fixes_stays_and_the_warning_gives_one_that_works(solve):
@@ -60,6 +63,29 @@ def test_a_step_that_the_user_fixes_stays_and_the_warning_gives_one_that_works(s
 def test_a_start_up_keeps_the_usual_step(solve, factor):
     step, warnings = planned(solve, PULSE, boundaries__x_min__time_factor=factor)
     assert (step, warnings) == (pytest.approx(USUAL_STEP, 1e-5), "")
+
+
+SQUEEZED = """
+constants: {P0: 0}
+domain: {size: [4, 1], cells: [32, 8]}
+fluid: {viscosity: 0.1}
+reference: {velocity: 1, length: 1}
+boundaries:
+  x_min: {type: pressure, pressure: 1, time_factor: P0 + 8 * sin(4*t)}
+  x_max: {type: pressure, pressure: P0}
+run: {time: 40}
+"""
+
+
+def test_an_absolute_pressure_gets_the_step_of_the_gauge_one(solve):
+    assert planned(solve, SQUEEZED, constants__P0=1e5) == planned(solve, SQUEEZED)
+
+
+def test_a_flow_is_not_steady_before_an_absolute_pressure_is(solve):
+    late = "P0 + 3.2 * min(1, max(0, t - 20))"
+    change = settings(constants__P0=1e7, boundaries__x_min__time_factor=late, run__steady=1e-4)
+    rate = solve(SQUEEZED, *change).table("fluxes/x_min.csv")["flow_rate"][-1]
+    assert rate == pytest.approx(2 / 3, rel=0.02)
 
 
 def test_a_later_jump_is_warned_of(solve):
@@ -86,7 +112,9 @@ def test_a_body_force_varies_in_space_and_time(solve, collision):
     velocity = solve(SHAKEN, *method).fields()["velocity"][0, :, 0]
     decay, frequency, t = 0.1 * (2 * np.pi / 32) ** 2, 0.01, 333
     swing = decay * (np.cos(frequency * t) - np.exp(-decay * t)) + frequency * np.sin(frequency * t)
-    exact = 1e-4 * swing / (decay**2 + frequency**2) * np.sin(2 * np.pi * (np.arange(32) + 0.5) / 32)
+    exact = (
+        1e-4 * swing / (decay**2 + frequency**2) * np.sin(2 * np.pi * (np.arange(32) + 0.5) / 32)
+    )
     assert np.abs(velocity[:, 0] - exact).max() < 0.01 * np.abs(exact).max()
 
 
@@ -106,6 +134,8 @@ def test_a_restart_inherits_what_the_case_leaves_open(solve, kind):
     begun = solve(CAVITY, *first)
     step, (file,) = begun.summary["time_step"], begun.files("checkpoints/*.h5")
     restart = [kind] if kind == "--restart" else [kind, file]
+    if kind == "--restart-from":
+        assert "Pressure level   7" in solve(CAVITY, *restart, "--dry-run").stdout
     run = solve(CAVITY, *restart, *settings(run__steps=400))
     assert run.summary["time_step"] == step
     with h5py.File(run.files("checkpoints/*.h5")[-1]) as saved:

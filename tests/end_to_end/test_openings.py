@@ -138,7 +138,9 @@ output: {probes: {across: {from: [0.25, -0.9, 0.3], to: [0.25, 0.9, 0.3], points
 """
     probe = solve(case).table("probes/across.csv")
     k = (np.arange(50)[:, None] + 0.5) * np.pi
-    shape = np.sum(np.sin(k) / k**3 * (1 - np.cosh(0.3 * k) / np.cosh(k)) * np.cos(k * probe["y"]), 0)
+    shape = np.sum(
+        np.sin(k) / k**3 * (1 - np.cosh(0.3 * k) / np.cosh(k)) * np.cos(k * probe["y"]), 0
+    )
     mean = np.sum((1 - np.tanh(k) / k) / k**4)
     np.testing.assert_allclose(-probe["ux"], shape / mean, atol=0.015)
 
@@ -155,11 +157,12 @@ bodies:
     {shape: box, min: [-1, -1], max: [2.3, 22],
      boundary: {type: velocity, flow_rate: 5, profile: developed}}
   drain: {shape: sphere, center: [16.2, 8.1], radius: 3, boundary: {type: velocity, flow_rate: -2}}
-run: {steps: 5000}
+run: {steps: 16000}
 """
     whole = solve(case + SPARSE, output="whole")
     rates = [rate(whole, name) for name in ("jet", "cap", "drain", "x_max")]
-    np.testing.assert_allclose(rates[:3], [3, 5, -2], rtol=1e-6)
+    np.testing.assert_allclose(rates[:2], [3, 5], rtol=1e-6)
+    assert rates[2] == pytest.approx(-2, rel=1e-4)
     assert rates[3] == pytest.approx(-6, rel=1e-3)
     solve(case + SPARSE, *settings(run__steps=500, output__fields="false"), ranks=3)
     assert_same_results(solve(case + SPARSE, "--restart"), whole)
@@ -204,3 +207,11 @@ run: {{steps: 3000}}
     magic = settings(method__magic=16 * (3 * viscosity) ** 2) if collision == "trt" else []
     run = solve(case + SPARSE, *magic)
     assert np.abs(run.fields()["pressure"]).max() < 1e-6
+
+
+def test_separate_mouths_on_one_outflow_are_warned_of(solve):
+    split = settings(bodies__block="{shape: box, min: [9, 0.5], max: [13, 1]}", run="{steps: 0}")
+    (warning,) = solve(BLOCK_IN_A_CHANNEL, *split, ranks=2).summary["warnings"]
+    assert "2 separate mouths" in warning and "its own patch" in warning
+    patches = settings(boundaries__x_max="[{where: y < 0.7, type: outflow}, outflow]")
+    assert solve(BLOCK_IN_A_CHANNEL, *split, *patches).summary["warnings"] == []

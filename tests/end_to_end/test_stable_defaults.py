@@ -65,7 +65,9 @@ run: {steps: 8000}
     ],
 )
 def test_a_spinning_wall_has_couettes_torque(solve, reynolds, cells):
-    run = solve(SPINNING_WALL + SPARSE, *settings(constants__Re=reynolds, domain__cells=[cells] * 2))
+    run = solve(
+        SPINNING_WALL + SPARSE, *settings(constants__Re=reynolds, domain__cells=[cells] * 2)
+    )
     exact = -16 * np.pi / 3 / reynolds
     np.testing.assert_allclose(run.table("forces/wheel.csv")["mz"][-20:], exact, rtol=0.01)
     assert run.summary["warnings"] == []
@@ -88,6 +90,30 @@ def test_a_fast_channel_keeps_its_flow_rate(solve, reynolds):
     run = solve(FAST_CHANNEL + SPARSE_WITHOUT_BODIES, *settings(constants__Re=reynolds))
     assert run.table("fluxes/x_min.csv")["flow_rate"][-1] == pytest.approx(2 / 3, rel=0.01)
     assert run.summary["warnings"] == []
+
+
+def test_a_coarse_cavity_at_re_1000_is_steady(solve):
+    coarse = settings(domain="{size: [1, 1], cells: [52, 52]}", fluid__reynolds=1000, run__time=40)
+    run = solve(CAVITY + SPARSE_WITHOUT_BODIES, *coarse)
+    assert run.summary["warnings"] == []
+    # The fastest return flow on the centre line: Botella & Peyret (1998).
+    assert run.fields()["velocity"][0, :, 25:27, 0].mean(1).min() == pytest.approx(-0.3886, rel=0.1)
+
+
+@pytest.mark.parametrize("outlet", ["pressure", "outflow"])
+@pytest.mark.parametrize(("viscosity", "speed"), [(1e-3, 0.02), (1e-4, 1e-4)])
+def test_noise_dies_at_a_short_time_step(solve, outlet, viscosity, speed):
+    """Between walls that pass through the cells' centres."""
+    case = f"""
+domain: {{size: [24, 15], cells: [24, 15]}}
+fluid: {{viscosity: {viscosity}}}
+method: {{max_velocity: {speed}, lattice_velocity: {speed}, precision: double}}
+initial: {{pressure: 1e-9 * noise()}}
+boundaries: {{x_min: {{type: velocity, velocity: [0, 0]}}, x_max: {outlet}}}
+bodies: {{duct: {{shape: box, min: [-9, 1.499], max: [99, 13.501], invert: true}}}}
+run: {{steps: 12000}}
+"""
+    assert np.abs(solve(case + SPARSE).fields()["pressure"]).max() < 1e-9
 
 
 def test_the_magic_parameter_can_be_set(solve):
@@ -125,7 +151,10 @@ def test_a_box_on_cell_centres_closes_the_momentum_balance(solve):
     [
         {},
         {"method__collision": "trt"},
-        {"domain__origin": [-16.77, -17.43], "bodies__wheel__boundary__time_factor": "1-exp(-t/99)"},
+        {
+            "domain__origin": [-16.77, -17.43],
+            "bodies__wheel__boundary__time_factor": "1-exp(-t/99)",
+        },
     ],
     ids=["bgk", "trt", "ramped"],
 )

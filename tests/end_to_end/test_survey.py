@@ -25,11 +25,12 @@ def survey(*arguments):
     return subprocess.run(list(map(str, words)), env=environment(), capture_output=True, text=True)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("index", range(20), ids=lambda index: f"{index}-{family_of(index)}")
-def test_an_ordinary_case_is_right_with_no_warning(index):
-    done = survey("--seed", SEED, "--only", index)
-    assert done.returncode == 0 and "): right: " in done.stdout, done.stdout + done.stderr
+def test_an_ordinary_case_is_right(index, tmp_path):
+    done = survey("--seed", SEED, "--only", index, "--results", tmp_path / "results.json")
+    (record,) = json.loads((tmp_path / "results.json").read_text())
+    # One is a pulse with bgk, whose short time step takes it out of that collision's range.
+    assert record["verdict"] == ("right, warned" if index == 16 else "right"), done.stdout
 
 
 def test_those_cases_hold_every_family_collision_and_inlet():
@@ -77,6 +78,11 @@ def test_verdicts():
     assert outcome(float("nan")).verdict == "wrong in silence"
     assert outcome(0, cause, status=3).verdict == "diverged"
     assert outcome(0, status=2).verdict == "failed"
+    allowed = outcome(0.02)
+    allowed.allowances = {"velocity": 0.1}
+    assert allowed.verdict == "wrong in silence"
+    allowed.allowances = {"drag": 0.011}
+    assert allowed.verdict == "right" and allowed.needs_allowance
     assert report.passed([outcome(0)] * 19 + [outcome(0, cause), outcome(1, cause)])
     assert not report.passed([outcome(0)] * 18 + [outcome(0, cause)])
 

@@ -68,8 +68,10 @@ def between_openings(setting: Setting, shape: str) -> Trial:
     choices = duct.choices() | {"inlet": inlet, "outlet": outlet, "from_rest": from_rest}
     if level:
         choices |= {"level": level, "reference_pressure": names_level}
+    slipping = ["inflow", "outflow", "velocity"] if by_pressure else ["pressure gradient"]
+    duration, allowances = duct.settling_time(from_rest), duct.slip_allowances(*slipping)
     return Trial(
-        setting, duct.grid, sections, duct.settling_time(from_rest), measure, choices, drop
+        setting, duct.grid, sections, duration, measure, choices, drop, allowances=allowances
     )
 
 
@@ -109,7 +111,11 @@ def under_force(setting: Setting, shape: str) -> Trial:
         return errors
 
     choices = duct.choices() | {"from_rest": from_rest}
-    return Trial(setting, duct.grid, sections, duct.settling_time(from_rest), measure, choices)
+    allowances = duct.slip_allowances("flow rate", "velocity")
+    # Momentum exchange balances the force on whole cells, which is first order in the true volume.
+    allowances["wall force"] = 1 / setting.cells_across
+    duration = duct.settling_time(from_rest)
+    return Trial(setting, duct.grid, sections, duration, measure, choices, allowances=allowances)
 
 
 def forced_channel(setting: Setting) -> Trial:

@@ -109,9 +109,11 @@ def womersley(setting: Setting) -> Trial:
         return errors
 
     choices = duct.choices() | {"drive": drive, "womersley": pulse.womersley, "steady": steady}
-    return Trial(
+    trial = Trial(
         setting, duct.grid, sections, pulse.duration, measure, choices, drop, pulse.longest_step
     )
+    trial.allowances = duct.slip_allowances(*gauges, womersley=pulse.womersley)
+    return trial
 
 
 def pulsed_inlet(setting: Setting) -> Trial:
