@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <ranges>
 #include <set>
 
 #include "comm/failure.hpp"
@@ -217,7 +216,9 @@ void shape_in_plane(const io::Case& setup, const InletMeter& meter, const InletL
   boundary.velocity[layer.plane.axis()] = velocity;
   if (boundary.flow_rate->profile == io::FlowRate::Profile::uniform) return;
   std::map<std::int64_t, double> profile = meter.profile_of(layer, owner);
-  boundary.fastest *= std::ranges::max(profile | std::views::values);
+  double peak = 0;
+  for (const auto& [cell, share] : profile) peak = std::max(peak, share);
+  boundary.fastest *= peak;
   boundary.velocity[layer.plane.axis()] =
       interpolated(setup.domain, layer.box, std::move(profile), velocity);
 }

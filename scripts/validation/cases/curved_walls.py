@@ -45,18 +45,18 @@ def pipe(solver: Solver) -> Result:
 
 
 def couette_error(solver: Solver, gap: int, x: float, y: float) -> float:
-    """The outer cylinder has radius 2."""
+    """The outer cylinder has radius 2. The flow creeps on every grid, so all have one wall rule."""
     output = solver.run(
         domain={"size": [4.5, 4.5], "origin": [-2.25, -2.25], "spacing": 1 / gap},
-        fluid={"viscosity": 1},
+        fluid={"viscosity": 2},
         method={"precision": "double", "relaxation_time": 0.8},
         bodies={
             "inner": rotor(x, y),
             "outer": {"shape": "sphere", "center": [x, y], "radius": 2, "invert": True},
         },
-        run={"time": 1.6},
+        run={"time": 0.8},
     )
-    return abs(output.last("forces/inner", "mz") / (-16 * np.pi / 3) - 1)
+    return abs(output.last("forces/inner", "mz") / (-32 * np.pi / 3) - 1)
 
 
 def couette(solver: Solver) -> Result:
