@@ -41,6 +41,17 @@ INLINE real population_at(READ_SOURCE, cell_index n, int population) {
   return value_at(SOURCE, COMPONENT_OF(population), n);
 }
 
+#if SCALARS > 0
+#define SCALAR_Q ((POPULATIONS - Q) / SCALARS)
+#else
+#define SCALAR_Q 1
+#endif
+
+// 0 for the flow, and from 1 on for the scalars.
+INLINE int lattice_of(int population) {
+  return SCALARS == 0 || population < Q ? 0 : 1 + (population - Q) / SCALAR_Q;
+}
+
 // What a rule weighs. All is loaded before any is used, since these loads are scattered and slow.
 typedef struct {
   real own, other, back, density;
@@ -66,17 +77,27 @@ INLINE RuleInputs inputs_of(READ_SOURCE, Rule rule, ${index}2 cells) {
   if (rule.own != 0) inputs.own = value_at(SOURCE, COMPONENT_OF(rule.population), cells.x);
   if (rule.other != 0) inputs.other = value_at(SOURCE, COMPONENT_OF(rule.source), cells.y);
   if (rule.back != 0) inputs.back = value_at(SOURCE, COMPONENT_OF(opposite_of(rule.population)), cells.x);
-  if (rule.density != 0) {
+  const int lattice = lattice_of(rule.population);
+  if (rule.density != 0 && lattice == 0) {
     UNROLL for (int k = FIRST_PULLED; k < FLOW_COMPONENTS; ++k) inputs.density += value_at(SOURCE, k, cells.x);
+  }
+  if (rule.density != 0 && lattice > 0) {
+    const int first = FLOW_COMPONENTS + (lattice - 1) * SCALAR_Q;
+    UNROLL for (int q = 0; q < SCALAR_Q; ++q) inputs.density += value_at(SOURCE, first + q, cells.x);
   }
   return inputs;
 }
 
 INLINE real extra_from(Rule rule, RuleInputs inputs, const global real* factors,
                        const global real* feedback) {
-  const real given = fma(rule.value, factors[rule.factor], rule.weight * feedback[rule.surface]);
+  // A scalar's value does not follow the time factor, but what a moving wall carries of it does.
+  const real factor = factors[rule.factor];
+  const int lattice = lattice_of(rule.population);
+  const real repaid = rule.weight * feedback[rule.surface * (1 + SCALARS) + lattice];
+  const real given = fma(rule.value, lattice == 0 ? factor : 1, repaid);
+  const real density = lattice == 0 ? inputs.density - factors[rule.factor + 1] : inputs.density * factor;
   return fma(rule.back, inputs.back, fma(rule.other, inputs.other, rule.own * inputs.own)) +
-         fma(rule.density, inputs.density - factors[rule.factor + 1], given);
+         fma(rule.density, density, given);
 }
 
 // A population that leaves along a cut link is read by nobody but the bounce-back of its own cell,
@@ -103,8 +124,11 @@ kernel void find_extras(uint step, uint factor_row, SOURCE_AS(global stored*), L
   const RuleInputs inputs = inputs_of(SOURCE, rule, link_cells[link]);
   const real extra = extra_from(rule, inputs, factors, feedback);
   if (rule.weight != 0) {
-    // Feedback answers an outflow's density, and a wall's leak.
-    const real reading = rule.density != 0 ? rule.weight * inputs.density : extra;
+    // Feedback answers an outflow's density, and a wall's leak. A scalar may grow far beyond its
+    // scale, so its leak is counted in a larger unit.
+    const real reading = lattice_of(rule.population) > 0 ? (extra - rule.value) * (real)0x1p-12f
+                         : rule.density != 0             ? rule.weight * inputs.density
+                                                         : extra;
     readings[link] += convert_long(reading * (real)0x1p52f);
   }
   extras[link] = extra;
@@ -188,17 +212,22 @@ FIRST_STAGE void sum_crossings(const global long* ranges, global long* rows, REA
   reduce_group(total, scratch, FIRST_STAGE_GROUP, rows);
 }
 
-// Sums the links' readings, counted in units of 2^-52, and clears them.
+// Sums the links' readings by lattice, counted in units of 2^-52, and clears them.
 FIRST_STAGE void collect_readings(const global long* ranges, global long* rows, const global uint* order,
-                                  uint links, global long* readings) {
+                                  const global uint* link_rules, const global Rule* rules, uint links,
+                                  global long* readings) {
   local long scratch[FIRST_STAGE_GROUP];
   long total[ACCUMULATORS] = {0};
   const Share share = share_of(ranges, FIRST_STAGE_GROUP);
   for (long i = share.first; i < share.end; i += share.stride) {
     const uint link = order[i];
     if (link >= links) continue;
-    total[MAXIMA] += readings[link] >> 24;
-    total[MAXIMA + 1] += (readings[link] & 0xffffff) << 7;
+    const int lattice = lattice_of(rules[link_rules[link]].population);
+    UNROLL for (int k = 0; k <= SCALARS; ++k) {
+      const long reading = k == lattice ? readings[link] : 0;
+      total[MAXIMA + 3 * k] += reading >> 24;
+      total[MAXIMA + 3 * k + 1] += (reading & 0xffffff) << 7;
+    }
     readings[link] = 0;
   }
   reduce_group(total, scratch, FIRST_STAGE_GROUP, rows);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "solver/boundary/outflow.hpp"
+#include "solver/boundary/wall_carriage.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -210,6 +211,9 @@ Link scalar_rule(Link link, const Problem& problem, const Surface& surface,
   if (surface.boundary.is_open()) {
     link.own = 0;
     link.back = 1;
+  } else if (surface.leaks) {
+    link.timed_surface = link.surface;
+    link.density = carried_by_wall(problem, surface.boundary, crossing, scalar);
   }
   if (condition.kind == io::ScalarCondition::Kind::flux) {
     // The links' shares add up to the true area of a staircase.

@@ -198,4 +198,11 @@ Walls walls_along(const Problem& problem, int face) {
   return walls;
 }
 
+double feedback_weight(const Problem& problem, const Link& link, const Surface& surface) {
+  if (!problem.physics.flow || link.lattice != 0) return std::abs(link.density);
+  // A link that a moving wall has passed to an outflow steers no density.
+  const bool is_fed = surface.leaks || (surface.has_feedback() && link.density != 0);
+  return is_fed ? problem.link_lattice().weights[link.direction] : 0;
+}
+
 }  // namespace lbm::solver

@@ -54,8 +54,11 @@ struct WallCell {
 ///   own * f(x, q) + other * f(x + shift, source) + back * f(x, opposite q)
 ///     + density * (sum of f(x) - timed_density) + value * time factor + weight(q) * feedback
 ///
-/// What varies in time, and the surface's feedback, apply to the flow alone. The step that starts
-/// from step n takes the time n + 1/2.
+/// For a scalar the second line is what a moving wall carries, and what is fixed:
+///
+///     + density * sum of f(x) * time factor + |density| * feedback + value
+///
+/// The step that starts from step n takes the time n + 1/2.
 struct Link {
   std::int64_t cell = 0;
   double own = 1;
@@ -75,10 +78,17 @@ struct Link {
   }
 };
 
-/// For a link of the flow. One that a moving wall has passed to an outflow steers no density.
-inline bool has_feedback(const Link& link, const Surface& surface) {
-  return surface.leaks || (surface.has_feedback() && link.density != 0);
+/// Each surface has a feedback for the flow and then one for each scalar.
+inline std::size_t feedbacks_per_surface(const Problem& problem) {
+  return 1 + problem.physics.scalars.size();
 }
+
+inline std::size_t feedback_index(const Problem& problem, const Link& link) {
+  return link.surface * feedbacks_per_surface(problem) + link.lattice;
+}
+
+/// A link's share of that feedback, which may be 0.
+double feedback_weight(const Problem& problem, const Link& link, const Surface& surface);
 
 /// All that bounds the fluid in one block.
 struct Walls {

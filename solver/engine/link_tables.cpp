@@ -113,12 +113,12 @@ class LinkEncoder {
 
   void add(const Link& link) {
     const int first = spec_.format.first_population(link.lattice);
-    const bool is_fed = is_flow(link) && has_feedback(link, walls_.surfaces[link.surface]);
-    const double weight = is_fed ? spec_.format.lattices[0]->weights[link.direction] : 0;
+    const double weight = feedback_weight(problem_, link, walls_.surfaces[link.surface]);
+    const bool is_timed = is_flow(link) || link.density != 0;
     const LinkRule rule{{link.own - 1, link.other, link.back, link.density, link.value, weight},
                         {static_cast<std::uint16_t>(first + link.direction),
                          static_cast<std::uint16_t>(first + link.source), link.surface,
-                         is_flow(link) ? factor_column_[link.timed_surface] : std::uint16_t{0}}};
+                         is_timed ? factor_column_[link.timed_surface] : std::uint16_t{0}}};
     add(link.cell, {link.shift[0], link.shift[1], link.shift[2]}, rule, link.surface);
     if (link.other != 0 || link.back != 0 || link.density != 0) tables_.are_independent = false;
   }

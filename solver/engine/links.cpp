@@ -53,7 +53,8 @@ Links::Links(Compute& compute, const Block& block, const Problem& problem, const
   std::vector<double> untimed(2 * codegen::KernelSpec::timed_steps * (1 + timed_surfaces_.size()));
   untimed[0] = 1;
   factors_ = compute.upload(to_bytes(untimed, compute.real()));
-  amounts_ = compute.allocate(std::ssize(walls.surfaces) * real);
+  amounts_ = compute.allocate(
+      static_cast<std::int64_t>(walls.surfaces.size() * feedbacks_per_surface(problem)) * real);
   extras_ = compute.allocate(active_links_ * real);
   const bool has_readings = std::ranges::any_of(walls.surfaces, &Surface::has_feedback);
   readings_ = compute.allocate(has_readings ? active_links_ * std::int64_t{sizeof(cl_long)} : 0);
@@ -118,9 +119,9 @@ void Links::apply(PhaseClock& clock) {
 
 void Links::collect_readings(const comm::World& world) {
   if (!feedback_.is_needed()) return;
-  const std::vector<Reduced> readings =
-      by_surface_.run("collect_readings", order_, uint_of(active_links_), readings_);
-  feedback_.record(summed_over_ranks(readings, 1, world));
+  const std::vector<Reduced> readings = by_surface_.run("collect_readings", order_, rule_of_link_,
+                                                        rules_, uint_of(active_links_), readings_);
+  feedback_.record(summed_over_ranks(readings, 1 + std::ssize(problem_.physics.scalars), world));
 }
 
 void Links::settle(const comm::World& world) {

@@ -117,7 +117,7 @@ class Simulation {
   /// Not collective.
   std::vector<double> read_averages(const comm::Box& box);
 
-  /// What each surface's links get in the next step, per unit of weight: see Link.
+  /// What each surface's links get in the next step, per unit of weight: see feedback_index.
   std::vector<double> feedback() const;
 
   std::int64_t device_bytes() const;

@@ -13,33 +13,35 @@ constexpr std::int64_t longest_stretch = codegen::KernelSpec::timed_steps;
 
 constexpr double least_leak_gain = 1.0 / 16;
 
+/// As in links.cl.
+constexpr double scalar_reading_unit = 0x1p12;
+
 }  // namespace
 
 SurfaceFeedback::SurfaceFeedback(const Problem& problem, const Walls& walls,
                                  const comm::World& world, std::int64_t step)
-    : outflows_(walls.surfaces.size()),
+    : per_surface_(feedbacks_per_surface(problem)),
+      outflows_(walls.surfaces.size() * per_surface_),
       time_step_(problem.units.time),
-      readings_(walls.surfaces.size()),
-      readings_when_settled_(walls.surfaces.size()),
-      amounts_(walls.surfaces.size()),
-      gains_(walls.surfaces.size(), 1),
-      envelopes_(walls.surfaces.size()),
-      largest_gains_(walls.surfaces.size(), 1),
+      readings_(outflows_.size()),
+      readings_when_settled_(outflows_.size()),
+      amounts_(outflows_.size()),
+      gains_(outflows_.size(), 1),
+      envelopes_(outflows_.size()),
+      largest_gains_(outflows_.size(), 1),
       settled_step_(step) {
-  std::vector<comm::ExactSum> sums(walls.surfaces.size());
-  const codegen::Lattice& lattice = problem.link_lattice();
+  std::vector<comm::ExactSum> sums(outflows_.size());
   for (const Link& link : walls.links) {
-    if (link.lattice == 0 && has_feedback(link, walls.surfaces[link.surface])) {
-      sums[link.surface].add(lattice.weights[link.direction]);
-    }
+    const double weight = feedback_weight(problem, link, walls.surfaces[link.surface]);
+    if (weight > 0) sums[feedback_index(problem, link)].add(weight);
   }
   world.sum(sums);
   double outflow_area = 0;
   double length = 0;
   for (std::size_t index = 0; index < sums.size(); ++index) {
-    const Surface& surface = walls.surfaces[index];
+    const Surface& surface = walls.surfaces[index / per_surface_];
     weights_.push_back(sums[index].value());
-    if (surface.draws) {
+    if (surface.draws && index % per_surface_ == 0) {
       suctions_.push_back({index, surface});
       // A faster answer than the domain's lowest note would undo what damps that note.
       const auto cells = static_cast<double>(std::ranges::max(problem.setup.domain.cells));
@@ -68,16 +70,15 @@ bool SurfaceFeedback::is_needed() const {
 }
 
 void SurfaceFeedback::record(std::span<const comm::ExactSum> readings) {
-  for (std::size_t surface = 0; surface < readings.size(); ++surface)
-    readings_[surface] += readings[surface];
+  for (std::size_t index = 0; index < readings.size(); ++index) readings_[index] += readings[index];
 }
 
 // A leak may swing with the sound in the fluid, and a prompt answer that comes a stretch late then
 // feeds that sound. So each time that what is left of a leak grows, the answer gets slower.
-void SurfaceFeedback::calm_down(std::size_t surface, double rate, std::int64_t step) {
-  double& envelope = envelopes_[surface];
+void SurfaceFeedback::calm_down(std::size_t index, double rate, std::int64_t step) {
+  double& envelope = envelopes_[index];
   if (step > longest_stretch && std::abs(rate) > envelope) {
-    gains_[surface] = std::max(gains_[surface] / 2, least_leak_gain);
+    gains_[index] = std::max(gains_[index] / 2, least_leak_gain);
   }
   envelope = std::max(std::abs(rate), 0.9 * envelope);
 }
@@ -94,21 +95,23 @@ void SurfaceFeedback::settle(std::int64_t step) {
   deduct_suction(step);
   const auto steps_past = static_cast<double>(step - settled_step_);
   const auto steps_ahead = static_cast<double>(next_settlement(step) - step);
-  for (std::size_t surface = 0; surface < weights_.size(); ++surface) {
-    if (weights_[surface] == 0) continue;
-    const double total = readings_[surface].value() / weights_[surface];
-    const double rate = (total - readings_when_settled_[surface] / weights_[surface]) / steps_past;
-    if (const std::optional<Outflow>& outflow = outflows_[surface]) {
-      const double error = outflow->density_on_face(rate, amounts_[surface]) - outflow->density;
-      amounts_[surface] -= outflow->pull * error * steps_past / outflow_steps_;
-      readings_[surface] = {};
+  for (std::size_t index = 0; index < weights_.size(); ++index) {
+    if (weights_[index] == 0) continue;
+    const bool is_of_flow = index % per_surface_ == 0;
+    const double weight = weights_[index] / (is_of_flow ? 1 : scalar_reading_unit);
+    const double total = readings_[index].value() / weight;
+    const double rate = (total - readings_when_settled_[index] / weight) / steps_past;
+    if (const std::optional<Outflow>& outflow = outflows_[index]) {
+      const double error = outflow->density_on_face(rate, amounts_[index]) - outflow->density;
+      amounts_[index] -= outflow->pull * error * steps_past / outflow_steps_;
+      readings_[index] = {};
     } else {
-      calm_down(surface, rate, step);
+      if (is_of_flow) calm_down(index, rate, step);
       // From making up for all within one stretch, to a slow and critically damped return.
-      const double gain = std::min(gains_[surface], largest_gains_[surface]);
-      amounts_[surface] -= gain * (rate + gain * (1 + 3 * gain) / 4 * total / steps_ahead);
+      const double gain = std::min(gains_[index], largest_gains_[index]);
+      amounts_[index] -= gain * (rate + gain * (1 + 3 * gain) / 4 * total / steps_ahead);
     }
-    readings_when_settled_[surface] = readings_[surface].value();
+    readings_when_settled_[index] = readings_[index].value();
   }
   settled_step_ = step;
 }
@@ -129,16 +132,25 @@ void SurfaceFeedback::save(io::Snapshot& snapshot) const {
 void SurfaceFeedback::restore(const io::Snapshot& snapshot) {
   const auto found = snapshot.numbers.find("leak_gained");
   if (found == snapshot.numbers.end()) return;
+  // A checkpoint may hold only the flow's feedbacks.
+  const std::size_t count = snapshot.numbers.at("leak_repayments").size();
+  const std::size_t stride = count == amounts_.size() ? 1 : per_surface_;
   std::size_t next = 0;
-  for (comm::ExactSum& sum : readings_) {
-    for (std::int64_t& limb : sum.limbs) limb = static_cast<std::int64_t>(found->second.at(next++));
+  for (std::size_t index = 0; index < readings_.size(); index += stride) {
+    for (std::int64_t& limb : readings_[index].limbs)
+      limb = static_cast<std::int64_t>(found->second.at(next++));
   }
-  readings_when_settled_ = snapshot.numbers.at("leak_gained_when_settled");
-  amounts_ = snapshot.numbers.at("leak_repayments");
+  const auto take = [&](const std::string& name, std::vector<double>& values) {
+    const std::vector<double>& saved = snapshot.numbers.at(name);
+    for (std::size_t index = 0; index < values.size(); index += stride)
+      values[index] = saved.at(index / stride);
+  };
+  take("leak_gained_when_settled", readings_when_settled_);
+  take("leak_repayments", amounts_);
   settled_step_ = static_cast<std::int64_t>(snapshot.numbers.at("leak_settled_step").at(0));
   if (!snapshot.numbers.contains("leak_gains")) return;
-  gains_ = snapshot.numbers.at("leak_gains");
-  envelopes_ = snapshot.numbers.at("leak_envelopes");
+  take("leak_gains", gains_);
+  take("leak_envelopes", envelopes_);
 }
 
 }  // namespace lbm::solver

@@ -16,6 +16,9 @@ namespace lbm::solver {
 /// Interpolated walls do not conserve mass. What a cell's links gain is mostly flow along the wall
 /// and must stay, so only each surface's net gain is taken back. An outflow's weak pull leaves its
 /// mean density off by the local gradient, and the feedback takes that away.
+///
+/// What a moving wall carries of a scalar is repaid in the same way. The lists here go by
+/// feedback_index.
 class SurfaceFeedback {
  public:
   SurfaceFeedback() = default;
@@ -45,8 +48,9 @@ class SurfaceFeedback {
   };
 
   void deduct_suction(std::int64_t step);
-  void calm_down(std::size_t surface, double rate, std::int64_t step);
+  void calm_down(std::size_t index, double rate, std::int64_t step);
 
+  std::size_t per_surface_ = 1;
   std::vector<double>
       weights_;  ///< Of each surface's links in the whole domain; 0 for no feedback.
   std::vector<std::optional<Outflow>> outflows_;

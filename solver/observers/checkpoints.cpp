@@ -33,6 +33,9 @@ double saved_or(const io::Snapshot& snapshot, const std::string& name, double re
 
 void save_inheritance(const Problem& problem, io::Snapshot& snapshot) {
   if (!problem.physics.flow) return;
+  for (const codegen::ScalarPhysics& scalar : problem.physics.scalars) {
+    snapshot.numbers["scalar_offsets"].push_back(scalar.offset);
+  }
   snapshot.numbers["pressure_level"] = {problem.units.pressure_level};
   snapshot.numbers["force_level"] = {problem.units.force_level};
   snapshot.numbers["magic"] = {problem.physics.flow->magic};
@@ -117,6 +120,9 @@ Inheritance inheritance_from(const io::Snapshot& snapshot, bool same_run) {
   inherited.force_level = saved_or(snapshot, "force_level", 0);
   inherited.magic = saved_or(snapshot, "magic", codegen::creeping_magic);
   inherited.has_central_walls = saved_or(snapshot, "central_walls", 1) != 0;
+  const auto offsets = snapshot.numbers.find("scalar_offsets");
+  inherited.scalar_offsets =
+      offsets == snapshot.numbers.end() ? std::vector<double>{} : offsets->second;
   return inherited;
 }
 

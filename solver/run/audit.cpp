@@ -45,6 +45,9 @@ void Audit::check(Moment moment) {
   check_speed(moment);
   check_density(moment);
   check_oscillation(moment);
+  if (const bool is_steady = moment == Moment::steady_end; is_steady || !is_starting_up()) {
+    for (const auto& text : scalar_bounds_.check(moment != Moment::running, is_steady)) warn(text);
+  }
   const Drive& drive = run_.problem.drive;
   if (!drive.has_outlet || (!drive.has_inlet && drive.pressure_difference == 0)) return;
   if (moment == Moment::steady_end) passage_ = {};

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "solver/observers/observer.hpp"
+#include "solver/run/scalar_bounds.hpp"
 
 namespace lbm::solver {
 
@@ -50,6 +51,7 @@ class Audit {
   std::optional<std::int64_t> density_off_since_;
   double last_density_ = 0;
   Passage passage_;
+  ScalarBounds scalar_bounds_{run_, origin_};
   bool warned_of_mach_ = false;
   bool warned_of_speed_ = false;
   bool warned_of_density_ = false;

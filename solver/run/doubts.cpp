@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "io/output/text.hpp"
+#include "solver/run/buoyancy_doubts.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -282,6 +283,7 @@ std::vector<std::string> doubts_about(const Plan& plan) {
   }
   doubt_time_step(problem, doubts);
   doubt_scalars(problem, doubts);
+  doubt_buoyancy(problem, doubts);
   doubt_ending(problem, doubts);
   doubt_disk(plan, doubts);
   if (plan.gpus_shared) {

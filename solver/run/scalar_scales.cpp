@@ -36,7 +36,7 @@ double farthest_in_fluid(const io::Formula& formula, double level, const io::Dom
   return std::ranges::max(rows);
 }
 
-/// For each scalar, as ScalarRange::spread but from all that the block holds.
+/// For each scalar, as estimate_spread but from all that the block holds.
 std::vector<double> spreads_in_block(const Problem& problem, const Walls& walls, int threads) {
   const io::Case& setup = problem.setup;
   const codegen::Lattice& lattice = codegen::scalar_lattice(problem.physics.dimensions);

@@ -54,14 +54,17 @@ codegen::FlowPhysics flow_of(const io::Case& setup, const Units& units, const Dr
   return flow;
 }
 
-codegen::ScalarPhysics scalar_of(const io::Case& setup, const Units& units, std::size_t index) {
+codegen::ScalarPhysics scalar_of(const io::Case& setup, const Units& units, std::size_t index,
+                                 const std::optional<std::vector<double>>& saved_offsets) {
   const io::Scalar& scalar = setup.scalars[index];
-  const ScalarRange range = estimate_range(setup, index);
+  const double offset = !saved_offsets                  ? settling_value(setup, index)
+                        : index < saved_offsets->size() ? (*saved_offsets)[index]
+                                                        : typical_initial_value(setup, index);
   const double cs2 = codegen::scalar_lattice(units.dimensions).sound_speed_squared;
   codegen::ScalarPhysics held{
       .relaxation_time = 0.5 + scalar.diffusivity / units.diffusivity() / cs2,
-      .offset = range.typical,
-      .scale = std::exp2(std::ceil(std::log2(range.spread))),
+      .offset = offset,
+      .scale = std::exp2(std::ceil(std::log2(estimate_spread(setup, index, offset)))),
       .source_varies = !scalar.source.is_constant()};
   if (!held.source_varies) held.source = scalar.source({}) * units.time / held.scale;
   if (const std::optional<io::Buoyancy>& buoyancy = scalar.buoyancy) {
@@ -200,7 +203,7 @@ Problem make_problem(io::Case given, int ranks, const Inheritance& inherited) {
     choose_rules(problem, inherited);
   }
   for (std::size_t i = 0; i < setup.scalars.size(); ++i) {
-    problem.physics.scalars.push_back(scalar_of(setup, units, i));
+    problem.physics.scalars.push_back(scalar_of(setup, units, i, inherited.scalar_offsets));
   }
   problem.decomposition = decompose(setup, ranks);
   problem.last_step = last_step_of(setup, units);

@@ -18,6 +18,9 @@ struct Inheritance {
   std::optional<double> force_level;
   std::optional<double> magic;
   std::optional<bool> has_central_walls;
+
+  /// A scalar beyond the list's end is held from its typical initial value.
+  std::optional<std::vector<double>> scalar_offsets;
 };
 
 /// A case in lattice units, cut into blocks. It is the same on every rank.

@@ -8,6 +8,8 @@
 namespace lbm::solver {
 namespace {
 
+using Kind = io::ScalarCondition::Kind;
+
 std::vector<io::Vector3> coarse_sample(const io::Domain& domain) {
   constexpr std::int64_t per_side = 33;
   comm::Box samples;
@@ -36,7 +38,59 @@ std::vector<double> values_at(const io::Formula& formula, const std::vector<io::
   return values;
 }
 
+/// The sampled extremes of the values, or of the fluxes, that the chosen boundaries give a scalar.
+std::vector<double> boundary_amounts(const io::Case& setup, std::size_t scalar, Kind kind,
+                                     bool (*is_chosen)(const io::Boundary&)) {
+  const io::Domain& domain = setup.domain;
+  const std::vector<io::Vector3> points = coarse_sample(domain);
+  std::vector<double> amounts;
+  const auto add = [&](const io::Boundary& boundary, const std::vector<io::Vector3>& where) {
+    const io::ScalarCondition& condition = boundary.scalars[scalar];
+    if (condition.kind != kind || !is_chosen(boundary)) return;
+    const std::vector<double> values = values_at(condition.amount, where);
+    if (values.empty()) return;
+    const auto [lowest, highest] = std::ranges::minmax(values);
+    amounts.insert(amounts.end(), {lowest, highest});
+  };
+  for (int face = 0; face < 2 * domain.dimensions; ++face) {
+    const int axis = face / 2;
+    std::vector<io::Vector3> on_face = points;
+    for (io::Vector3& point : on_face)
+      point[axis] = domain.origin[axis] + face % 2 * domain.size[axis];
+    for (const io::Patch& patch : setup.faces[face]) add(patch.boundary, on_face);
+  }
+  for (const io::Body& body : setup.bodies) add(body.boundary, points);
+  return amounts;
+}
+
+bool any_boundary(const io::Boundary& /*boundary*/) { return true; }
+bool is_opening(const io::Boundary& boundary) { return boundary.is_open(); }
+bool is_inlet(const io::Boundary& boundary) {
+  return boundary.type == io::Boundary::Type::velocity;
+}
+
 }  // namespace
+
+double typical_initial_value(const io::Case& setup, std::size_t scalar) {
+  std::vector<double> values =
+      values_at(setup.scalars[scalar].initial, coarse_sample(setup.domain));
+  std::sort(values.begin(), values.end());
+  return values.empty() ? 0 : values[values.size() / 2];
+}
+
+double settling_value(const io::Case& setup, std::size_t scalar) {
+  const double initial = typical_initial_value(setup, scalar);
+  if (!setup.fluid) return initial;
+  std::vector<double> fixed = boundary_amounts(setup, scalar, Kind::value, is_inlet);
+  if (fixed.empty()) {
+    // An opening with no value lets in more of what is there, whatever the walls hold.
+    const bool is_open = std::ranges::any_of(io::boundaries_of(setup), &io::Boundary::is_open);
+    fixed = boundary_amounts(setup, scalar, Kind::value, is_open ? is_opening : any_boundary);
+  }
+  if (fixed.empty()) return initial;
+  const auto [lowest, highest] = std::ranges::minmax(fixed);
+  return std::clamp(initial, lowest, highest);
+}
 
 ScalarGains gains_of(const io::Case& setup, std::size_t scalar) {
   // What is put in stays about as long as diffusion or the flow takes to carry it away.
@@ -49,42 +103,21 @@ ScalarGains gains_of(const io::Case& setup, std::size_t scalar) {
   return {residence, 8 * residence / length};
 }
 
-ScalarRange estimate_range(const io::Case& setup, std::size_t scalar) {
-  const io::Domain& domain = setup.domain;
+double estimate_spread(const io::Case& setup, std::size_t scalar, double offset) {
   const io::Scalar& given = setup.scalars[scalar];
-  const std::vector<io::Vector3> points = coarse_sample(domain);
-
-  std::vector<double> initial = values_at(given.initial, points);
-  std::sort(initial.begin(), initial.end());
-  ScalarRange range{initial.empty() ? 0 : initial[initial.size() / 2], 0};
-  const auto widen = [&](const std::vector<double>& values, double from, double gain) {
-    for (const double value : values)
-      range.spread = std::max(range.spread, std::abs(value - from) * gain);
-  };
-  widen(initial, range.typical, 1);
-
+  const std::vector<io::Vector3> points = coarse_sample(setup.domain);
   const ScalarGains gains = gains_of(setup, scalar);
-  widen(values_at(given.source, points), 0, gains.of_source);
-
-  const auto widen_by = [&](const io::Boundary& boundary, const std::vector<io::Vector3>& where) {
-    const io::ScalarCondition& condition = boundary.scalars[scalar];
-    if (condition.kind == io::ScalarCondition::Kind::value)
-      widen(values_at(condition.amount, where), range.typical, 1);
-    if (condition.kind == io::ScalarCondition::Kind::flux)
-      widen(values_at(condition.amount, where), 0, gains.of_flux);
+  double spread = 0;
+  const auto widen = [&](const std::vector<double>& values, double from, double gain) {
+    for (const double value : values) spread = std::max(spread, std::abs(value - from) * gain);
   };
-  for (int face = 0; face < 2 * domain.dimensions; ++face) {
-    const int axis = face / 2;
-    std::vector<io::Vector3> on_face = points;
-    for (io::Vector3& point : on_face)
-      point[axis] = domain.origin[axis] + face % 2 * domain.size[axis];
-    for (const io::Patch& patch : setup.faces[face]) widen_by(patch.boundary, on_face);
-  }
-  for (const io::Body& body : setup.bodies) widen_by(body.boundary, points);
+  widen(values_at(given.initial, points), offset, 1);
+  widen(values_at(given.source, points), 0, gains.of_source);
+  widen(boundary_amounts(setup, scalar, Kind::value, any_boundary), offset, 1);
+  widen(boundary_amounts(setup, scalar, Kind::flux, any_boundary), 0, gains.of_flux);
 
   // The far tail of a spot is no measure of it, and dividing by that could overflow.
-  if (range.spread < 1e-200) range.spread = 1;
-  return range;
+  return spread < 1e-200 ? 1 : spread;
 }
 
 }  // namespace lbm::solver

@@ -4,12 +4,12 @@
 
 namespace lbm::solver {
 
-/// Holding a scalar as its distance from a typical value keeps the digits of, say, a temperature
-/// near 300 K. Only its order of magnitude matters of the spread, which is never zero.
-struct ScalarRange {
-  double typical = 0;
-  double spread = 1;
-};
+/// The median of a coarse sample.
+double typical_initial_value(const io::Case& setup, std::size_t scalar);
+
+/// The offset that a scalar is held from, which keeps the digits of, say, a temperature near 300 K.
+/// A flow's errors grow with the distance from it, so it lies where the field will settle.
+double settling_value(const io::Case& setup, std::size_t scalar);
 
 /// About how far a unit source, or a unit flux through a boundary, raises a scalar.
 struct ScalarGains {
@@ -19,8 +19,9 @@ struct ScalarGains {
 
 ScalarGains gains_of(const io::Case& setup, std::size_t scalar);
 
-/// From a coarse sample of the initial field, the sources and the boundaries' values and fluxes.
-/// A run checks the spread against every cell once it has its walls.
-ScalarRange estimate_range(const io::Case& setup, std::size_t scalar);
+/// How far a scalar strays from `offset`, as an order of magnitude that is never zero. From a
+/// coarse sample of the initial field, the sources and the boundaries' values and fluxes. A run
+/// checks it against every cell once it has its walls.
+double estimate_spread(const io::Case& setup, std::size_t scalar, double offset);
 
 }  // namespace lbm::solver

@@ -204,9 +204,9 @@ void ReferenceSolver::apply(const Link& link, double time_factor, double timed_d
   populations(next_.data(), field, cell)[back] =
       link.own * f[link.direction] +
       link.other * populations(state_.data(), field, beside)[link.source] + link.back * f[back] +
-      link.density * (sum_of_populations(f) - timed_density) +
-      (is_flow ? link.value * time_factor + field.stencil.weights[link.direction] * feedback
-               : link.value);
+      feedback +
+      (is_flow ? link.density * (sum_of_populations(f) - timed_density) + link.value * time_factor
+               : link.density * sum_of_populations(f) * time_factor + link.value);
 }
 
 /// Adds the sponges' pull to the acceleration, and returns the density that they add.
@@ -268,7 +268,8 @@ void ReferenceSolver::advance(const std::vector<double>& feedback) {
     for_each_fluid_cell(walls_, world_, [&](const comm::Index3& cell) { stream(cell); });
     for (const Link& link : walls_.links) {
       apply(link, time_factors[link.timed_surface], densities[link.timed_surface],
-            has_feedback(link, walls_.surfaces[link.surface]) ? feedback[link.surface] : 0);
+            feedback_weight(problem_, link, walls_.surfaces[link.surface]) *
+                feedback[feedback_index(problem_, link)]);
     }
     for_each_fluid_cell(walls_, world_, [&](const comm::Index3& cell) { collide(cell); });
   });

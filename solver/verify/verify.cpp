@@ -81,7 +81,7 @@ Verification verify(Simulation& simulation, const Problem& problem, const Walls&
   ReferenceSolver reference(problem, walls, world);
   // Feedback changes from step to step. Without it the device takes the steps as a run does.
   const bool in_lockstep = std::ranges::any_of(walls.surfaces, &Surface::has_feedback);
-  std::vector<double> feedback(walls.surfaces.size());
+  std::vector<double> feedback(walls.surfaces.size() * feedbacks_per_surface(problem));
   for (std::int64_t step = 0; step < verified_steps; ++step) {
     if (in_lockstep) {
       feedback = simulation.feedback();
