@@ -120,6 +120,7 @@ void Audit::check_density(Moment moment) {
 
 void Audit::check_oscillation(Moment moment) {
   const std::int64_t step = run_.step();
+  fastest_ = std::max(fastest_, run_.gauges.totals().max_speed);
   const bool is_due =
       step >= next_oscillation_check_ || (moment != Moment::running && step - origin_ >= 1000);
   if (warned_of_oscillation_ || !is_due) return;
@@ -127,7 +128,7 @@ void Audit::check_oscillation(Moment moment) {
   const Extreme oscillation = find_extremes(run_).oscillation;
   // A flow that has come to rest is left with rounding.
   const double scale =
-      std::max({run_.gauges.totals().max_speed, 1e-9,
+      std::max({run_.gauges.totals().max_speed, 1e-3 * fastest_, 1e-9,
                 run_.problem.drive.expected_speed / run_.problem.units.velocity()});
   const bool oscillates = oscillation.size > doubted_oscillation * scale;
   if (oscillates && (moment != Moment::running || (oscillated_ && !is_starting_up()))) {

@@ -48,6 +48,7 @@ class Audit {
   std::int64_t sound_period_;  ///< Of the domain's lowest note.
   std::int64_t next_oscillation_check_;
   bool oscillated_ = false;
+  double fastest_ = 0;  ///< The largest speed seen so far.
   std::optional<std::int64_t> density_off_since_;
   double last_density_ = 0;
   Passage passage_;

@@ -63,6 +63,7 @@ def test_voxels_that_touch_at_corners_let_nothing_through(solve, voxels_per_cell
     run = solve(lattice_case([15, 15], 2000, boundaries=faces, bodies=wall), ranks=2)
     assert np.abs(run.fields()["velocity"][0, :5, 8:]).max() < 1e-8
     assert abs(run.table("fluxes/x_min.csv")["flow_rate"][-1]) < 1e-7
+    assert run.summary["warnings"] == []
 
 
 def channel_and_pocket():
