@@ -104,7 +104,10 @@ std::int64_t count_fluid(const Walls& walls) {
 void sum_driven_masses(const comm::World& world, Walls& walls) {
   std::vector<comm::ExactSum> sums(walls.surfaces.size());
   for (const Link& link : walls.links) {
-    if (link.lattice == 0) sums[link.surface].add(link.value);
+    if (link.lattice != 0) continue;
+    // Interpolation scales a link's push by what it does not take from the opposite population.
+    const bool is_set = walls.surfaces[link.surface].boundary.type == io::Boundary::Type::velocity;
+    sums[link.surface].add(is_set ? link.value / (1 - link.back) : link.value);
   }
   world.sum(sums);
   for (std::size_t i = 0; i < sums.size(); ++i) walls.surfaces[i].driven_mass = sums[i].value();

@@ -126,9 +126,10 @@ void Audit::check_oscillation(Moment moment) {
   if (warned_of_oscillation_ || !is_due) return;
   next_oscillation_check_ = step + std::max<std::int64_t>(1000, (step - origin_) / 4);
   const Extreme oscillation = find_extremes(run_).oscillation;
-  // A flow that has come to rest is left with rounding.
+  // A flow that has come to rest is left with traces of its start.
+  const double acoustic = run_.problem.drive.pressure_difference / run_.problem.units.pressure();
   const double scale =
-      std::max({run_.gauges.totals().max_speed, 1e-3 * fastest_, 1e-9,
+      std::max({run_.gauges.totals().max_speed, 1e-3 * fastest_, 1e-2 * acoustic, 1e-9,
                 run_.problem.drive.expected_speed / run_.problem.units.velocity()});
   const bool oscillates = oscillation.size > doubted_oscillation * scale;
   if (oscillates && (moment != Moment::running || (oscillated_ && !is_starting_up()))) {
@@ -161,7 +162,7 @@ void Audit::sample_passage() {
 void Audit::judge_passage(Moment moment) const {
   const Problem& problem = run_.problem;
   const std::int64_t periods = (run_.step() - origin_) / sound_period_;
-  if (moment != Moment::steady_end && (periods < 20 || passage_.samples < 5)) return;
+  if (moment != Moment::steady_end && (periods < 12 || passage_.samples < 5)) return;
   // A drive that has been turned off, or a blocked way, leaves nothing to compare with.
   const double cells_across =
       static_cast<double>(run_.walls.fluid_cells) * 7 / static_cast<double>(sound_period_);
@@ -177,14 +178,14 @@ void Audit::judge_passage(Moment moment) const {
         "each inlet has a way out, and run for longer.",
         100 * std::abs(kept), kept > 0 ? "below" : "above", place,
         kept > 0 ? "being compressed" : "expanding"));
-  } else if (swing > (problem.drive_varies() ? 0.05 : 0.1)) {
+  } else if (swing > (problem.drive_varies() ? 0.025 : 0.1)) {
     warn(fmt::format(
         "sound still rings: the outflow differs from the inflow at {} by up to {:.0f}%. Start "
-        "gently with a time_factor, and give the outlet a sponge{}",
+        "gently with a time_factor, or make a `pressure` opening an outflow{}",
         place, 100 * swing,
         problem.drive_varies()
-            ? "; or " + shorter_step_remedy(problem, problem.units.time * 0.02 / swing)
-            : " or make it an outflow."));
+            ? "; or " + shorter_step_remedy(problem, problem.units.time * 0.01 / swing)
+            : "."));
   }
 }
 

@@ -83,6 +83,23 @@ void doubt_outflow(const Problem& problem, Doubts& doubts) {
       "the pressure opening is less than it seems. Make it `pressure` too.");
 }
 
+/// A sponge holds the flow in it to its running means, which start from the initial flow.
+void doubt_sponge(const Problem& problem, Doubts& doubts) {
+  const io::Case& setup = problem.setup;
+  const auto lets_out = [](const io::Patch& patch) {
+    return patch.boundary.is_open() && patch.boundary.type != io::Boundary::Type::velocity;
+  };
+  const auto outlets = std::ranges::count_if(
+      setup.faces, [&](const io::Face& face) { return std::ranges::any_of(face, lets_out); });
+  const std::vector<codegen::Sponge>& sponges = problem.physics.flow->sponges;
+  if (sponges.empty() || outlets < 2 || setup.initial.fastest > 0) return;
+  doubts.push_back(fmt::format(
+      "{}: the fluid starts at rest and has more than one outlet, so the sponge holds it back for "
+      "a long time, and the flow rates may be far off. Leave the sponge out and use an outflow, or "
+      "set initial.velocity near the final flow.",
+      setup.place_of(std::string("boundaries.") + io::face_names.at(sponges.front().face))));
+}
+
 /// Bounce-back on a face that slides feeds waves two cells wide, sooner than the flow itself does.
 void doubt_sliding_face(const Problem& problem, Doubts& doubts) {
   const io::Method& method = problem.setup.method;
@@ -278,6 +295,7 @@ std::vector<std::string> doubts_about(const Plan& plan) {
     doubt_resolution(problem, doubts);
     doubt_pressure(problem, doubts);
     doubt_outflow(problem, doubts);
+    doubt_sponge(problem, doubts);
     doubt_sliding_face(problem, doubts);
     doubt_short_step(problem, doubts);
   }

@@ -104,13 +104,14 @@ Drive drive_of(const io::Case& setup, double end) {
   return drive;
 }
 
-// The central rule is far less stable on a wall that moves.
-double creeping_limit(const io::Case& setup) {
-  const auto moves = [](const io::Body& body) {
+bool has_moving_body(const io::Case& setup) {
+  return std::ranges::any_of(setup.bodies, [](const io::Body& body) {
     return body.boundary.fastest > 0 && !body.boundary.flow_rate;
-  };
-  return std::ranges::any_of(setup.bodies, moves) ? 0.1 : 1;
+  });
 }
+
+// The central rule is far less stable on a wall that moves.
+double creeping_limit(const io::Case& setup) { return has_moving_body(setup) ? 0.1 : 1; }
 
 double idle_factor(const io::Boundary& boundary, const Drive& drive) {
   const auto& [lowest, highest] = boundary.pressures;

@@ -28,6 +28,9 @@ struct Drive {
 /// `end` is the time at which the run ends.
 Drive drive_of(const io::Case& setup, double end);
 
+/// Whether a body's surface has a velocity.
+bool has_moving_body(const io::Case& setup);
+
 /// The cell Reynolds number up to which a flow counts as creeping.
 double creeping_limit(const io::Case& setup);
 

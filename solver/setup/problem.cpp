@@ -122,22 +122,19 @@ bool creeps(const Problem& problem) {
   return speed * problem.units.length <= setup.fluid->viscosity;
 }
 
-/// 3/16 is the most accurate at walls, and the most stable under a lid. As the relaxation time
-/// nears 1/2 it hardly relaxes the odd moments, which openings and interpolated walls feed. There
-/// it gives way, from a cell Reynolds number of 3, to the rates' ratio of 16 at the usual time
-/// step.
+/// 3/16 is the most accurate in pores, and the most stable under a lid. But it hardly relaxes the
+/// odd moments, which an inlet or a moving body feeds once it times the square of the cell Reynolds
+/// number is above about 8.
 double stable_magic(const Problem& problem) {
   const Drive& drive = problem.drive;
-  const bool is_open = drive.has_inlet || drive.has_outlet;
-  if (!is_open && (problem.setup.bodies.empty() || drive.has_sliding_face)) {
-    return codegen::creeping_magic;
-  }
-  const double reynolds = problem.cell_reynolds();
-  const double fading = reynolds > 0 ? codegen::creeping_magic * std::pow(3 / reynolds, 4) : 0;
-  const double usual = reynolds > 0 ? 3 * io::Method{}.lattice_velocity / reynolds : 0;
-  const double by_ratio =
-      16 * std::pow(std::max(problem.physics.flow->relaxation_time - 0.5, usual), 2);
-  return std::min(codegen::creeping_magic, std::max(fading, by_ratio));
+  const bool is_fed = drive.has_inlet || drive.has_outlet ||
+                      (has_moving_body(problem.setup) && !drive.has_sliding_face);
+  if (!is_fed) return codegen::creeping_magic;
+  // With no speed known, 0.1 cells a step stands in.
+  const double reynolds = problem.cell_reynolds() > 0
+                              ? problem.cell_reynolds()
+                              : 0.3 / (problem.physics.flow->relaxation_time - 0.5);
+  return std::min(codegen::creeping_magic, 4 / (reynolds * reynolds));
 }
 
 /// Only 3/16 with the central rule makes a flow independent of the relaxation time, but that rule

@@ -79,7 +79,7 @@ def test_sound_that_goes_on_ringing(solve):
         output__monitor__every_steps=100,
     )
     (finding,) = findings(solve(CHANNEL + SPARSE, *tube))
-    assert "sound still rings" in finding and "make it an outflow" in finding
+    assert "sound still rings" in finding and "opening an outflow" in finding
     assert findings(solve(CHANNEL + SPARSE, *tube, *settings(boundaries__x_max="outflow"))) == []
 
 

@@ -96,7 +96,7 @@ def test_a_dry_run_needs_no_device_and_draws_the_bodies(solve, tmp_path):
             "Use trt",
         ),
         ({"fluid__reynolds": 200, "method__collision": "recursive"}, "along a face that slides"),
-        ({"fluid__reynolds": 300, "boundaries__x_max": "pressure"}, "along a face that slides"),
+        ({"fluid__reynolds": 380, "boundaries__x_max": "pressure"}, "along a face that slides"),
         ({"method": "{precision: half, lattice_velocity: 1e-3}"}, "rounding of 16 bits"),
         (
             {
@@ -104,6 +104,10 @@ def test_a_dry_run_needs_no_device_and_draws_the_bodies(solve, tmp_path):
                 "bodies__rod": "{shape: sphere, center: [0.5, 0.5], radius: 0.2}",
             },
             "more than the viscosity does",
+        ),
+        (
+            {"boundaries__x_min": "pressure", "boundaries__x_max": "{type: outflow, sponge: 0.3}"},
+            "the sponge holds it back",
         ),
         ({"output__averages__start_time": 5}, "before the averages start"),
         (

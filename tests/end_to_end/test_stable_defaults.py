@@ -166,6 +166,18 @@ def test_a_gap_of_one_cell_is_steady_and_warned_of(solve, change):
     assert "one cell" in warning
 
 
+def test_an_overstated_speed_leaves_a_packing_its_flow(solve):
+    """A square array of rods at a solid fraction of 0.5: Sangani & Acrivos (1982)."""
+    case = """
+domain: {size: [1, 1], cells: [24, 24], periodic: [x, y]}
+fluid: {viscosity: 1, acceleration: [1, 0]}
+method: {max_velocity: 240, precision: double}
+bodies: {rod: {shape: sphere, center: [0.47, 0.52], radius: sqrt(0.5 / pi)}}
+run: {steps: 12000}
+"""
+    assert solve(case + SPARSE).table()["mean_ux"][-1] == pytest.approx(1 / 532.55, rel=0.03)
+
+
 def test_a_permeability_does_not_depend_on_the_relaxation_time(solve):
     case = """
 domain: {size: [24, 24], cells: [24, 24], periodic: [x, y]}

@@ -40,6 +40,19 @@ def test_a_flow_that_turns_round_follows_its_drive(solve):
     assert run.summary["warnings"] == []
 
 
+@pytest.mark.parametrize("top", [1.55, 1.8, 2.3])
+def test_a_porous_wall_off_the_grid_draws_its_velocity(solve, top):
+    case = f"""
+domain: {{size: [4, 16], cells: [4, 16], periodic: [x]}}
+fluid: {{viscosity: 0.5}}
+boundaries: {{y_max: pressure}}
+bodies:
+  plate: {{shape: box, min: [-2, -2], max: [6, {top}], boundary: {{type: velocity, velocity: [0, -1]}}}}
+run: {{steps: 12000}}
+"""
+    assert solve(case).table("fluxes/plate.csv")["flow_rate"][-1] == pytest.approx(-4, rel=1e-3)
+
+
 def test_suction_is_verified_and_keeps_its_bits(solve):
     case = DRAWN.replace("time: 100", "steps: 600").replace("-0.5", "-0.5, time_factor: tanh(t)")
     assert "passed" in solve(case, "--verify").stdout
