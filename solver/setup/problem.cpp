@@ -122,9 +122,26 @@ bool creeps(const Problem& problem) {
   return speed * problem.units.length <= setup.fluid->viscosity;
 }
 
+/// Whether an inlet's velocity changes across it, or ends within its face.
+bool has_sheared_inlet(const io::Case& setup) {
+  const auto is_inlet = [](const io::Boundary& boundary) {
+    return boundary.type == io::Boundary::Type::velocity;
+  };
+  for (const io::Face& face : setup.faces) {
+    for (const io::Patch& patch : face) {
+      if (!is_inlet(patch.boundary)) continue;
+      if (face.size() > 1 ||
+          !std::ranges::all_of(patch.boundary.velocity, &io::Formula::is_constant))
+        return true;
+    }
+  }
+  return std::ranges::any_of(setup.bodies, is_inlet, &io::Body::boundary);
+}
+
 /// 3/16 is the most accurate in pores, and the most stable under a lid. But it hardly relaxes the
 /// odd moments, which an inlet or a moving body feeds once it times the square of the cell Reynolds
-/// number is above about 8.
+/// number is above about 8. Shear on an inlet bends the flow there in proportion to both, so it
+/// needs less still: down to the ratio of 16 between the two rates at the usual time step.
 double stable_magic(const Problem& problem) {
   const Drive& drive = problem.drive;
   const bool is_fed = drive.has_inlet || drive.has_outlet ||
@@ -134,7 +151,11 @@ double stable_magic(const Problem& problem) {
   const double reynolds = problem.cell_reynolds() > 0
                               ? problem.cell_reynolds()
                               : 0.3 / (problem.physics.flow->relaxation_time - 0.5);
-  return std::min(codegen::creeping_magic, 4 / (reynolds * reynolds));
+  const double squared = reynolds * reynolds;
+  const double fading = codegen::creeping_magic * std::pow(3 / reynolds, 4);
+  return std::min(codegen::creeping_magic, has_sheared_inlet(problem.setup)
+                                               ? std::max(fading, 0.36 / squared)
+                                               : 4 / squared);
 }
 
 /// Only 3/16 with the central rule makes a flow independent of the relaxation time, but that rule
