@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/run/collision_doubts.hpp"
 #include "solver/run/divergence.hpp"
 #include "solver/run/doubts.hpp"
 #include "solver/run/extremes.hpp"

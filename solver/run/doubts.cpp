@@ -8,6 +8,7 @@
 
 #include "io/output/text.hpp"
 #include "solver/run/buoyancy_doubts.hpp"
+#include "solver/run/collision_doubts.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -19,42 +20,6 @@ constexpr std::array<double, 3> residual_noise{1e-13, 1e-6, 2e-3};
 
 const char* time_step_key(const io::Method& method) {
   return method.relaxation_time ? "method.relaxation_time" : "method.lattice_velocity";
-}
-
-bool is_robust(const io::Method& method) {
-  return method.collision == "cumulant" || method.collision == "recursive";
-}
-
-double collision_limit(const io::Method& method) { return is_robust(method) ? 100 : 20; }
-
-void doubt_resolution(const Problem& problem, Doubts& doubts) {
-  const io::Case& setup = problem.setup;
-  const io::Method& method = setup.method;
-  const double limit = collision_limit(method);
-  if (problem.cell_reynolds() <= limit * (1 + 1e-9)) return;
-  const std::string place = setup.place_of(
-      setup.places.contains("fluid.reynolds") ? "fluid.reynolds" : "fluid.viscosity");
-  if (!method.turbulence) {
-    doubts.push_back(fmt::format(
-        "{}: the relaxation time {:.6g} is close to 0.5 and a cell's Reynolds number is {:.3g}, so "
-        "the flow is under-resolved and may diverge. Use more cells, or {}method.turbulence.",
-        place, problem.physics.flow->relaxation_time, problem.cell_reynolds(),
-        is_robust(method) ? "" : "method.collision: cumulant with "));
-    return;
-  }
-  const std::vector<const io::Boundary*> boundaries = io::boundaries_of(setup);
-  // Bodies come last, and matter most.
-  const auto last_wall = std::find_if(
-      boundaries.rbegin(), boundaries.rend(),
-      [](const io::Boundary* boundary) { return boundary->type == io::Boundary::Type::wall; });
-  if (last_wall == boundaries.rend()) return;
-  doubts.push_back(fmt::format(
-      "{}: a cell's Reynolds number is {:.3g}, so the boundary layers on this and other walls are "
-      "not resolved, and the turbulence model does not stand in for them. Friction, separation "
-      "and drag may be far off. Use cells {:.2g} times smaller, or slip on faces that do not "
-      "matter.",
-      setup.place_of(io::boundary_paths(setup).at(boundaries.rend() - last_wall - 1)),
-      problem.cell_reynolds(), problem.cell_reynolds() / limit));
 }
 
 void doubt_time_step(const Problem& problem, Doubts& doubts) {
@@ -98,57 +63,6 @@ void doubt_sponge(const Problem& problem, Doubts& doubts) {
       "a long time, and the flow rates may be far off. Leave the sponge out and use an outflow, or "
       "set initial.velocity near the final flow.",
       setup.place_of(std::string("boundaries.") + io::face_names.at(sponges.front().face))));
-}
-
-/// Bounce-back on a face that slides feeds waves two cells wide, sooner than the flow itself does.
-void doubt_sliding_face(const Problem& problem, Doubts& doubts) {
-  const io::Method& method = problem.setup.method;
-  const bool drops_moments = method.collision == "regularized" || method.collision == "recursive";
-  const bool has_like_rates = method.collision == "bgk" ||
-                              (method.collision == "trt" && problem.physics.flow->magic < 0.015);
-  if (!problem.drive.has_sliding_face || method.turbulence || !(drops_moments || has_like_rates))
-    return;
-  const double limit = drops_moments ? 6.5 : 12;
-  const double reynolds = problem.cell_reynolds();
-  if (reynolds <= limit * (1 + 1e-9) || reynolds > collision_limit(method)) return;
-  doubts.push_back(fmt::format(
-      "{}: a cell's Reynolds number is {:.3g}, and above {} the flow along a face that slides may "
-      "oscillate or diverge with {}. Use more cells, or method.collision: cumulant.",
-      problem.setup.place_of("method.collision"), reynolds, limit, method.collision));
-}
-
-/// A short time step brings the relaxation time near 1/2 however fine the grid is.
-void doubt_short_step(const Problem& problem, Doubts& doubts) {
-  const io::Case& setup = problem.setup;
-  const io::Method& method = setup.method;
-  const double tau = problem.physics.flow->relaxation_time;
-  const double speed = problem.drive.expected_speed / problem.units.velocity();
-  const bool has_bodies = !setup.bodies.empty();
-  const auto doubt = [&](const char* harm) {
-    doubts.push_back(
-        fmt::format("{}: at a relaxation time of {:.6g}, {} {}. Use trt, or more cells.",
-                    setup.place_of("method.collision"), tau, method.collision, harm));
-  };
-  if (method.precision == codegen::Precision::f16 && speed > 0 && speed < 0.005) {
-    doubts.push_back(
-        fmt::format("{}: the flow covers only {:.2g} cells in a step, so its pressure is lost in "
-                    "the rounding of "
-                    "16 bits. Use single.",
-                    setup.place_of("method.precision"), speed));
-  }
-  if (method.turbulence || method.collision == "trt" ||
-      problem.cell_reynolds() > collision_limit(method)) {
-    return;
-  }
-  if (method.collision != "bgk") {
-    if (has_bodies && tau < 0.51 && speed < 0.02) {
-      doubt(
-          "damps a flow that bends around bodies more than the viscosity does, so forces and "
-          "pressure losses may be too high");
-    }
-  } else if ((has_bodies && tau < 0.51) || (problem.drive.has_outlet && tau < 0.505)) {
-    doubt("hardly damps the short waves that bodies and outlets send back, so the run may diverge");
-  }
 }
 
 /// Pressure differences are density differences, which an incompressible flow should not have.
@@ -254,12 +168,6 @@ std::optional<std::string> speed_doubt(const Problem& problem, double speed) {
       mach, shorter_step_remedy(problem, problem.units.time * 0.1 / speed));
 }
 
-double trusted_cell_reynolds(const Problem& problem) {
-  const io::Method& method = problem.setup.method;
-  if (problem.has_central_walls) return 5;
-  return method.turbulence ? INFINITY : collision_limit(method);
-}
-
 std::string stability_remedy(const Problem& problem) {
   const io::Method& method = problem.setup.method;
   if (!problem.physics.flow) return "Use method.relaxation_time near 1.";
@@ -292,12 +200,10 @@ std::vector<std::string> doubts_about(const Plan& plan) {
   if (problem.physics.flow) {
     const double speed = problem.drive.expected_speed / problem.units.velocity();
     if (const auto doubt = speed_doubt(problem, speed)) doubts.push_back(*doubt);
-    doubt_resolution(problem, doubts);
+    doubt_collision(problem, doubts);
     doubt_pressure(problem, doubts);
     doubt_outflow(problem, doubts);
     doubt_sponge(problem, doubts);
-    doubt_sliding_face(problem, doubts);
-    doubt_short_step(problem, doubts);
   }
   doubt_time_step(problem, doubts);
   doubt_scalars(problem, doubts);

@@ -14,9 +14,6 @@ std::vector<std::string> doubts_about(const Plan& plan);
 /// The warning for a speed, in cells per step, at which compressibility spoils the flow.
 std::optional<std::string> speed_doubt(const Problem& problem, double speed);
 
-/// Up to which a cell's Reynolds number is safe with the problem's collision and wall rule.
-double trusted_cell_reynolds(const Problem& problem);
-
 /// A sentence, for a flow that oscillates or has diverged.
 std::string stability_remedy(const Problem& problem);
 
