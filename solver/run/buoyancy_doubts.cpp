@@ -11,7 +11,7 @@
 namespace lbm::solver {
 namespace {
 
-constexpr double doubted_density = 0.2;
+constexpr double doubted_buoyant_density = 0.2;
 constexpr double doubted_speed = 0.3;  ///< On the lattice.
 
 bool lets_fluid_through(const io::Case& setup, int axis) {
@@ -54,7 +54,7 @@ void doubt_buoyancy(const Problem& problem, std::vector<std::string>& doubts) {
                    problem.units.pressure();
       }
     }
-    if (density <= doubted_density && speed <= doubted_speed) continue;
+    if (density <= doubted_buoyant_density && speed <= doubted_speed) continue;
     const double shortening = std::max(std::sqrt(density / 0.02), speed / 0.05);
     doubts.push_back(fmt::format(
         "{}: {} starts at {:.6g}, and its buoyancy's reference is {:.6g}. That force {}, so the "
@@ -62,7 +62,7 @@ void doubt_buoyancy(const Problem& problem, std::vector<std::string>& doubts) {
         "may diverge. Start near the reference, or move the reference to the fluid's mean; if both "
         "are meant, {}",
         setup.place_of("scalars." + scalar.name + ".initial"), scalar.name, initial, reference,
-        density > doubted_density
+        density > doubted_buoyant_density
             ? fmt::format("changes the lattice's density by {:.0f}%", 100 * density)
             : fmt::format("drives the fluid to Mach {:.2g} on the lattice", speed * std::sqrt(3.0)),
         shorter_step_remedy(problem, problem.units.time / shortening)));

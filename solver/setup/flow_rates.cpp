@@ -21,7 +21,9 @@ struct InletPlane {
   std::int64_t layer = 0;
 
   int axis() const { return side / 2; }
-  friend auto operator<=>(const InletPlane&, const InletPlane&) = default;
+  friend bool operator<(const InletPlane& a, const InletPlane& b) {
+    return std::pair(a.side, a.layer) < std::pair(b.side, b.layer);
+  }
 };
 
 comm::Offset step_towards(int side) {
@@ -123,11 +125,13 @@ class InletMeter {
   }
 
   const BodyLink* link_of(const InletLayer& layer, const comm::Index3& cell, int side) const {
-    const auto links =
-        std::ranges::equal_range(layer.bodies.links, layer.box.index_of(cell), {}, &BodyLink::cell);
+    const std::vector<BodyLink>& links = layer.bodies.links;
+    const std::int64_t index = layer.box.index_of(cell);
+    const auto first = std::ranges::lower_bound(links, index, {}, &BodyLink::cell);
+    const auto end = std::ranges::upper_bound(links, index, {}, &BodyLink::cell);
     const auto found =
-        std::ranges::find(links, lattice_.index_of(step_towards(side)), &BodyLink::direction);
-    return found == links.end() ? nullptr : &*found;
+        std::ranges::find(first, end, lattice_.index_of(step_towards(side)), &BodyLink::direction);
+    return found == end ? nullptr : &*found;
   }
 
   bool has_friction(int face, const comm::Index3& cell) const {

@@ -47,7 +47,8 @@ domain: {{size: [4, 16], cells: [4, 16], periodic: [x]}}
 fluid: {{viscosity: 0.5}}
 boundaries: {{y_max: pressure}}
 bodies:
-  plate: {{shape: box, min: [-2, -2], max: [6, {top}], boundary: {{type: velocity, velocity: [0, -1]}}}}
+  plate:
+    {{shape: box, min: [-2, -2], max: [6, {top}], boundary: {{type: velocity, velocity: [0, -1]}}}}
 run: {{steps: 12000}}
 """
     assert solve(case).table("fluxes/plate.csv")["flow_rate"][-1] == pytest.approx(-4, rel=1e-3)
