@@ -75,6 +75,15 @@ output:
   averages: {}
 """
 
+MODELS = {
+    "single": {},
+    "double": {"method__precision": "double"},
+    "half": {"method__precision": "half"},
+    "moments": {"method__storage": "moments"},
+    "half-moments": {"method__storage": "moments", "method__precision": "half"},
+    "default": {"method__collision": "null", "method__storage": "null"},
+}
+
 
 def settings(**values):
     """settings(run__steps=5) gives the arguments --set run.steps=5."""

@@ -3,17 +3,9 @@
 import functools
 
 import pytest
-from small_cases import CHANNEL, PACKING, assert_same_results, settings
+from small_cases import CHANNEL, MODELS, PACKING, assert_same_results, settings
 
 CASES = {"channel": CHANNEL, "packing": PACKING}
-MODELS = {
-    "single": {},
-    "double": {"method__precision": "double"},
-    "half": {"method__precision": "half"},
-    "moments": {"method__storage": "moments"},
-    "half-moments": {"method__storage": "moments", "method__precision": "half"},
-    "default": {"method__collision": "null", "method__storage": "null"},
-}
 
 
 def slow(*values):
