@@ -20,6 +20,13 @@ constexpr Index3 moved(const Index3& cell, const Offset& offset) {
 
 constexpr Offset reversed(const Offset& offset) { return {-offset[0], -offset[1], -offset[2]}; }
 
+/// Sides are numbered like the domain's faces: twice the axis, plus one for the high side.
+constexpr Offset step_towards(int side) {
+  Offset step{};
+  step[side / 2] = side % 2 == 0 ? -1 : 1;
+  return step;
+}
+
 /// The cells from `low` up to, but not including, `high`.
 struct Box {
   Index3 low{};

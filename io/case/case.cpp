@@ -1,5 +1,7 @@
 #include "io/case/case.hpp"
 
+#include <algorithm>
+
 namespace lbm::io {
 namespace {
 
@@ -24,6 +26,10 @@ std::string Case::place_of(const std::string& key) const {
     path.resize(dot == std::string::npos ? 0 : dot);
   }
   return file.string() + ": " + key;
+}
+
+bool has_opening(const Face& face) {
+  return std::ranges::any_of(face, &Boundary::is_open, &Patch::boundary);
 }
 
 std::vector<const Boundary*> boundaries_of(const Case& setup) {

@@ -129,6 +129,8 @@ struct Patch {
 /// The first match wins, and the last patch matches everywhere. Empty on a periodic axis.
 using Face = std::vector<Patch>;
 
+bool has_opening(const Face& face);
+
 /// In the order of Case::faces: twice the axis, plus one for the high side.
 constexpr std::array<const char*, 6> face_names{"x_min", "x_max", "y_min",
                                                 "y_max", "z_min", "z_max"};

@@ -130,7 +130,7 @@ std::optional<std::string> crossed_face_warning(const Problem& problem, const Wa
   return fmt::format(
       "{}: the wall's velocity crosses the wall{}, so fluid passes through it. Make its {} "
       "component 0, or use type: velocity for an inlet or a porous wall.",
-      problem.setup.place_of(boundary_key_of(problem.setup, walls, crossed.front())),
+      problem.setup.place_of(io::boundary_paths(problem.setup).at(crossed.front())),
       and_others(crossed.size()), "xyz"[walls.surfaces[crossed.front()].face.value_or(0) / 2]);
 }
 

@@ -19,7 +19,7 @@ class WallSides {
     const codegen::Lattice& lattice = problem.link_lattice();
     side_of_.assign(lattice.size(), none);
     for (int side = 0; side < 2 * lattice.dimensions; ++side) {
-      const int direction = lattice.index_of(step_through(side));
+      const int direction = lattice.index_of(comm::step_towards(side));
       side_of_[direction] = side;
       link_bits_[side] = 1U << direction;
     }
@@ -57,12 +57,6 @@ class WallSides {
   /// The bits from here on are set if the neighbour on that side has a wall on that side.
   static constexpr int next_cell = 6;
 
-  static comm::Offset step_through(int side) {
-    comm::Offset step{};
-    step[side / 2] = side % 2 == 0 ? -1 : 1;
-    return step;
-  }
-
   void tell_cells_behind(const Problem& problem, const Walls& walls, const comm::World& world) {
     struct Notice {
       comm::Index3 cell;
@@ -77,7 +71,7 @@ class WallSides {
       for (int side = 0; side < 6; ++side) {
         if ((sides_[cell.cell] >> side & 1U) == 0 || (cell.cut & link_bits_[side ^ 1]) != 0)
           continue;
-        const comm::Index3 behind = comm::moved(place, step_through(side ^ 1));
+        const comm::Index3 behind = comm::moved(place, comm::step_towards(side ^ 1));
         if (walls.block.contains(behind)) {
           note({behind, side});
         } else {
@@ -170,7 +164,7 @@ std::optional<std::string> narrow_gap_warning(const Problem& problem, const Wall
         "{}: along {}% of this moving wall the gap to the next wall is about {} wide, as at {}. "
         "The shear there is not resolved, so the force and torque may be far off. Use cells small "
         "enough that four or more span the gap.",
-        setup.place_of(boundary_key_of(setup, walls, surface)), 100 * census.narrow() / links,
+        setup.place_of(io::boundary_paths(setup).at(surface)), 100 * census.narrow() / links,
         census.usual_width(), place_in(census));
   }
 

@@ -64,7 +64,7 @@ std::optional<std::string> split_outflow_warning(const Problem& problem, const W
         "{}: this outflow has {} separate mouths, one of them at {}, and holds only their mean "
         "pressure, so the flow may split wrongly between them. Make it `pressure`, or give each "
         "mouth its own patch.",
-        problem.setup.place_of(boundary_key_of(problem.setup, walls, surface)), count,
+        problem.setup.place_of(io::boundary_paths(problem.setup).at(surface)), count,
         position_text(domain, domain.centre_of(comm::Box{{}, domain.cells}.cell_at(second))));
   }
   return std::nullopt;

@@ -141,7 +141,7 @@ std::optional<std::string> pocket_warning(const Problem& problem, const Walls& w
       "A flow rate of {:.3g} is not made up for, so the density there will drift. Give the pocket "
       "a pressure opening or make it solid, keep the inlet off it with a patch, or drive the flow "
       "by pressure.",
-      setup.place_of(boundary_key_of(setup, walls, worst.inlet.surface)),
+      setup.place_of(io::boundary_paths(setup).at(worst.inlet.surface)),
       worst.excess > 0 ? "feeds" : "drains", cells, corner_text(bounds.low),
       corner_text(bounds.high),
       pockets.size() > 1 ? fmt::format(" (the worst of {} such pockets)", pockets.size()) : "",

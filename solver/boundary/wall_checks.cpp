@@ -18,15 +18,6 @@ void check_walls(const Problem& problem, std::span<const BodyLink> body_links,
   }
 }
 
-std::string boundary_key_of(const io::Case& setup, const Walls& walls, std::size_t surface) {
-  const Surface& own = walls.surfaces[surface];
-  if (own.body) return "bodies." + own.name + ".boundary";
-  const std::string key = std::string("boundaries.") + io::face_names.at(own.face.value_or(0));
-  const auto first = std::ranges::find(walls.surfaces, own.face, &Surface::face);
-  const std::string patch = fmt::format("{}.{}", key, &own - &*first);
-  return setup.places.contains(patch) ? patch : key;
-}
-
 std::string position_text(const io::Domain& domain, const io::Vector3& point) {
   return fmt::format("[{:g}]", fmt::join(point.begin(), point.begin() + domain.dimensions, ", "));
 }

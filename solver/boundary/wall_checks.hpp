@@ -38,9 +38,6 @@ inline bool is_moving_wall(const io::Boundary& boundary) {
   return boundary.type == io::Boundary::Type::wall && !boundary.is_resting_wall();
 }
 
-/// The key of a surface's boundary, such as "boundaries.x_min" or "bodies.wheel.boundary".
-std::string boundary_key_of(const io::Case& setup, const Walls& walls, std::size_t surface);
-
 /// Such as "[0.5, 2]".
 std::string position_text(const io::Domain& domain, const io::Vector3& point);
 

@@ -15,9 +15,8 @@ constexpr double doubted_buoyant_density = 0.2;
 constexpr double doubted_speed = 0.3;  ///< On the lattice.
 
 bool lets_fluid_through(const io::Case& setup, int axis) {
-  const auto is_open = [](const io::Patch& patch) { return patch.boundary.is_open(); };
-  return setup.domain.periodic[axis] || (std::ranges::any_of(setup.faces[2 * axis], is_open) &&
-                                         std::ranges::any_of(setup.faces[2 * axis + 1], is_open));
+  return setup.domain.periodic[axis] ||
+         (io::has_opening(setup.faces[2 * axis]) && io::has_opening(setup.faces[2 * axis + 1]));
 }
 
 /// The speed that a uniform acceleration reaches along an axis that lets the fluid through.

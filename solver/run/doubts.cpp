@@ -82,9 +82,8 @@ void doubt_pressure(const Problem& problem, Doubts& doubts) {
   for (int axis = 0; axis < setup.domain.dimensions; ++axis) {
     const io::Formula& acceleration = setup.fluid->acceleration[axis];
     if (setup.domain.periodic[axis] || !acceleration.is_constant()) continue;
-    const auto is_open = [](const io::Patch& patch) { return patch.boundary.is_open(); };
-    if (std::ranges::any_of(setup.faces[2 * axis], is_open) &&
-        std::ranges::any_of(setup.faces[2 * axis + 1], is_open) && !problem.drive.has_inlet) {
+    if (io::has_opening(setup.faces[2 * axis]) && io::has_opening(setup.faces[2 * axis + 1]) &&
+        !problem.drive.has_inlet) {
       continue;
     }
     head += setup.fluid->density * std::abs(acceleration({})) * setup.domain.size[axis];

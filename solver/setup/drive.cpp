@@ -47,9 +47,8 @@ void add_friction(const io::Case& setup, Drive& drive) {
     });
   };
   const auto is_through = [&](int axis) {
-    const auto is_open = [](const io::Patch& patch) { return patch.boundary.is_open(); };
-    return domain.periodic[axis] || std::ranges::any_of(setup.faces[2 * axis], is_open) ||
-           std::ranges::any_of(setup.faces[2 * axis + 1], is_open);
+    return domain.periodic[axis] || io::has_opening(setup.faces[2 * axis]) ||
+           io::has_opening(setup.faces[2 * axis + 1]);
   };
   int along = 0;
   for (int axis = 0; axis < domain.dimensions; ++axis) {

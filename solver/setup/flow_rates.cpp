@@ -26,12 +26,6 @@ struct InletPlane {
   }
 };
 
-comm::Offset step_towards(int side) {
-  comm::Offset step{};
-  step[side / 2] = side % 2 == 0 ? -1 : 1;
-  return step;
-}
-
 /// The bodies in one layer of cells, and the inlet that each of its cells belongs to.
 struct InletLayer {
   InletPlane plane;
@@ -84,7 +78,7 @@ class InletMeter {
                            for (const BodyLink& link : traced(piece).links) {
                              for (int side = 0; link.body == body && side < 2 * domain_.dimensions;
                                   ++side) {
-                               if (lattice_.velocities[link.direction] != step_towards(side))
+                               if (lattice_.velocities[link.direction] != comm::step_towards(side))
                                  continue;
                                area += std::abs(link.normal[side / 2]);
                                planes.insert({side, piece.cell_at(link.cell)[side / 2]});
@@ -129,8 +123,8 @@ class InletMeter {
     const std::int64_t index = layer.box.index_of(cell);
     const auto first = std::ranges::lower_bound(links, index, {}, &BodyLink::cell);
     const auto end = std::ranges::upper_bound(links, index, {}, &BodyLink::cell);
-    const auto found =
-        std::ranges::find(first, end, lattice_.index_of(step_towards(side)), &BodyLink::direction);
+    const auto found = std::ranges::find(first, end, lattice_.index_of(comm::step_towards(side)),
+                                         &BodyLink::direction);
     return found == end ? nullptr : &*found;
   }
 
@@ -154,7 +148,7 @@ class InletMeter {
       const int axis = side / 2;
       if (axis == layer.plane.axis()) continue;
       ++slot;
-      comm::Index3 next = comm::moved(cell, step_towards(side));
+      comm::Index3 next = comm::moved(cell, comm::step_towards(side));
       if (domain_.periodic[axis])
         next[axis] = (next[axis] + domain_.cells[axis]) % domain_.cells[axis];
       if (const BodyLink* link = link_of(layer, cell, side)) {
