@@ -10,15 +10,10 @@
 
 #include "codegen/method.hpp"
 #include "comm/box.hpp"
+#include "io/hdf5/number_type.hpp"
 
 // What the solver hands to a checkpoint and gets back, with no HDF5 in sight.
 namespace lbm::io {
-
-enum class NumberType { float64, float32, float16, int16 };
-
-constexpr int size_of(NumberType type) {
-  return type == NumberType::float64 ? 8 : type == NumberType::float32 ? 4 : 2;
-}
 
 /// A dataset of shape (components, nz, ny, nx). A value is stored * scale + offset.
 struct ArraySpec {

@@ -8,8 +8,8 @@
 #include <memory>
 
 #include "io/checkpoint/format.hpp"
-#include "io/output/files.hpp"
-#include "io/output/parallel_file.hpp"
+#include "io/files/files.hpp"
+#include "io/hdf5/parallel_file.hpp"
 
 namespace lbm::io {
 namespace {

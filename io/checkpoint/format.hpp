@@ -7,7 +7,7 @@
 
 #include "comm/world.hpp"
 #include "io/checkpoint/arrays.hpp"
-#include "io/output/hdf5.hpp"
+#include "io/hdf5/hdf5.hpp"
 
 // How a snapshot lies in an HDF5 file, and what its checksums cover.
 namespace lbm::io {

@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include "comm/failure.hpp"
-#include "io/output/hdf5.hpp"
+#include "io/hdf5/hdf5.hpp"
 
 namespace lbm::io {
 namespace {

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <limits>
 
-#include "io/output/picture.hpp"
-#include "io/output/text.hpp"
+#include "io/files/text.hpp"
+#include "io/pictures/picture.hpp"
 
 namespace lbm::io {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "io/output/files.hpp"
-#include "io/output/text.hpp"
+#include "io/files/files.hpp"
+#include "io/files/text.hpp"
 #include "io/report/sections.hpp"
 
 namespace lbm::io {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "io/output/text.hpp"
+#include "io/files/text.hpp"
 #include "io/report/columns.hpp"
 #include "io/report/plot.hpp"
 

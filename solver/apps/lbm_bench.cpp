@@ -7,8 +7,8 @@
 #include <filesystem>
 
 #include "comm/failure.hpp"
-#include "io/case/read_case.hpp"
-#include "io/output/files.hpp"
+#include "io/case/reader/read_case.hpp"
+#include "io/files/files.hpp"
 #include "solver/bench/commands.hpp"
 #include "solver/bench/plots.hpp"
 #include "solver/run/agreement.hpp"

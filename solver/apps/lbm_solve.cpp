@@ -2,8 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
-#include "io/output/parallel_file.hpp"
-#include "io/output/text.hpp"
+#include "io/files/text.hpp"
+#include "io/hdf5/parallel_file.hpp"
 #include "solver/device/device.hpp"
 #include "solver/run/commands.hpp"
 #include "solver/run/guard.hpp"

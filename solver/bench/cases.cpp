@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "io/case/read_case.hpp"
+#include "io/case/reader/read_case.hpp"
 
 namespace lbm::solver {
 namespace {

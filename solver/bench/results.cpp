@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "io/output/files.hpp"
-#include "io/output/text.hpp"
+#include "io/files/files.hpp"
+#include "io/files/text.hpp"
 
 namespace lbm::solver {
 namespace {

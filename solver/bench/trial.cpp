@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "comm/failure.hpp"
-#include "io/output/text.hpp"
+#include "io/files/text.hpp"
 #include "solver/bench/copy_bandwidth.hpp"
 #include "solver/tuning/lookup.hpp"
 

@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "comm/failure.hpp"
-#include "io/output/picture.hpp"
+#include "io/pictures/picture.hpp"
 #include "solver/geometry/parallel.hpp"
 #include "solver/geometry/placed_body.hpp"
 

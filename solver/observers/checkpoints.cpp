@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "io/case/read_case.hpp"
+#include "io/case/reader/read_case.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 #include "solver/observers/average_window.hpp"
 #include "solver/observers/observer.hpp"

@@ -1,8 +1,8 @@
 // The HDF5 files for ParaView: the present fields, and their running averages.
 #include <memory>
 
-#include "io/output/field_file.hpp"
-#include "io/output/xdmf.hpp"
+#include "io/fields/field_file.hpp"
+#include "io/fields/xdmf.hpp"
 #include "solver/observers/average_window.hpp"
 #include "solver/observers/observer.hpp"
 #include "solver/observers/quantities.hpp"

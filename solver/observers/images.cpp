@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/output/picture.hpp"
-#include "io/output/text.hpp"
+#include "io/files/text.hpp"
+#include "io/pictures/picture.hpp"
 #include "solver/observers/observer.hpp"
 #include "solver/observers/quantities.hpp"
 

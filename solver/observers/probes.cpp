@@ -5,7 +5,7 @@
 #include <map>
 #include <memory>
 
-#include "io/output/text.hpp"
+#include "io/files/text.hpp"
 #include "solver/geometry/vectors.hpp"
 #include "solver/observers/cell_values.hpp"
 #include "solver/observers/observer.hpp"

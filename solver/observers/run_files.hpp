@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "comm/world.hpp"
-#include "io/output/folder.hpp"
-#include "io/output/table.hpp"
+#include "io/files/folder.hpp"
+#include "io/files/table.hpp"
 
 namespace lbm::solver {
 

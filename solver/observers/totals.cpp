@@ -1,7 +1,7 @@
 // The tables of sums that the device takes: the monitor, the fluxes and the forces.
 #include <map>
 
-#include "io/output/text.hpp"
+#include "io/files/text.hpp"
 #include "solver/observers/cell_values.hpp"
 #include "solver/observers/observer.hpp"
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "io/output/text.hpp"
+#include "io/files/text.hpp"
 #include "solver/run/plan.hpp"
 
 namespace lbm::solver {

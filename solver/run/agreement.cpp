@@ -9,8 +9,8 @@
 
 #include "comm/failure.hpp"
 #include "comm/launch.hpp"
-#include "io/case/read_case.hpp"
-#include "io/output/folder.hpp"
+#include "io/case/reader/read_case.hpp"
+#include "io/files/folder.hpp"
 
 namespace lbm::solver {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "io/output/text.hpp"
+#include "io/files/text.hpp"
 
 namespace lbm::solver {
 namespace {

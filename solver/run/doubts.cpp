@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "io/output/text.hpp"
+#include "io/files/text.hpp"
 #include "solver/run/buoyancy_doubts.hpp"
 #include "solver/run/collision_doubts.hpp"
 

@@ -7,7 +7,7 @@
 #include <new>
 
 #include "comm/launch.hpp"
-#include "io/output/text.hpp"
+#include "io/files/text.hpp"
 
 namespace lbm::solver {
 namespace {

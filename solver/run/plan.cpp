@@ -5,7 +5,7 @@
 #include <map>
 
 #include "comm/failure.hpp"
-#include "io/output/text.hpp"
+#include "io/files/text.hpp"
 #include "solver/tuning/lookup.hpp"
 
 namespace lbm::solver {

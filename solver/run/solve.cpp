@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "io/case/read_case.hpp"
+#include "io/case/reader/read_case.hpp"
 #include "io/report/report.hpp"
 #include "solver/device/binding.hpp"
 #include "solver/run/agreement.hpp"

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "comm/failure.hpp"
-#include "io/output/files.hpp"
+#include "io/files/files.hpp"
 
 namespace lbm::solver {
 

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "comm/failure.hpp"
-#include "io/case/read_case.hpp"
+#include "io/case/reader/read_case.hpp"
 #include "solver/geometry/placed_body.hpp"
 #include "solver/setup/cross_section.hpp"
 

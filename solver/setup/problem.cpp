@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "comm/failure.hpp"
-#include "io/case/read_case.hpp"
+#include "io/case/reader/read_case.hpp"
 #include "solver/setup/flow_rates.hpp"
 #include "solver/setup/scalar_range.hpp"
 #include "solver/setup/trt_rules.hpp"

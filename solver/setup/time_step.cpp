@@ -7,7 +7,7 @@
 #include <limits>
 #include <numbers>
 
-#include "io/case/read_case.hpp"
+#include "io/case/reader/read_case.hpp"
 #include "solver/setup/time_course.hpp"
 
 namespace lbm::solver {

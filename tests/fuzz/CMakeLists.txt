@@ -14,7 +14,7 @@ function(lbm_add_fuzzer name)
 endfunction()
 
 lbm_add_fuzzer(fuzz_case io/case/*.cpp io/geometry/stl.cpp io/geometry/placement.cpp
-               io/geometry/voxel_image.cpp io/output/hdf5.cpp)
+               io/geometry/voxel_image.cpp io/hdf5/hdf5.cpp)
 target_link_libraries(fuzz_case PRIVATE lbm_codegen PkgConfig::muparser PkgConfig::yaml_cpp
                       PkgConfig::xxhash HDF5::HDF5 lbm_comm)
 

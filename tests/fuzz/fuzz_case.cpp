@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "comm/failure.hpp"
-#include "io/case/read_case.hpp"
+#include "io/case/reader/read_case.hpp"
 #include "io/case/text/words.hpp"
 
 // GiNaC's number library keeps a few bytes from solving each lattice once.

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "io/checkpoint/checkpoint.hpp"
-#include "io/output/folder.hpp"
-#include "io/output/table.hpp"
-#include "io/output/text.hpp"
+#include "io/files/folder.hpp"
+#include "io/files/table.hpp"
+#include "io/files/text.hpp"
 #include "tests/support/world.hpp"
 
 namespace lbm::io {

@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "comm/failure.hpp"
-#include "io/case/read_case.hpp"
-#include "io/output/files.hpp"
+#include "io/case/reader/read_case.hpp"
+#include "io/files/files.hpp"
 #include "solver/bench/prediction.hpp"
 #include "solver/engine/options.hpp"
 #include "solver/tuning/database.hpp"

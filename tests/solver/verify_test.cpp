@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "io/case/read_case.hpp"
+#include "io/case/reader/read_case.hpp"
 #include "solver/engine/spec.hpp"
 #include "solver/tuning/candidates.hpp"
 #include "solver/tuning/lookup.hpp"

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "comm/failure.hpp"
-#include "io/case/read_case.hpp"
+#include "io/case/reader/read_case.hpp"
 
 namespace lbm::testing::cases {
 

@@ -1,4 +1,4 @@
-#include "io/case/read_case.hpp"
+#include "io/case/reader/read_case.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,0 +1,231 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "comm/failure.hpp"
+#include "io/case/reader/sections.hpp"
+#include "io/geometry/voxel_image.hpp"
+
+namespace lbm::io::sections {
+namespace {
+
+constexpr std::size_t most_bodies = 20'000;
+
+/// A mesh has three coordinates in a 2D case too.
+Vector3 read_triple(const Entry& entry) {
+  Vector3 result{};
+  int axis = 0;
+  for (const Entry& item : entry.items(3, "[x, y, z]")) result[axis++] = item.number();
+  return result;
+}
+
+Vector3 read_pair_or_triple(const Entry& entry, double third) {
+  if (entry.node().children.size() == 3 && !entry.node().uneven_commas) return read_triple(entry);
+  Vector3 result = entry.vector();
+  if (entry.reading().dimensions == 2) result[2] = third;
+  return result;
+}
+
+Sphere read_sphere(const Entry& body) {
+  return {body.need("center", "give the centre's position").vector(),
+          body.need("radius", "give half the diameter").positive()};
+}
+
+Cylinder read_cylinder(const Entry& body, int dimensions) {
+  const Sphere section = read_sphere(body);
+  Cylinder cylinder{section.center, section.radius, {}};
+  const Entry axis = body.get("axis", "z");
+  if (axis.is_list()) {
+    cylinder.axis = read_triple(axis);
+    const double length = std::hypot(cylinder.axis[0], cylinder.axis[1], cylinder.axis[2]);
+    if (!std::isnormal(length)) axis.fail("has no direction; give x, y, z or a vector along it");
+    for (double& component : cylinder.axis) component /= length;
+  } else {
+    cylinder.axis[axis.choice(axis_names(3))] = 1;
+  }
+  if (dimensions == 2) {
+    if (cylinder.axis[0] != 0 || cylinder.axis[1] != 0) {
+      axis.fail("a cylinder in 2D is a disc; use z, or a box for a strip");
+    }
+    body.refuse("length", "a cylinder in 2D is a disc");
+  }
+  if (const auto length = body.find("length")) cylinder.length = length->positive();
+  return cylinder;
+}
+
+Cuboid read_cuboid(const Entry& body, const Domain& domain) {
+  const Entry max = body.need("max", "give the high corner");
+  Cuboid box{body.need("min", "give the low corner").vector(), max.vector()};
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    if (box.max[axis] > box.min[axis]) continue;
+    max.fail(
+        fmt::format("{} is not above min's {} along {}; swap them, or give a sheet some thickness",
+                    box.max[axis], box.min[axis], "xyz"[axis]));
+  }
+  if (domain.dimensions == 2) {
+    box.min[2] = -domain.spacing / 2;
+    box.max[2] = domain.spacing / 2;
+  }
+  return box;
+}
+
+MeshFile read_mesh_file(const Entry& body, int dimensions) {
+  MeshFile mesh{body.need("file", "name an STL file").input_file()};
+  const Entry scale = body.get("scale", 1.0);
+  if (scale.is_list()) {
+    mesh.scale = read_pair_or_triple(scale, 1);
+  } else {
+    mesh.scale.fill(scale.number());
+  }
+  for (const double factor : mesh.scale) {
+    if (factor == 0) scale.fail("0 flattens the mesh; use 1, or 0.001 for millimetres to metres");
+  }
+  const Entry rotate = body.get("rotate", Words(3, "0"));
+  if (dimensions == 2 && rotate.is_scalar()) {
+    mesh.rotate[2] = rotate.number();
+  } else {
+    mesh.rotate = read_triple(rotate);
+  }
+  mesh.translate = read_pair_or_triple(body.get_vector("translate"), 0);
+  return mesh;
+}
+
+void read_solid_values(const Entry& solid, VoxelFile& voxels) {
+  solid.allow({"values", "min", "max"});
+  solid.one_of({"values", "min"});
+  if (!solid.one_of({"values", "max"}) && !solid.find("min")) {
+    solid.fail("does not say which voxels are solid; give values: [...], or min and max");
+  }
+  if (const auto values = solid.find("values")) {
+    if (values->node().uneven_commas) {
+      values->fail(
+          "the spacing suggests a decimal comma; use points, and a space after every comma");
+    }
+    for (const Entry& item : values->items()) voxels.solid_values.push_back(item.number());
+    if (voxels.solid_values.empty()) values->fail("is empty; list the values that are solid");
+    return;
+  }
+  constexpr double endless = std::numeric_limits<double>::infinity();
+  const auto min = solid.find("min");
+  const auto max = solid.find("max");
+  voxels.solid_min = min ? min->number() : -endless;
+  voxels.solid_max = max ? max->number() : endless;
+  if (voxels.solid_max < voxels.solid_min) solid.fail("max is below min; swap them");
+}
+
+/// A voxel is a cell unless the case says otherwise, so an image shrinks or grows with the cells.
+/// One that fits the domain along some axis, as with room for an inlet, is taken to be meant so.
+void doubt_coverage(const Entry& body, const VoxelFile& voxels, const Domain& domain,
+                    bool has_origin, bool has_spacing) {
+  if (has_origin && has_spacing) return;
+  comm::Index3 extent = voxels.cells;
+  try {
+    if (!voxels.dataset.empty()) extent = voxel_extent(voxels);
+  } catch (const InputError&) {
+    return;  // The voxeliser refuses the file, and gives the reason.
+  }
+  const auto is_near = [](double a, double b) { return std::abs(a - b) <= 0.01 * b; };
+  std::vector<double> sizes;
+  std::vector<double> shares;  // Of the domain, along the axes on which both start together.
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    sizes.push_back(static_cast<double>(extent[axis]) * voxels.spacing);
+    if (std::abs(sizes.back() - domain.size[axis]) < domain.spacing / 2) return;
+    if (voxels.origin[axis] == domain.origin[axis]) {
+      shares.push_back(sizes.back() / domain.size[axis]);
+    }
+  }
+  std::ranges::sort(shares);
+  const auto alike = std::ranges::adjacent_find(shares, is_near);
+  const bool is_scaled = alike != shares.end() && (*alike < 1 || !has_spacing);
+  const bool is_in_corner = !has_origin && !has_spacing && shares.back() < 1;
+  if (!is_scaled && !is_in_corner) return;
+  const double share = is_scaled ? *alike : shares.back();
+  body.reading().warnings.push_back(fmt::format(
+      "{}: the image does not cover the domain exactly: its {} voxels span {:g}, and the domain "
+      "spans {:g}, so {}. To fit it to the domain, give it spacing: {:.10g}. If this is meant, "
+      "give "
+      "both its origin and its spacing.",
+      body.place(), fmt::join(extent.begin(), extent.begin() + domain.dimensions, " x "),
+      fmt::join(sizes, " x "),
+      fmt::join(domain.size.begin(), domain.size.begin() + domain.dimensions, " x "),
+      share < 1 ? "the rest is left without it" : "only a corner of it is used",
+      voxels.spacing / share));
+}
+
+VoxelFile read_voxel_file(const Entry& body, const Domain& domain) {
+  VoxelFile voxels{body.need("file", "name an HDF5 or raw file").input_file()};
+  const auto layout = body.one_of({"dataset", "cells"});
+  if (!layout)
+    body.fail("the layout is missing; give dataset for HDF5, or cells and dtype for raw");
+  if (layout->key() == "dataset") {
+    voxels.dataset = layout->word();
+    body.refuse("dtype", "an HDF5 dataset knows its type");
+  } else {
+    double total = 1;
+    int axis = 0;
+    for (const Entry& count : layout->components()) {
+      voxels.cells[axis] = count.integer(1, most_cells_per_axis);
+      total *= static_cast<double>(voxels.cells[axis++]);
+    }
+    if (total > 0x1p48) layout->fail("over the limit of 2^48 voxels; check the counts");
+    const Words types{"uint8", "int8",   "uint16", "int16",   "uint32",
+                      "int32", "uint64", "int64",  "float32", "float64"};
+    voxels.dtype = types[body.need("dtype", "give a voxel's type, such as uint8").choice(types)];
+  }
+  read_solid_values(body.need("solid", "give {values: [...]} or {min: ..., max: ...}"), voxels);
+  const bool has_origin = body.find("origin").has_value();
+  const bool has_spacing = body.find("spacing").has_value();
+  voxels.origin = body.get_vector("origin", domain.origin).vector();
+  voxels.spacing = body.get("spacing", domain.spacing).positive();
+  doubt_coverage(body, voxels, domain, has_origin, has_spacing);
+  return voxels;
+}
+
+Body read_body(const Entry& entry, const Case& setup) {
+  entry.allow({"shape", "center", "radius",  "axis",      "length",  "min",      "max",
+               "file",  "scale",  "rotate",  "translate", "dataset", "cells",    "dtype",
+               "solid", "origin", "spacing", "invert",    "surface", "boundary", "torque_center"});
+  const Words shapes{"sphere", "cylinder", "box", "mesh", "voxels"};
+  const std::string& shape =
+      shapes[entry.need("shape", "give " + text::alternatives(shapes)).choice(shapes)];
+  Body body{.name = entry.key()};
+  if (shape == "sphere") body.shape = read_sphere(entry);
+  if (shape == "cylinder") body.shape = read_cylinder(entry, setup.domain.dimensions);
+  if (shape == "box") body.shape = read_cuboid(entry, setup.domain);
+  if (shape == "mesh") body.shape = read_mesh_file(entry, setup.domain.dimensions);
+  if (shape == "voxels") body.shape = read_voxel_file(entry, setup.domain);
+
+  body.invert = entry.get("invert", "false").flag();
+  body.staircase = entry.get("surface", shape == "voxels" ? "staircase" : "interpolated")
+                       .choice({"interpolated", "staircase"}) == 1;
+  const Entry boundary = entry.section("boundary");
+  boundary.expand_word("type");
+  boundary.allow(boundary_keys());
+  body.boundary = read_boundary(boundary, setup, std::nullopt);
+  if (!setup.fluid) entry.refuse("torque_center", without_fluid);
+  if (const auto center = entry.find("torque_center")) body.torque_center = center->vector();
+  entry.refuse_rest("the shape is " + shape);
+  return body;
+}
+
+}  // namespace
+
+void read_bodies(const Entry& root, Case& setup) {
+  const auto section = root.find("bodies");
+  for (const Entry& entry : section ? section->named() : std::vector<Entry>{}) {
+    if (setup.bodies.size() == most_bodies) {
+      entry.fail(fmt::format("over the limit of {} bodies; join them in a mesh or a voxel image",
+                             most_bodies));
+    }
+    claim_flux_name(entry, entry.key(), "body");
+    setup.bodies.push_back(read_body(entry, setup));
+  }
+  if (const auto reference = root.find("reference"); reference && setup.bodies.empty()) {
+    reference->refuse("area", "the case has no bodies");
+  }
+}
+
+}  // namespace lbm::io::sections

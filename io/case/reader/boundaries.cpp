@@ -1,0 +1,240 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/case/evaluator.hpp"
+#include "io/case/reader/sections.hpp"
+#include "io/case/text/encoding.hpp"
+#include "io/case/text/waveform.hpp"
+
+namespace lbm::io::sections {
+namespace {
+
+void read_time_table(const Entry& entry, TimeFactor::Source& source) {
+  entry.allow({"table", "period"});
+  const Entry table = entry.need("table", "name a CSV file of times and factors");
+  const std::filesystem::path file = table.input_file();
+  text::Waveform waveform =
+      text::parse_waveform(text::bytes_of(file), table.place() + ": " + file.string());
+  for (const std::string& warning : waveform.warnings) entry.reading().warnings.push_back(warning);
+  source.times = std::move(waveform.times);
+  source.values = std::move(waveform.values);
+
+  const auto period = entry.find("period");
+  if (!period) return;
+  source.period = period->positive();
+  const double span = source.times.back() - source.times.front();
+  if (span > *source.period * (1 + 1e-9)) {
+    period->fail(
+        fmt::format("shorter than the table, which spans {}; lengthen it or drop rows", span));
+  }
+  if (const double end = source.times.front() + *source.period; end > source.times.back()) {
+    source.times.push_back(end);
+    source.values.push_back(source.values.front());
+  }
+}
+
+std::vector<ScalarCondition> read_scalar_conditions(const Entry& boundary, const Case& setup,
+                                                    bool open) {
+  std::vector<ScalarCondition> conditions(setup.scalars.size());
+  if (setup.scalars.empty()) boundary.refuse("scalars", "the case defines no scalars");
+  const auto section = boundary.find("scalars");
+  if (!section) return conditions;
+  Words names;
+  for (const Scalar& scalar : setup.scalars) names.push_back(scalar.name);
+  section->allow(names);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const auto entry = section->find(names[i]);
+    if (!entry) continue;
+    if (!entry->is_scalar()) entry->allow({"value", "flux"});
+    const auto given = entry->one_of({"value", "flux"});
+    if (!given) entry->fail("does not say what is fixed; write {value: ...} or {flux: ...}");
+    conditions[i] = {
+        given->key() == "value" ? ScalarCondition::Kind::value : ScalarCondition::Kind::flux,
+        given->field()};
+    if (open && given->key() == "flux" && !conditions[i].amount.is_zero()) {
+      given->fail(
+          "the flow carries the scalar through an opening, so its flux cannot be set; give a "
+          "value, or use a wall");
+    }
+  }
+  return conditions;
+}
+
+Boundary::Type read_boundary_type(const Entry& entry, const Case& setup, bool on_face) {
+  if (setup.fluid && (entry.node().find("velocity") || entry.node().find("flow_rate") ||
+                      entry.node().find("pressure"))) {
+    entry.need("type", "say whether this is a wall, a velocity inlet or a pressure opening");
+  }
+  const Entry given = entry.get("type", "wall");
+  if (text::lower_case(given.word()) == "periodic") {
+    given.fail("an axis is periodic, not a face; list it under domain.periodic");
+  }
+  const auto type = static_cast<Boundary::Type>(
+      given.choice({"wall", "slip", "velocity", "pressure", "outflow"}));
+  if (!setup.fluid && type != Boundary::Type::wall) {
+    given.fail(fmt::format("{} has no meaning, since {}; use wall", given.word(), without_fluid));
+  }
+  if (!on_face && (type == Boundary::Type::slip || type == Boundary::Type::outflow)) {
+    given.fail(given.word() +
+               " is for the domain's faces; on a body use wall, velocity or pressure");
+  }
+  return type;
+}
+
+void read_inflow(const Entry& entry, Boundary& boundary) {
+  const auto given = entry.one_of({"velocity", "flow_rate"});
+  if (!given || given->key() == "velocity") {
+    boundary.velocity =
+        entry.need("velocity", "give the inflow as a vector, or give flow_rate").vector_field();
+    entry.refuse("profile", "it shapes a flow_rate, and this inlet has a velocity");
+    return;
+  }
+  boundary.flow_rate = {given->number(),
+                        static_cast<FlowRate::Profile>(
+                            entry.get("profile", "uniform").choice({"uniform", "developed"}))};
+}
+
+double read_sponge(const Entry& sponge, const Domain& domain, int axis) {
+  const double thickness = sponge.not_negative();
+  if (thickness > 0 &&
+      (thickness < domain.spacing * (1 - 1e-9) || thickness > domain.size[axis] * (1 + 1e-9))) {
+    sponge.fail(
+        fmt::format("{} does not fit; give a length between one cell ({}) and the domain ({})",
+                    thickness, domain.spacing, domain.size[axis]));
+  }
+  return thickness;
+}
+
+/// A patch that no cell of the face has is a slip of the pen. Huge faces are not searched.
+void check_patches_are_met(const std::vector<Entry>& entries, const Face& patches,
+                           const Domain& domain, int face) {
+  const int axis = face / 2;
+  comm::Box layer{{}, domain.cells};
+  layer.high[axis] = 1;
+  if (layer.volume() > 1 << 22) return;
+  std::vector<bool> met(patches.size());
+  met.back() = true;
+  std::size_t unmet = patches.size() - 1;
+  for (std::int64_t i = 0; i < layer.volume() && unmet > 0; ++i) {
+    Vector3 point = domain.centre_of(layer.cell_at(i));
+    point[axis] = domain.origin[axis] + (face % 2 == 1 ? domain.size[axis] : 0);
+    const std::size_t patch = patch_index_at(patches, point);
+    unmet -= met[patch] ? 0 : 1;
+    met[patch] = true;
+  }
+  if (unmet == 0) return;
+  entries[std::find(met.begin(), met.end(), false) - met.begin()].find("where")->fail(
+      "holds at no cell of the face that an earlier patch leaves; check the formula and its units");
+}
+
+Face read_face(const Entry& entry, const Case& setup, int face) {
+  Words keys = boundary_keys();
+  keys.insert(keys.end(), {"name", "where"});
+  const std::vector<Entry> entries = entry.items();
+  Face patches;
+  bool covered = false;
+  for (const Entry& item : entries) {
+    if (covered) item.fail("is never reached; give the patch before it a where, or move this up");
+    item.expand_word("type");
+    item.allow(keys);
+    Patch patch;
+    if (const auto name = item.find("name")) {
+      patch.name = name->checked_name(name->word());
+      claim_flux_name(*name, patch.name, "patch");
+    }
+    const auto where = item.find("where");
+    if (where) patch.where = where->field();
+    covered = !where;
+    patch.boundary = read_boundary(item, setup, face);
+    patches.push_back(std::move(patch));
+  }
+  if (!covered) {
+    patches.emplace_back().boundary.scalars.resize(setup.scalars.size());
+  }
+  check_patches_are_met(entries, patches, setup.domain, face);
+  return patches;
+}
+
+}  // namespace
+
+TimeFactor read_time_factor(const Entry& entry) {
+  TimeFactor::Source source{.place = entry.place()};
+  if (entry.node().kind == text::Node::Kind::map) {
+    read_time_table(entry, source);
+  } else {
+    source.formula = entry.formula(text::Variables::time);
+  }
+  return TimeFactor(std::make_shared<TimeFactor::Source>(std::move(source)));
+}
+
+Words boundary_keys() {
+  return {"type",     "velocity",    "flow_rate", "profile",
+          "pressure", "time_factor", "sponge",    "scalars"};
+}
+
+Boundary read_boundary(const Entry& entry, const Case& setup, std::optional<int> face) {
+  Boundary boundary{.type = read_boundary_type(entry, setup, face.has_value())};
+  boundary.scalars = read_scalar_conditions(entry, setup, boundary.is_open());
+  if (!setup.fluid) {
+    entry.refuse_rest(without_fluid);
+    return boundary;
+  }
+  if (!entry.node().find("velocity") && !entry.node().find("pressure") &&
+      boundary.type != Boundary::Type::velocity) {
+    entry.refuse("time_factor", "no velocity or pressure is given for it to multiply");
+  }
+  boundary.sets_pressure = entry.node().find("pressure") != nullptr;
+  if (boundary.type == Boundary::Type::wall) {
+    boundary.velocity = entry.get_vector("velocity").vector_field();
+  } else if (boundary.type == Boundary::Type::velocity) {
+    read_inflow(entry, boundary);
+  } else if (boundary.type == Boundary::Type::pressure) {
+    boundary.pressure = entry.get("pressure", setup.reference.pressure.value_or(0)).field();
+  } else if (boundary.type == Boundary::Type::outflow) {
+    entry.refuse("time_factor", "an outflow holds only a steady mean; use type: pressure");
+    const auto pressure = entry.find("pressure");
+    boundary.pressure = pressure ? pressure->number() : setup.reference.pressure.value_or(0);
+  }
+  if (const auto factor = entry.find("time_factor"))
+    boundary.time_factor = read_time_factor(*factor);
+
+  if (!face || !boundary.is_open()) entry.refuse("sponge", "only an open face has a sponge");
+  if (const auto sponge = entry.find("sponge")) {
+    boundary.sponge = read_sponge(*sponge, setup.domain, *face / 2);
+  }
+  entry.refuse_rest("the type is " + entry.find("type")->word());
+  return boundary;
+}
+
+void claim_flux_name(const Entry& entry, const std::string& name, const std::string& kind) {
+  const std::string& owner = entry.reading().flux_names.emplace(name, kind).first->second;
+  if (owner == kind) return;
+  entry.fail(fmt::format(
+      "a {} is already named {}, and both would write one file in fluxes/; choose another name",
+      owner, text::in_quotes(name)));
+}
+
+std::size_t patch_index_at(const Face& face, const Vector3& point) {
+  std::size_t index = 0;
+  while (index + 1 < face.size() && face[index].where.unchecked(point) == 0) ++index;
+  return index;
+}
+
+void read_faces(const Entry& root, Case& setup) {
+  const Entry section = root.section("boundaries");
+  section.allow({face_names.begin(), face_names.end()});
+  for (const char* name : face_names) root.reading().flux_names[name] = "face";
+  for (int face = 0; face < 6; ++face) {
+    if (face / 2 >= setup.domain.dimensions) {
+      section.refuse(face_names[face], "the case is 2D");
+    } else if (setup.domain.periodic[face / 2]) {
+      section.refuse(face_names[face], fmt::format("domain.periodic lists {}", "xyz"[face / 2]));
+    } else {
+      setup.faces[face] = read_face(section.section(face_names[face]), setup, face);
+    }
+  }
+}
+
+}  // namespace lbm::io::sections

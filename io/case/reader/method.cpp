@@ -1,0 +1,160 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/case/reader/sections.hpp"
+
+namespace lbm::io::sections {
+namespace {
+
+void read_flow_model(const Entry& section, int dimensions, Method& method) {
+  const Words collisions = codegen::collision_names();
+  method.collision = collisions[section.get("collision", "trt").choice(collisions)];
+
+  Words lattices = codegen::flow_lattice_names();
+  const std::string family = fmt::format("d{}", dimensions);
+  std::erase_if(lattices, [&](const std::string& name) {
+    return !text::lower_case(name).starts_with(family);
+  });
+  const char* usual = codegen::lattice_objection(method.collision, "D3Q19") ? "D3Q27" : "D3Q19";
+  const Entry lattice = section.get("lattice", dimensions == 2 ? "D2Q9" : usual);
+  if (text::lower_case(lattice.word()).starts_with(dimensions == 2 ? "d3" : "d2")) {
+    lattice.fail(fmt::format("{} does not fit, since domain.size has {} lengths; use {}",
+                             text::excerpt(lattice.word()), dimensions,
+                             text::alternatives(lattices)));
+  }
+  method.lattice = lattices[lattice.choice(lattices)];
+  if (const auto objection = codegen::lattice_objection(method.collision, method.lattice)) {
+    lattice.fail(*objection);
+  }
+
+  Words storages(codegen::storage_names.begin(), codegen::storage_names.end());
+  storages.emplace_back("auto");
+  const Entry storage = section.get("storage", "auto");
+  if (const std::size_t index = storage.choice(storages); storages[index] != "auto") {
+    method.storage = static_cast<codegen::Storage>(index);
+    if (const auto objection = codegen::storage_objection(method.collision, *method.storage)) {
+      storage.fail(method.collision + ": " + *objection);
+    }
+  }
+}
+
+std::optional<Turbulence> read_turbulence(const Entry& section, bool has_scalars) {
+  const auto entry = section.find("turbulence");
+  if (!entry) return std::nullopt;
+  const bool off = entry->is_off();
+  if (!off) {
+    entry->expand_word("model");
+    entry->allow({"model", "constant", "prandtl"});
+  }
+  if (off || entry->get("model", "smagorinsky").choice({"none", "smagorinsky"}) == 0) {
+    entry->refuse_rest("the model is none");
+    section.node().remove("turbulence");
+    return std::nullopt;
+  }
+  const Turbulence usual;
+  const Turbulence turbulence{entry->get("constant", usual.constant).positive(),
+                              entry->get("prandtl", usual.prandtl).positive()};
+  if (!has_scalars && turbulence.prandtl != usual.prandtl) {
+    entry->refuse("prandtl", "the case has no scalars");
+  }
+  return turbulence;
+}
+
+double read_relaxation_time(const Entry& entry) {
+  const double value = entry.number();
+  if (value <= 0.5) {
+    entry.fail(fmt::format("{} leaves no diffusion; give more than 0.5, such as 0.8", value));
+  }
+  return value;
+}
+
+void read_magic(const Entry& section, Method& method) {
+  const auto magic = section.find("magic");
+  if (!magic || text::lower_case(magic->word()) == "auto") return;
+  if (method.collision != "trt") {
+    magic->fail("only trt has this parameter; remove it, or set method.collision: trt");
+  }
+  method.magic = magic->positive();
+}
+
+void read_time_step(const Entry& section, Case& setup) {
+  Method& method = setup.method;
+  double speed = std::max(setup.reference.velocity.value_or(0), setup.initial.fastest);
+  bool has_flow_rate = false;
+  for (const Boundary* boundary : boundaries_of(setup)) {
+    speed = std::max(speed, boundary->fastest);
+    has_flow_rate = has_flow_rate || (boundary->flow_rate && boundary->flow_rate->rate != 0);
+  }
+  method.sets_max_velocity = section.node().find("max_velocity") != nullptr;
+  if (method.sets_max_velocity || speed > 0) {
+    method.max_velocity = section.get("max_velocity", speed).positive();
+  }
+
+  const auto given = section.one_of({"lattice_velocity", "relaxation_time"});
+  if (given && given->key() == "relaxation_time") {
+    method.relaxation_time = read_relaxation_time(*given);
+    return;
+  }
+  // The speed of a flow rate is known only once the solver has measured its inlet.
+  if (!has_flow_rate) {
+    section.need("max_velocity",
+                 "the case prescribes no speed to set the time step by, so give the largest speed "
+                 "that you expect, or method.relaxation_time");
+  }
+  const Entry velocity = section.get("lattice_velocity", method.lattice_velocity);
+  method.lattice_velocity = velocity.positive();
+  if (method.lattice_velocity >= 1 / std::sqrt(3.0)) {
+    velocity.fail(
+        fmt::format("{} cells per step is not below the speed of sound, 0.577; use 0.1 "
+                    "or less",
+                    method.lattice_velocity));
+  }
+}
+
+}  // namespace
+
+void read_method(const Entry& root, Case& setup) {
+  const Entry section = root.section("method");
+  section.allow({"lattice", "collision", "magic", "precision", "storage", "lattice_velocity",
+                 "relaxation_time", "max_velocity", "turbulence"});
+  Method& method = setup.method;
+  method.sets_time_step =
+      section.node().find("lattice_velocity") || section.node().find("relaxation_time");
+  method.precision = static_cast<codegen::Precision>(
+      section.get("precision", "single")
+          .choice({codegen::precision_names.begin(), codegen::precision_names.end()}));
+  if (!setup.fluid) {
+    method.lattice = codegen::scalar_lattice(setup.domain.dimensions).name;
+    method.storage = codegen::Storage::populations;
+    method.relaxation_time = read_relaxation_time(section.get("relaxation_time", 1.0));
+    section.refuse_rest(without_fluid);
+    return;
+  }
+  read_flow_model(section, setup.domain.dimensions, method);
+  read_magic(section, method);
+  method.turbulence = read_turbulence(section, !setup.scalars.empty());
+  read_time_step(section, setup);
+}
+
+void read_run(const Entry& root, Case& setup) {
+  const Entry section = root.need("run", "add run: {time: ...} or run: {steps: ...}");
+  section.allow({"steps", "time", "max_minutes", "steady"});
+  const auto end = section.one_of({"steps", "time"});
+  if (!end) section.fail("the run has no end; give steps or time");
+  if (end->key() == "steps") {
+    setup.run.steps = end->integer(0, most_steps);
+  } else {
+    setup.run.time = end->not_negative();
+  }
+  if (const auto limit = section.find("max_minutes")) setup.run.max_minutes = limit->positive();
+  if (const auto steady = section.find("steady")) {
+    if (steady->is_scalar() && text::to_flag(steady->word())) {
+      steady->fail("expected a residual; give one such as 1e-6, or remove the key");
+    }
+    setup.run.steady = steady->positive();
+  }
+}
+
+}  // namespace lbm::io::sections

@@ -1,0 +1,247 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/case/reader/sections.hpp"
+
+namespace lbm::io::sections {
+namespace {
+
+constexpr std::int64_t most_probe_points = 1'000'000;
+
+/// In cells: a position this near a face or a cell's edge counts as on it.
+constexpr double position_slack = 1e-6;
+
+/// `others` are the entry's keys apart from the schedule's.
+Schedule read_schedule(const Entry& entry, const Words& others = {}, Schedule usual = {}) {
+  const Words units{"every_steps", "every_time", "every_minutes"};
+  Words keys = units;
+  keys.insert(keys.end(), others.begin(), others.end());
+  entry.allow(keys);
+  auto given = entry.one_of(units);
+  if (!given && usual.unit == Schedule::Unit::at_end) return usual;
+  if (!given) given = entry.get(units[static_cast<int>(usual.unit) - 1], usual.every);
+  if (given->key() == "every_steps") {
+    return {Schedule::Unit::steps, static_cast<double>(given->integer(1, most_steps))};
+  }
+  return {given->key() == "every_time" ? Schedule::Unit::time : Schedule::Unit::minutes,
+          given->positive()};
+}
+
+Words with_scalar_names(Words flow_quantities, const Case& setup) {
+  if (!setup.fluid) flow_quantities.clear();
+  for (const Scalar& scalar : setup.scalars) flow_quantities.push_back(scalar.name);
+  return flow_quantities;
+}
+
+/// A coordinate in cells from the low face.
+double cells_from_origin(const Domain& domain, int axis, double coordinate) {
+  return (coordinate - domain.origin[axis]) / domain.spacing;
+}
+
+double read_coordinate(const Entry& entry, const Domain& domain, int axis) {
+  const double value = entry.number();
+  const double low = domain.origin[axis];
+  const double high = low + domain.size[axis];
+  const double slack = 1e-6 * domain.size[axis];
+  if (value < low - slack || value > high + slack) {
+    entry.fail(
+        fmt::format("{} = {} is outside the domain; give {} to {}", "xyz"[axis], value, low, high));
+  }
+  return std::clamp(value, low, high);
+}
+
+std::int64_t layer_holding(const Domain& domain, int axis, double coordinate) {
+  const double layer = std::floor(cells_from_origin(domain, axis, coordinate) + position_slack);
+  return std::min(static_cast<std::int64_t>(layer), domain.cells[axis] - 1);
+}
+
+Vector3 read_point(const Entry& entry, const Domain& domain) {
+  Vector3 point{};
+  const std::vector<Entry> components = entry.components();
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    point[axis] = read_coordinate(components[axis], domain, axis);
+  }
+  return point;
+}
+
+/// The cells whose centres lie in the region. One too thin to hold a centre takes a single layer.
+comm::Box read_region(const Entry& region, const Domain& domain) {
+  region.allow({"min", "max"});
+  Vector3 top = domain.origin;
+  for (int axis = 0; axis < domain.dimensions; ++axis) top[axis] += domain.size[axis];
+  const Vector3 min = region.get_vector("min", domain.origin).vector();
+  const Vector3 max = region.get_vector("max", top).vector();
+  comm::Box box{{}, domain.cells};
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    const double low = std::max(min[axis], domain.origin[axis]);
+    const double high = std::min(max[axis], top[axis]);
+    if (high < low) {
+      region.fail(fmt::format("{} to {} along {} holds no cell; give a range within {} to {}",
+                              min[axis], max[axis], "xyz"[axis], domain.origin[axis], top[axis]));
+    }
+    box.low[axis] =
+        std::llround(std::ceil(cells_from_origin(domain, axis, low) - 0.5 - position_slack));
+    box.high[axis] =
+        std::llround(std::floor(cells_from_origin(domain, axis, high) + 0.5 + position_slack));
+    if (box.high[axis] <= box.low[axis]) {
+      box.low[axis] = layer_holding(domain, axis, (low + high) / 2);
+      box.high[axis] = box.low[axis] + 1;
+    }
+  }
+  return box;
+}
+
+FieldsOutput read_fields_output(const Entry& entry, const Case& setup) {
+  FieldsOutput fields{read_schedule(entry, {"quantities", "region", "stride"})};
+  const Words known =
+      with_scalar_names({"velocity", "speed", "pressure", "vorticity", "q_criterion"}, setup);
+  const Entry quantities =
+      entry.get("quantities", with_scalar_names({"velocity", "pressure"}, setup));
+  for (const Entry& item : quantities.items()) {
+    const std::string& name = known[item.choice(known)];
+    if (text::is_among(name, fields.quantities)) item.fail(name + " is listed twice; keep one");
+    fields.quantities.push_back(name);
+  }
+  if (fields.quantities.empty()) quantities.fail("is empty; list some, or write fields: false");
+
+  const auto region = entry.find("region");
+  fields.region = region ? read_region(*region, setup.domain) : comm::Box{{}, setup.domain.cells};
+  const Entry stride = entry.get("stride", 1.0);
+  for (int axis = 0; axis < setup.domain.dimensions; ++axis) {
+    fields.stride[axis] =
+        (stride.is_list() ? stride.components()[axis] : stride).integer(1, most_cells_per_axis);
+  }
+  return fields;
+}
+
+void read_image_plane(const Entry& plane, const Domain& domain, ImageOutput& image) {
+  const Words axes = axis_names(3);
+  if (plane.is_scalar()) {
+    if (plane.word().size() > 1) {
+      plane.fail("is no plane; give the axis that it cuts, as z for the middle or as {z: 0.25}");
+    }
+    image.normal = static_cast<int>(plane.choice(axes));
+    image.layer = domain.cells[image.normal] / 2;
+    return;
+  }
+  plane.allow(axes);
+  const auto given = plane.one_of(axes);
+  if (!given) plane.fail("has no position; write it like {z: 0.25}");
+  image.normal = given->key().front() - 'x';
+  image.layer = layer_holding(domain, image.normal, read_coordinate(*given, domain, image.normal));
+}
+
+ImageOutput read_image_output(const Entry& entry, const Case& setup) {
+  ImageOutput image{read_schedule(entry, {"quantity", "plane", "range"})};
+  Words flow{"speed", "ux", "uy", "uz", "pressure", "vorticity", "q_criterion"};
+  if (setup.domain.dimensions == 2) {
+    std::erase(flow, "uz");
+    entry.refuse("plane", "a 2D case has only one");
+  } else {
+    read_image_plane(entry.get("plane", "z"), setup.domain, image);
+  }
+  const Words known = with_scalar_names(flow, setup);
+  image.quantity = known[entry.get("quantity", known.front()).choice(known)];
+  if (const auto range = entry.find("range")) {
+    const std::vector<Entry> ends = range->items(2, "[low, high]");
+    image.range = {ends[0].number(), ends[1].number()};
+    if ((*image.range)[1] <= (*image.range)[0]) range->fail("does not rise; write [low, high]");
+  }
+  for (const ImageOutput& other : setup.output.images) {
+    if (other.quantity == image.quantity && other.normal == image.normal &&
+        other.layer == image.layer) {
+      entry.fail("an earlier image shows the same quantity on the same plane; keep one");
+    }
+  }
+  return image;
+}
+
+ProbeOutput read_probe_output(const Entry& entry, const Domain& domain) {
+  ProbeOutput probe{entry.key(), read_schedule(entry, {"at", "from", "to", "points"})};
+  if (const auto at = entry.find("at")) {
+    entry.refuse_rest("at already lists the points");
+    const std::vector<Entry> items = at->items();
+    if (items.empty()) at->fail("is empty; list points, such as [[0.5, 0.5]]");
+    for (const Entry& item : items.front().is_list() ? items : std::vector{*at}) {
+      probe.points.push_back(read_point(item, domain));
+    }
+    return probe;
+  }
+  const Vector3 from = read_point(entry.need("from", "give from, to and points, or at"), domain);
+  const Vector3 to = read_point(entry.need("to", "give the line's other end"), domain);
+  const std::int64_t count =
+      entry.need("points", "say how many lie on the line").integer(2, most_probe_points);
+  for (std::int64_t i = 0; i < count; ++i) {
+    const double share = static_cast<double>(i) / static_cast<double>(count - 1);
+    probe.points.push_back({std::lerp(from[0], to[0], share), std::lerp(from[1], to[1], share),
+                            std::lerp(from[2], to[2], share)});
+  }
+  return probe;
+}
+
+void read_probe_outputs(const Entry& section, Case& setup) {
+  std::size_t points = 0;
+  for (const Entry& entry : section.named()) {
+    if (entry.is_off()) continue;
+    setup.output.probes.push_back(read_probe_output(entry, setup.domain));
+    points += setup.output.probes.back().points.size();
+    if (points > most_probe_points) {
+      entry.fail(fmt::format("over the limit of {} probe points in all; use output.fields",
+                             most_probe_points));
+    }
+  }
+}
+
+AveragesOutput read_averages_output(const Entry& entry) {
+  entry.allow({"start_time", "sample", "write"});
+  const AveragesOutput averages{
+      entry.get("start_time", 0.0).not_negative(),
+      read_schedule(entry.section("sample"), {}, {Schedule::Unit::steps, 10}),
+      read_schedule(entry.section("write"))};
+  if (const auto clock = entry.section("sample").find("every_minutes")) {
+    clock->fail("the averages would depend on the machine's speed; use every_steps or every_time");
+  }
+  return averages;
+}
+
+}  // namespace
+
+void read_output(const Entry& root, Case& setup) {
+  const Entry section = root.section("output");
+  section.allow({"directory", "monitor", "forces", "fields", "images", "probes", "averages"});
+  Output& output = setup.output;
+  const auto directory = section.find("directory");
+  output.directory =
+      directory ? std::filesystem::path(directory->word()) : "output" / setup.file.stem();
+
+  if (const Entry entry = section.section("monitor"); !entry.is_off()) {
+    output.monitor = read_schedule(entry, {}, {Schedule::Unit::steps, 100});
+  }
+  if (setup.fluid && !setup.bodies.empty()) {
+    if (const Entry entry = section.section("forces"); !entry.is_off()) {
+      output.forces = read_schedule(entry, {}, {Schedule::Unit::steps, 10});
+    }
+  } else if (const auto entry = section.find("forces"); entry && !entry->is_off()) {
+    section.refuse("forces", setup.fluid ? "the case has no bodies" : without_fluid);
+  }
+  if (const Entry entry = section.section("fields"); !entry.is_off()) {
+    output.fields = read_fields_output(entry, setup);
+  }
+  for (const Entry& entry : section.section("images").items()) {
+    if (!entry.is_off()) output.images.push_back(read_image_output(entry, setup));
+  }
+  if (const auto entry = section.find("probes"); entry && !entry->is_off()) {
+    read_probe_outputs(*entry, setup);
+  }
+  if (const auto entry = section.find("averages"); entry && !entry->is_off()) {
+    output.averages = read_averages_output(*entry);
+  }
+  if (const Entry entry = root.section("checkpoint"); !entry.is_off()) {
+    setup.checkpoint = {read_schedule(entry, {"keep"}, {Schedule::Unit::minutes, 30}),
+                        static_cast<int>(entry.get("keep", 2.0).integer(1, 1'000'000))};
+  }
+}
+
+}  // namespace lbm::io::sections

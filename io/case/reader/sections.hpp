@@ -1,0 +1,45 @@
+#pragma once
+
+#include "io/case/case.hpp"
+#include "io/case/reader/entry.hpp"
+
+// Each function reads its part of the file into the case, and may rely on those above it.
+namespace lbm::io::sections {
+
+constexpr std::int64_t most_cells_per_axis = std::int64_t{1} << 30;
+constexpr std::int64_t most_steps = 1'000'000'000'000'000;
+constexpr const char* without_fluid = "the case has no fluid";
+
+void read_constants(const Entry& root);
+void read_domain(const Entry& root, Case& setup);
+void read_fluid(const Entry& root, Case& setup);
+void read_scalars(const Entry& root, Case& setup);
+void read_faces(const Entry& root, Case& setup);
+void read_bodies(const Entry& root, Case& setup);
+
+/// Finds the largest speeds and forces and the ranges of pressure, from a fixed sample.
+void sample_drives(Case& setup);
+
+void read_method(const Entry& root, Case& setup);
+void read_run(const Entry& root, Case& setup);
+void read_output(const Entry& root, Case& setup);
+
+/// x, y and in 3D z.
+Words axis_names(int dimensions);
+
+/// The keys of a boundary, wherever it lies.
+Words boundary_keys();
+
+/// `face` is an index into Case::faces, or none on a body.
+Boundary read_boundary(const Entry& entry, const Case& setup, std::optional<int> face);
+
+/// Faces, patches and bodies each have a file in fluxes/. Only patches may share one.
+void claim_flux_name(const Entry& entry, const std::string& name, const std::string& kind);
+
+/// The first patch whose `where` holds at the point.
+std::size_t patch_index_at(const Face& face, const Vector3& point);
+
+/// A formula of t, or a table.
+TimeFactor read_time_factor(const Entry& entry);
+
+}  // namespace lbm::io::sections

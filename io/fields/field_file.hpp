@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "comm/box.hpp"
+#include "comm/world.hpp"
+#include "io/case/formula.hpp"
+#include "io/hdf5/number_type.hpp"
+
+namespace lbm::io {
+
+/// A dataset of shape (nz, ny, nx), or (nz, ny, nx, components).
+struct Field {
+  std::string name;  ///< The dataset has the safe form of it.
+  int components = 1;
+  std::optional<NumberType> type;  ///< float64 or float32; none for flags, kept as bytes.
+};
+
+/// What an average covers: its samples, and when the first and the last were taken.
+struct AverageWindow {
+  std::int64_t samples = 0;
+  std::int64_t start_step = 0;
+  std::int64_t end_step = 0;
+  double start_time = 0;
+  double end_time = 0;
+};
+
+/// An HDF5 file of values at a regular grid of points.
+struct FieldFile {
+  std::filesystem::path file;
+  std::int64_t step = 0;
+  double time = 0;
+  std::optional<AverageWindow> window;
+  comm::Index3 points{1, 1, 1};
+  Vector3 origin{};  ///< The first point.
+  Vector3 spacing{};
+  std::vector<Field> fields;
+};
+
+/// For each of a box's points, x fastest, the components of every field in turn.
+using FieldValues = std::function<std::vector<double>(const comm::Box& points)>;
+
+/// Collective. A rank writes its `own` points, which may be none, at most `piece` at a time.
+void write_field_file(const FieldFile& content, const comm::Box& own, std::int64_t piece,
+                      const FieldValues& values, const comm::World& world);
+
+/// None if it is not a readable file of ours.
+std::optional<FieldFile> describe_field_file(const std::filesystem::path& file);
+
+}  // namespace lbm::io

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/pictures/canvas.hpp"
+
+namespace lbm::io {
+
+struct PictureAxis {
+  std::string name;
+  double low = 0;  ///< Where the first sample's outer edge lies.
+  double high = 1;
+  int samples = 1;
+};
+
+/// A quantity on a plane.
+struct Picture {
+  std::string title;
+  PictureAxis across;
+  PictureAxis up;
+  std::vector<double> values;                  ///< Row by row from the bottom. NaN marks a solid.
+  std::optional<std::array<double, 2>> range;  ///< Of the colours; none means that of the values.
+  bool centred = false;  ///< Blue to red, and without `range` symmetric about zero.
+};
+
+/// The smallest step between ticks that is 1, 2 or 5 times a power of ten and at least `least`.
+double round_step(double least);
+
+/// With its title, axes and colour bar.
+Canvas draw_picture(const Picture& picture);
+
+}  // namespace lbm::io
