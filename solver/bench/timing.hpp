@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "comm/world.hpp"
-#include "solver/engine/simulation.hpp"
 #include "solver/run/summary.hpp"
+#include "solver/step/simulation.hpp"
 
 namespace lbm::solver {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "solver/engine/simulation.hpp"
+#include "solver/step/simulation.hpp"
 
 // A cell's values in the case's units, in the order of CellValue, with the pressure first.
 namespace lbm::solver {

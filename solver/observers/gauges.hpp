@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "solver/engine/simulation.hpp"
+#include "solver/step/simulation.hpp"
 
 namespace lbm::solver {
 

@@ -1,7 +1,7 @@
 #include "solver/observers/gradient.hpp"
 
-#include "comm/exchange.hpp"
 #include "comm/halo_plan.hpp"
+#include "comm/transport/exchange.hpp"
 
 namespace lbm::solver {
 

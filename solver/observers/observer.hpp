@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "solver/engine/simulation.hpp"
 #include "solver/observers/gauges.hpp"
 #include "solver/observers/run_files.hpp"
+#include "solver/step/simulation.hpp"
 
 namespace lbm::solver {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "solver/engine/simulation.hpp"
+#include "solver/step/simulation.hpp"
 
 namespace lbm::solver {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "comm/failure.hpp"
-#include "solver/engine/options.hpp"
+#include "solver/grid/options.hpp"
 #include "solver/tuning/database.hpp"
 
 namespace lbm::solver {

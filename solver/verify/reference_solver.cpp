@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "comm/exchange.hpp"
 #include "comm/halo_plan.hpp"
-#include "solver/engine/simulation.hpp"
+#include "comm/transport/exchange.hpp"
 #include "solver/geometry/parallel.hpp"
+#include "solver/step/simulation.hpp"
 
 namespace lbm::solver {
 namespace {

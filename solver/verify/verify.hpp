@@ -4,8 +4,8 @@
 
 #include "comm/world.hpp"
 #include "solver/boundary/walls.hpp"
-#include "solver/engine/options.hpp"
-#include "solver/engine/simulation.hpp"
+#include "solver/grid/options.hpp"
+#include "solver/step/simulation.hpp"
 
 namespace lbm::solver {
 

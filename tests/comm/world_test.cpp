@@ -5,9 +5,9 @@
 
 #include <cmath>
 
-#include "comm/exchange.hpp"
 #include "comm/failure.hpp"
 #include "comm/halo_plan.hpp"
+#include "comm/transport/exchange.hpp"
 
 namespace lbm::comm {
 namespace {

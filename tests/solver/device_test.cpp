@@ -9,7 +9,7 @@
 #include "io/case/reader/read_case.hpp"
 #include "io/files/files.hpp"
 #include "solver/bench/prediction.hpp"
-#include "solver/engine/options.hpp"
+#include "solver/grid/options.hpp"
 #include "solver/tuning/database.hpp"
 #include "solver/tuning/lookup.hpp"
 

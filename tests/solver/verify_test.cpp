@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "io/case/reader/read_case.hpp"
-#include "solver/engine/spec.hpp"
+#include "solver/grid/spec.hpp"
 #include "solver/tuning/candidates.hpp"
 #include "solver/tuning/lookup.hpp"
 #include "tests/support/world.hpp"

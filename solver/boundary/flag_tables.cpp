@@ -1,0 +1,77 @@
+#include <algorithm>
+#include <map>
+
+#include "solver/boundary/wall_tables.hpp"
+
+namespace lbm::solver {
+namespace {
+
+using codegen::Flag;
+
+// Padding and ghosts count as solid.
+std::vector<std::uint8_t> flag_solids(const Walls& walls, const codegen::Layout& layout) {
+  std::vector<std::uint8_t> flags(layout.size, Flag::solid);
+  const comm::Index3 extent = walls.block.extent();
+  comm::for_each_cell({{}, {1, extent[1], extent[2]}}, [&](const comm::Index3& row) {
+    const auto start = flags.begin() + layout.index_of(row);
+    if (walls.solid.empty()) {
+      std::fill_n(start, extent[0], Flag::plain);
+      return;
+    }
+    static_assert(Flag::plain == 0 && Flag::solid == 1);
+    const comm::Box around = walls.solid_box.relative_to(walls.block.low);
+    std::copy_n(walls.solid.begin() + around.index_of(row), extent[0], start);
+  });
+  return flags;
+}
+
+// The commonest sets of cut links get a flag of their own, which spares two dependent loads.
+std::map<std::uint32_t, int> flags_of_common_cuts(const std::vector<WallCell>& cells) {
+  std::map<std::uint32_t, std::int64_t> counts;
+  for (const WallCell& cell : cells) ++counts[cell.cut];
+  std::vector<std::pair<std::uint32_t, std::int64_t>> ranked(counts.begin(), counts.end());
+  std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return -entry.second; });
+  std::map<std::uint32_t, int> flags;
+  for (int i = 0; i < std::ssize(ranked) && Flag::solid + 1 + i < Flag::listed; ++i) {
+    flags[ranked[i].first] = Flag::solid + 1 + i;
+  }
+  return flags;
+}
+
+}  // namespace
+
+FlagTables make_flag_tables(const Walls& walls, const LinkTables& links,
+                            const codegen::KernelSpec& spec) {
+  FlagTables tables{
+      .flags = flag_solids(walls, spec.layout),
+      .first_entries = std::vector<std::uint32_t>(spec.layout.size / Flag::segment + 1),
+      .cuts = std::vector<std::uint32_t>(Flag::listed)};
+  const std::map<std::uint32_t, int> common = flags_of_common_cuts(links.wall_cells);
+  for (const auto& [cut, flag] : common) tables.cuts[flag] = cut;
+
+  const std::int64_t correcting_links = spec.format.has_moments() ? links.flow_links : 0;
+  std::uint32_t link = 0;
+  std::int64_t segment = -1;
+  for (const WallCell& cell : links.wall_cells) {
+    const std::int64_t n = layout_index(walls, spec.layout, cell.cell);
+    const std::uint32_t first_link = link;
+    while (link < correcting_links && links.cells[2 * std::size_t{link}] == n) ++link;
+    const bool is_corrected = link > first_link;
+    if (const auto found = common.find(cell.cut); found != common.end() && !is_corrected) {
+      tables.flags[n] = static_cast<std::uint8_t>(found->second);
+      continue;
+    }
+    const auto entry = static_cast<std::uint32_t>(tables.cuts.size() - Flag::listed);
+    if (segment != n / Flag::segment) {
+      segment = n / Flag::segment;
+      tables.first_entries[segment] = entry;
+    }
+    tables.flags[n] =
+        static_cast<std::uint8_t>(Flag::listed + entry - tables.first_entries[segment]);
+    tables.cuts.push_back(cell.cut | (is_corrected ? 1U : 0U));
+    if (correcting_links > 0) tables.link_ends.push_back(link);
+  }
+  return tables;
+}
+
+}  // namespace lbm::solver

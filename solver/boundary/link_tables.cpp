@@ -1,0 +1,188 @@
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <string_view>
+#include <unordered_map>
+
+#include "comm/failure.hpp"
+#include "solver/boundary/wall_tables.hpp"
+
+namespace lbm::solver {
+namespace {
+
+// As in links.cl.
+struct LinkRule {
+  std::array<double, 6> numbers{};
+  std::array<std::uint16_t, 4> codes{};
+
+  friend bool operator==(const LinkRule&, const LinkRule&) = default;
+};
+
+struct HashOfRule {
+  std::size_t operator()(const LinkRule& rule) const {
+    return std::hash<std::string_view>()({reinterpret_cast<const char*>(&rule), sizeof(rule)});
+  }
+};
+
+class LinkEncoder {
+ public:
+  LinkEncoder(const Problem& problem, const Walls& walls, const codegen::KernelSpec& spec)
+      : problem_(problem), walls_(walls), spec_(spec), factor_column_(walls.surfaces.size()) {
+    for (int surface = 0; surface < std::ssize(walls.surfaces); ++surface) {
+      if (!walls.surfaces[surface].is_timed()) continue;
+      tables_.timed_surfaces.push_back(surface);
+      factor_column_[surface] = static_cast<std::uint16_t>(2 * tables_.timed_surfaces.size());
+    }
+  }
+
+  LinkTables encode() && {
+    tables_.wall_cells = walls_.cells;
+    auto wall_cell = tables_.wall_cells.begin();
+    for (const Link& link : walls_.links) {
+      if (!is_flow(link)) continue;
+      if (is_served_by_mirror(link)) {
+        while (wall_cell->cell != link.cell) ++wall_cell;
+        wall_cell->cut &= ~(1U << link.direction);
+        continue;
+      }
+      if (is_active(link)) add(link);
+      if (spec_.format.has_moments() && has_fluid_beyond(link)) add_cancellation(link);
+    }
+    std::erase_if(tables_.wall_cells, [](const WallCell& cell) { return cell.cut == 0; });
+    tables_.flow_links = std::ssize(tables_.rule_of_link);
+    for (const Link& link : walls_.links) {
+      if (!is_flow(link)) add(link);
+    }
+    tables_.active_links = std::ssize(tables_.rule_of_link);
+    for (const Link& link : walls_.links) {
+      if (is_flow(link) && !is_active(link)) add(link);
+    }
+    sort_by_surface();
+    return std::move(tables_);
+  }
+
+ private:
+  static constexpr int no_surface = -1;
+
+  bool is_flow(const Link& link) const { return problem_.physics.flow && link.lattice == 0; }
+  bool is_active(const Link& link) const {
+    return !link.only_bounces() || walls_.surfaces[link.surface].leaks;
+  }
+
+  comm::Index3 end_of(const Link& link) const {
+    return comm::moved(walls_.block.cell_at(link.cell),
+                       spec_.format.lattices[0]->velocities[link.direction]);
+  }
+
+  // The faces that a link crosses, as bits.
+  unsigned faces_crossed(const Link& link) const {
+    const comm::Index3 end = end_of(link);
+    const io::Domain& domain = problem_.setup.domain;
+    unsigned faces = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (domain.periodic[axis]) continue;
+      if (end[axis] < 0) faces |= 1U << (2 * axis);
+      if (end[axis] >= domain.cells[axis]) faces |= 2U << (2 * axis);
+    }
+    return faces;
+  }
+
+  bool ends_in_mirror(const Link& link) const {
+    const unsigned faces = faces_crossed(link);
+    return std::has_single_bit(faces) && is_mirror(problem_.setup, std::countr_zero(faces));
+  }
+
+  bool is_served_by_mirror(const Link& link) const {
+    const bool is_turned_back =
+        link.source == link.direction && link.direction > 2 * spec_.layout.dimensions;
+    return walls_.surfaces[link.surface].face && !is_turned_back && ends_in_mirror(link);
+  }
+
+  // As on the far side of a sheet thinner than a cell, or in a mirror.
+  bool has_fluid_beyond(const Link& link) const {
+    return faces_crossed(link) == 0 ? !walls_.is_solid(end_of(link)) : ends_in_mirror(link);
+  }
+
+  // Moment storage gathers from every neighbour, so what a fluid one sends must be taken out again.
+  void add_cancellation(const Link& link) {
+    const LinkRule rule{
+        .numbers = {0, -1},
+        .codes = {link.direction, static_cast<std::uint16_t>(codegen::opposite(link.direction))}};
+    add(link.cell, spec_.format.lattices[0]->velocities[link.direction], rule, no_surface);
+  }
+
+  void add(const Link& link) {
+    const int first = spec_.format.first_population(link.lattice);
+    const double weight = feedback_weight(problem_, link, walls_.surfaces[link.surface]);
+    const bool is_timed = is_flow(link) || link.density != 0;
+    const LinkRule rule{{link.own - 1, link.other, link.back, link.density, link.value, weight},
+                        {static_cast<std::uint16_t>(first + link.direction),
+                         static_cast<std::uint16_t>(first + link.source), link.surface,
+                         is_timed ? factor_column_[link.timed_surface] : std::uint16_t{0}}};
+    add(link.cell, {link.shift[0], link.shift[1], link.shift[2]}, rule, link.surface);
+    if (link.other != 0 || link.back != 0 || link.density != 0) tables_.are_independent = false;
+  }
+
+  void add(std::int64_t cell, const comm::Offset& shift, const LinkRule& rule, int surface) {
+    if (tables_.rule_of_link.size() == UINT32_MAX) {
+      throw Failure("a block has more than 4 billion boundary links. Use more ranks");
+    }
+    const auto [entry, is_new] =
+        known_.try_emplace(rule, static_cast<std::uint32_t>(known_.size()));
+    if (is_new) {
+      const Bytes numbers = to_bytes(rule.numbers, real_type(spec_.format.precision));
+      const auto codes = std::as_bytes(std::span(rule.codes));
+      tables_.rules.insert(tables_.rules.end(), numbers.begin(), numbers.end());
+      tables_.rules.insert(tables_.rules.end(), codes.begin(), codes.end());
+    }
+    tables_.rule_of_link.push_back(entry->second);
+    tables_.cells.push_back(layout_index(walls_, spec_.layout, cell));
+    tables_.cells.push_back(layout_index(walls_, spec_.layout, cell, shift));
+    surface_of_link_.push_back(surface);
+  }
+
+  void sort_by_surface() {
+    std::vector<std::int64_t>& starts = tables_.surface_starts;
+    starts.resize(walls_.surfaces.size() + 1);
+    for (const int surface : surface_of_link_) {
+      if (surface != no_surface) ++starts[surface + 1];
+    }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    std::vector<std::int64_t> next = starts;
+    tables_.by_surface.resize(starts.back());
+    for (std::uint32_t link = 0; link < surface_of_link_.size(); ++link) {
+      if (surface_of_link_[link] != no_surface)
+        tables_.by_surface[next[surface_of_link_[link]]++] = link;
+    }
+  }
+
+  const Problem& problem_;
+  const Walls& walls_;
+  const codegen::KernelSpec& spec_;
+  std::vector<std::uint16_t> factor_column_;
+  std::unordered_map<LinkRule, std::uint32_t, HashOfRule> known_;
+  std::vector<int> surface_of_link_;
+  LinkTables tables_;
+};
+
+}  // namespace
+
+bool is_mirror(const io::Case& setup, int face) {
+  const io::Face& patches = setup.faces[face];
+  const auto is_plain_slip = [](const io::Patch& patch) {
+    return patch.boundary.type == io::Boundary::Type::slip &&
+           std::ranges::all_of(patch.boundary.scalars, [](const io::ScalarCondition& condition) {
+             return condition.kind == io::ScalarCondition::Kind::natural;
+           });
+  };
+  // Rows have no ghost cells at the domain's x faces.
+  return setup.fluid && face >= 2 && !patches.empty() &&
+         std::ranges::all_of(patches, is_plain_slip);
+}
+
+LinkTables make_link_tables(const Problem& problem, const Walls& walls,
+                            const codegen::KernelSpec& spec) {
+  return LinkEncoder(problem, walls, spec).encode();
+}
+
+}  // namespace lbm::solver

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "codegen/kernel/kernel_spec.hpp"
+#include "solver/boundary/walls.hpp"
+#include "solver/device/numbers.hpp"
+
+// A block's walls as kernels read them: see codegen/templates/update.cl and links.cl.
+namespace lbm::solver {
+
+/// Whether a face is a plane of symmetry with ghost cells beyond it. Filling those with the fluid's
+/// mirror image is far cheaper than a rule for each link, so its links are left uncut.
+bool is_mirror(const io::Case& setup, int face);
+
+struct LinkTables {
+  std::vector<WallCell> wall_cells;  ///< As in Walls, less the links that mirrors serve.
+  std::vector<std::int64_t> cells;   ///< For each link, its own cell and its source in the layout.
+  std::vector<std::uint32_t> rule_of_link;
+  Bytes rules;
+
+  /// Links that differ from bounce-back come first, the flow's before the scalars', each by cell.
+  std::int64_t flow_links = 0;
+  std::int64_t active_links = 0;
+  bool are_independent = true;  ///< No rule reads a population that another link changes.
+
+  std::vector<std::uint32_t> by_surface;
+  std::vector<std::int64_t> surface_starts;  ///< In by_surface, with its end last.
+  std::vector<int> timed_surfaces;           ///< Those of the time factors' columns 2, 4, ...
+};
+
+LinkTables make_link_tables(const Problem& problem, const Walls& walls,
+                            const codegen::KernelSpec& spec);
+
+struct FlagTables {
+  std::vector<std::uint8_t> flags;
+  std::vector<std::uint32_t> first_entries;  ///< For each segment, the listed cells before it.
+  std::vector<std::uint32_t> cuts;           ///< For each common flag, then each listed cell.
+  std::vector<std::uint32_t> link_ends;      ///< For each listed cell, if any has a correction.
+};
+
+FlagTables make_flag_tables(const Walls& walls, const LinkTables& links,
+                            const codegen::KernelSpec& spec);
+
+/// Of a cell that the walls count by Box::index_of.
+inline std::int64_t layout_index(const Walls& walls, const codegen::Layout& layout,
+                                 std::int64_t cell, const comm::Offset& shift = {}) {
+  return layout.index_of(comm::moved(comm::Box{{}, walls.block.extent()}.cell_at(cell), shift));
+}
+
+}  // namespace lbm::solver

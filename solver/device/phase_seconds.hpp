@@ -1,0 +1,15 @@
+#pragma once
+
+namespace lbm::solver {
+
+/// Seconds, summed over the steps so far. Recorded only with EngineOptions::profile.
+struct PhaseSeconds {
+  double links = 0;
+  double shell = 0;
+  double interior = 0;
+  double packing = 0;
+  double copies = 0;   ///< Between device and host, beside the interior.
+  double waiting = 0;  ///< The device idle between the interior's end and the unpacking.
+};
+
+}  // namespace lbm::solver

@@ -1,0 +1,169 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "solver/boundary/wall_tables.hpp"
+#include "solver/grid/spec.hpp"
+
+namespace lbm::solver {
+namespace {
+
+bool is_power_of_two(int number, std::int64_t most) {
+  return number > 0 && number <= most && std::has_single_bit(static_cast<unsigned>(number));
+}
+
+int power_of_two_within(int number, std::int64_t most) {
+  return static_cast<int>(
+      std::bit_floor(static_cast<unsigned>(std::clamp<std::int64_t>(number, 1, most))));
+}
+
+std::optional<std::string> tile_objection(const codegen::KernelSpec& spec, const Device& device) {
+  if (spec.marching_local_bytes() > device.local_memory_bytes) {
+    return fmt::format("the tile needs {} bytes of local memory, and the device has {}",
+                       spec.marching_local_bytes(), device.local_memory_bytes);
+  }
+  if (spec.marching_group() > device.largest_work_group) {
+    return fmt::format("the tile needs {} items in a group, and the device allows {}",
+                       spec.marching_group(), device.largest_work_group);
+  }
+  return std::nullopt;
+}
+
+void fit_tile(codegen::KernelSpec& spec, const Device& device) {
+  codegen::KernelShape& shape = spec.shape;
+  const codegen::Layout& layout = spec.layout;
+  const bool has_rows = layout.dimensions == 3;
+  auto& [width, rows] = shape.tile;
+  const int lanes = shape.cells_per_item;
+  width = static_cast<int>(
+      std::clamp<std::int64_t>(width / lanes * lanes, lanes, layout.padded_width()));
+  rows = has_rows ? static_cast<int>(std::clamp<std::int64_t>(rows, 1, layout.cells[1])) : 1;
+  while (tile_objection(spec, device) && (rows > 1 || width > lanes)) {
+    if (rows > 4 || (rows > 1 && width <= std::max(32, lanes))) {
+      --rows;
+    } else {
+      width = std::max(width / lanes / 2, 1) * lanes;
+    }
+  }
+
+  // A small block is marched in shorter stretches, so that there are groups for the whole device.
+  const auto pieces = [](std::int64_t cells, int each) { return (cells + each - 1) / each; };
+  const std::int64_t tiles =
+      pieces(layout.cells[0], width) * (has_rows ? pieces(layout.cells[1], rows) : 1);
+  shape.depth = std::max(shape.depth, 1);
+  while (shape.depth > 4 && tiles * pieces(layout.cells[layout.dimensions - 1], shape.depth) <
+                                (device.is_gpu ? 4 : 2) * device.compute_units) {
+    shape.depth /= 2;
+  }
+}
+
+// The cells and links that the domain's faces put on lists.
+std::int64_t face_list_bytes(const Problem& problem, const comm::Box& block,
+                             const codegen::KernelSpec& spec) {
+  const std::int64_t real = codegen::real_bytes(spec.format.precision);
+  const std::int64_t links =
+      std::ranges::count(problem.link_lattice().velocities, 1, [](const auto& c) { return c[0]; }) +
+      std::ssize(problem.physics.scalars);
+  const std::int64_t per_cell =
+      links * (16 + real) +
+      (spec.format.has_moments() ? 8 + spec.format.flow_components * real : 0);
+  std::int64_t bytes = 0;
+  for (int face = 0; face < 6; ++face) {
+    const int axis = face / 2;
+    const bool touches =
+        face % 2 == 0 ? block.low[axis] == 0 : block.high[axis] == spec.domain_cells[axis];
+    const bool has_rules = std::ranges::any_of(
+        problem.setup.faces[face],
+        [](const io::Patch& patch) { return !patch.boundary.is_resting_wall(); });
+    if (touches && has_rules && !is_mirror(problem.setup, face))
+      bytes += block.volume() / block.extent()[axis] * per_cell;
+  }
+  return bytes;
+}
+
+}  // namespace
+
+codegen::Storage choose_storage(const Problem& problem, bool on_gpu) {
+  using codegen::Storage;
+  const std::optional<codegen::FlowPhysics>& flow = problem.physics.flow;
+  const bool is_allowed = flow && !codegen::storage_objection(flow->collision, Storage::moments);
+  // On a CPU the extra arithmetic pays only against the bytes of 27 populations.
+  const bool is_faster = on_gpu || problem.link_lattice().size() == 27;
+  return problem.setup.method.storage.value_or(is_allowed && is_faster ? Storage::moments
+                                                                       : Storage::populations);
+}
+
+std::optional<std::string> shape_objection(const Problem& problem, const Device& device,
+                                           const EngineOptions& options) {
+  const codegen::KernelShape& shape = options.shape;
+  if (!is_power_of_two(shape.cells_per_item, 16)) return "cells per item must be 1, 2, 4, 8 or 16";
+  for (const int items : shape.reduction_groups) {
+    if (is_power_of_two(items, device.largest_work_group)) continue;
+    return fmt::format("a reduction's group must be a power of two up to {}",
+                       device.largest_work_group);
+  }
+  if (options.storage == codegen::Storage::populations) {
+    if (shape.work_group >= 1 && shape.work_group <= device.largest_work_group) return std::nullopt;
+    return fmt::format("a work-group must have 1 to {} items", device.largest_work_group);
+  }
+  if (shape.tile[0] < 1 || shape.tile[0] % shape.cells_per_item != 0 || shape.tile[1] < 1 ||
+      shape.depth < 1) {
+    return "a tile must be whole items wide, and have a row and a layer at least";
+  }
+  return tile_objection(make_spec(problem, 0, device, options), device);
+}
+
+codegen::KernelShape fitted_shape(const Problem& problem, const Device& device,
+                                  EngineOptions options) {
+  codegen::KernelShape& shape = options.shape;
+  shape.cells_per_item = power_of_two_within(shape.cells_per_item, 16);
+  shape.work_group =
+      static_cast<int>(std::clamp<std::int64_t>(shape.work_group, 1, device.largest_work_group));
+  for (int& items : shape.reduction_groups)
+    items = power_of_two_within(items, device.largest_work_group);
+  codegen::KernelSpec spec = make_spec(problem, 0, device, options);
+  if (spec.format.has_moments()) fit_tile(spec, device);
+  return spec.shape;
+}
+
+std::string kernel_source(const Problem& problem, int rank, const Device& device,
+                          const EngineOptions& options) {
+  return codegen::generate_program(make_spec(problem, rank, device, options));
+}
+
+Footprint footprint(const Problem& problem, int rank, const Device& device,
+                    const EngineOptions& options) {
+  const codegen::KernelSpec spec = make_spec(problem, rank, device, options);
+  const comm::Box block = problem.decomposition.block(rank);
+  const int stored = codegen::stored_bytes(spec.format.precision);
+  const int real = codegen::real_bytes(spec.format.precision);
+  const int state = spec.format.size() * stored;
+  const int averages =
+      problem.setup.output.averages ? average_count(spec) * (spec.has_double ? 8 : 4) : 0;
+  const int samples = (spec.value_count() - 1) * real;
+  const int means = (1 + problem.physics.dimensions) * real;
+  const Subsample subsample = residual_subsample(spec.domain_cells);
+
+  Footprint need{.bytes_per_update = 2 * state + 1 + spec.physics.source_fields() * real};
+  need.device_bytes = spec.layout.size * need.bytes_per_update +
+                      spec.layout.size / codegen::Flag::segment * 4 + block.volume() * averages +
+                      subsample.within(block).volume() * samples +
+                      face_list_bytes(problem, block, spec);
+  for (const comm::HaloSide& side : halo_sides(problem, rank, spec)) {
+    need.device_bytes +=
+        2 * side.send.volume() * std::ssize(spec.format.crossing(side.direction)) * stored;
+  }
+  for (const codegen::SpongeSlab& slab : spec.sponge_slabs())
+    need.device_bytes += slab.volume() * means;
+
+  const std::int64_t cells = comm::product(spec.domain_cells);
+  need.checkpoint_bytes = cells * (state + averages) + comm::product(subsample.extent) * samples;
+  if (!problem.physics.flow) return need;
+  for (const codegen::Sponge& sponge : problem.physics.flow->sponges) {
+    need.checkpoint_bytes += cells / spec.domain_cells[sponge.face / 2] * sponge.thickness * means;
+  }
+  return need;
+}
+
+}  // namespace lbm::solver

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "comm/box.hpp"
+
+// What is read off a state, in lattice units.
+namespace lbm::solver {
+
+/// Where a cell's values lie among those that read_cells gives. Scalars are as held: see
+/// codegen::ScalarPhysics. All are 0 in a solid cell, and the flow's are 0 with no fluid.
+struct CellValue {
+  static constexpr int density_excess = 0;
+  static constexpr int velocity = 1;  ///< Three components, in 2D too.
+  static constexpr int scalars = 4;
+};
+
+/// A state that can no longer be trusted.
+struct Fault {
+  enum class Kind { diverged, out_of_range };
+  Kind kind = Kind::diverged;  ///< out_of_range: a value did not fit in 16 bits.
+  std::int64_t step = 0;
+  comm::Index3 cell{};
+};
+
+/// Sums over the fluid cells of the whole domain.
+struct Totals {
+  double density_excess = 0;
+  double kinetic_energy = 0;  ///< Of u.u / 2.
+  std::array<double, 3> velocity{};
+  std::vector<double> scalars;  ///< As held.
+  double max_speed = 0;
+  std::optional<Fault> fault;
+};
+
+/// What crosses a surface in the step that starts from the present state. Force and torque are the
+/// mean of that step and the one before, if this run took it.
+struct SurfaceTotals {
+  double mass = 0;                ///< Into the fluid.
+  std::array<double, 3> force{};  ///< On a body, against reference.pressure or 0.
+  std::array<double, 3> torque{};
+  std::vector<double> scalars;  ///< Into the fluid, as held: add offset * mass for the whole flux.
+};
+
+enum class Among { all_surfaces, bodies };
+
+}  // namespace lbm::solver

@@ -1,0 +1,227 @@
+#include "solver/state/state_transfer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "comm/failure.hpp"
+#include "solver/geometry/parallel.hpp"
+
+namespace lbm::solver {
+namespace {
+
+// As in load.cl.
+enum class Given : cl_int { values, uniform_values, components, other_storage };
+
+void load_piece(Compute& compute, const Block& block, const comm::Box& piece,
+                const std::vector<double>& given, Given kind, int first, int end) {
+  const Bytes bytes = to_bytes(given, compute.real());
+  const cl::Buffer& staging = compute.staging(std::ssize(bytes));
+  compute.write(staging, bytes);
+  compute.run(
+      compute.kernel("load_state", block.state(), block.flags, block.sources, block.overflow,
+                     uint_of(block.step), uint_of(piece.volume()), block.local(piece.low),
+                     int4_of(piece.extent()), staging, kind, cl_int{first}, cl_int{end}),
+      piece.volume());
+}
+
+// A formula in lattice units.
+struct GivenField {
+  io::Formula formula;
+  double offset = 0;
+  double unit = 1;
+};
+
+// One field after another. A formula need not be finite inside a body.
+std::vector<double> sample_fields(const std::vector<GivenField>& fields, const io::Domain& domain,
+                                  const Walls& walls, const comm::Box& piece, int threads) {
+  const std::int64_t cells = piece.volume();
+  const std::int64_t width = piece.extent()[0];
+  std::vector<double> values(fields.size() * cells);
+  parallel_for(cells / width, threads, [&](std::int64_t row) {
+    for (std::size_t k = 0; k < fields.size(); ++k) {
+      comm::Index3 cell = piece.cell_at(row * width);
+      for (std::int64_t i = row * width; i < (row + 1) * width; ++i, ++cell[0]) {
+        if (walls.is_solid(cell) && !fields[k].formula.is_constant()) continue;
+        values[k * cells + i] =
+            (fields[k].formula(domain.centre_of(cell)) - fields[k].offset) / fields[k].unit;
+      }
+    }
+  });
+  return values;
+}
+
+std::string lattice_array_name(const codegen::KernelSpec& spec, int lattice) {
+  const int scalar = lattice - (spec.physics.flow ? 1 : 0);
+  return scalar < 0 ? std::string(codegen::name_of(spec.storage()))
+                    : fmt::format("scalars/{}", scalar);
+}
+
+const io::Array* saved_lattice(const codegen::KernelSpec& spec, const io::Snapshot& snapshot,
+                               int lattice) {
+  if (!spec.physics.flow || lattice > 0) return snapshot.find(lattice_array_name(spec, lattice));
+  const io::Array* populations = snapshot.find("populations");
+  return populations != nullptr ? populations : snapshot.find("moments");
+}
+
+void load_saved_lattice(Compute& compute, const Block& block, const io::Array& saved,
+                        const io::ArraySpec& wanted, int first) {
+  if (saved.spec.extent != wanted.extent || saved.spec.velocities != wanted.velocities) {
+    throw InputError(
+        "the checkpoint's grid or lattice is not the case's. Use the case that wrote it");
+  }
+  const bool is_alike = saved.spec.name == wanted.name;
+  const std::vector<codegen::Component>& components = compute.spec().format.components;
+  comm::for_each_piece(block.box, cells_per_transfer, [&](const comm::Box& piece) {
+    std::vector<double> given;
+    given.reserve(saved.spec.components() * piece.volume());
+    for (int k = 0; k < saved.spec.components(); ++k) {
+      // Scales are powers of two, so a state that keeps its format keeps its bits.
+      const double scale = is_alike ? wanted.scales[k] / components[first + k].unit : 1;
+      const double factor = saved.spec.scales[k] / scale;
+      const double shift = is_alike ? (saved.spec.offsets[k] - wanted.offsets[k]) / scale : 0;
+      for (const double stored : read_numbers(saved, k, piece)) {
+        given.push_back(shift == 0 ? stored * factor : stored * factor + shift);
+      }
+    }
+    load_piece(compute, block, piece, given, is_alike ? Given::components : Given::other_storage,
+               first, first + wanted.components());
+  });
+}
+
+}  // namespace
+
+void load_sources(const Compute& compute, const Block& block, const Problem& problem,
+                  const Walls& walls, int threads) {
+  const codegen::Layout& layout = compute.spec().layout;
+  std::vector<GivenField> sources;
+  for (std::size_t i = 0; i < problem.physics.scalars.size(); ++i) {
+    if (!problem.physics.scalars[i].source_varies) continue;
+    sources.push_back({problem.setup.scalars[i].source, 0,
+                       problem.physics.scalars[i].scale / problem.units.time});
+  }
+  for (int axis = 0; problem.physics.flow && axis < 3; ++axis) {
+    if (!problem.physics.flow->acceleration_varies[axis]) continue;
+    sources.push_back({problem.setup.fluid->acceleration[axis], 0, problem.units.acceleration()});
+  }
+  std::int64_t first = layout.origin;
+  for (const GivenField& source : sources) {
+    const DevicePatch patch{block.sources, first, block.box, layout.stride};
+    comm::for_each_piece(block.box, cells_per_transfer, [&](const comm::Box& piece) {
+      write_patch(compute, patch, piece,
+                  to_bytes(sample_fields({source}, problem.setup.domain, walls, piece, threads),
+                           compute.real()));
+    });
+    first += layout.size;
+  }
+}
+
+void load_force_factors(const Compute& compute, const Block& block, const Problem& problem,
+                        std::int64_t end) {
+  if (!problem.physics.flow || !problem.physics.flow->has_time_factor) return;
+  // A state is that after its own step's collision.
+  const auto factor_of_state = [&](std::int64_t step) {
+    return problem.setup.fluid->time_factor(static_cast<double>(step) * problem.units.time);
+  };
+  constexpr int timed_steps = codegen::KernelSpec::timed_steps;
+  std::vector<double> factors(1 + timed_steps, factor_of_state(end));
+  for (std::int64_t step = block.step; step < end; ++step) {
+    factors[1 + step % timed_steps] = factor_of_state(step + 1);
+  }
+  compute.write(
+      block.sources, to_bytes(factors, compute.real()),
+      problem.physics.source_fields() * compute.spec().layout.size * io::size_of(compute.real()));
+}
+
+void load_initial_state(Compute& compute, const Block& block, const Problem& problem,
+                        const Walls& walls, int threads) {
+  const io::Case& setup = problem.setup;
+  std::vector<GivenField> fields{
+      {setup.initial.pressure, problem.units.pressure_level, problem.units.pressure()}};
+  for (const io::Formula& velocity : setup.initial.velocity)
+    fields.push_back({velocity, 0, problem.units.velocity()});
+  for (std::size_t i = 0; i < setup.scalars.size(); ++i) {
+    fields.push_back({setup.scalars[i].initial, problem.physics.scalars[i].offset,
+                      problem.physics.scalars[i].scale});
+  }
+  const bool is_uniform = std::ranges::all_of(
+      fields, [](const GivenField& field) { return field.formula.is_constant(); });
+  comm::for_each_piece(
+      block.box, is_uniform ? 1 << 28 : cells_per_transfer, [&](const comm::Box& piece) {
+        const comm::Box sampled =
+            is_uniform ? comm::Box{piece.low, comm::moved(piece.low, {1, 1, 1})} : piece;
+        load_piece(
+            compute, block, piece, sample_fields(fields, setup.domain, walls, sampled, threads),
+            is_uniform ? Given::uniform_values : Given::values, 0, compute.spec().format.size());
+      });
+}
+
+std::vector<DeviceArray> state_arrays(const Compute& compute, const Block& block) {
+  const codegen::KernelSpec& spec = compute.spec();
+  const codegen::StateFormat& format = spec.format;
+  std::vector<DeviceArray> arrays(format.lattices.size());
+  for (int k = 0; k < format.size(); ++k) {
+    const codegen::Component& component = format.components[k];
+    const codegen::Lattice& lattice = *format.lattices[component.lattice];
+    const int scalar = component.lattice - (spec.physics.flow ? 1 : 0);
+    const codegen::ScalarPhysics held =
+        scalar < 0 ? codegen::ScalarPhysics{} : spec.physics.scalars[scalar];
+    DeviceArray& array = arrays[component.lattice];
+    array.owned = block.box;
+    array.spec.name = lattice_array_name(spec, component.lattice);
+    array.spec.extent = spec.domain_cells;
+    array.spec.type = format.precision != codegen::Precision::f16 ? compute.real()
+                      : component.is_moment                       ? io::NumberType::int16
+                                                                  : io::NumberType::float16;
+    array.spec.velocities = lattice.velocities;
+    array.spec.scales.push_back(component.unit * held.scale);
+    array.spec.offsets.push_back(lattice.weights[component.direction] * held.offset);
+    array.patches.push_back(
+        {{block.state()[k / spec.components_per_buffer],
+          k % spec.components_per_buffer * spec.layout.size + spec.layout.origin, block.box,
+          spec.layout.stride}});
+  }
+  return arrays;
+}
+
+void load_saved_state(Compute& compute, const Block& block, const Problem& problem,
+                      const Walls& walls, const io::Snapshot& snapshot, int threads) {
+  const std::vector<DeviceArray> arrays = state_arrays(compute, block);
+  std::vector<const io::Array*> saved;
+  saved.reserve(arrays.size());
+  for (int lattice = 0; lattice < std::ssize(arrays); ++lattice) {
+    saved.push_back(saved_lattice(compute.spec(), snapshot, lattice));
+  }
+  if (std::ranges::count(saved, nullptr) > 0)
+    load_initial_state(compute, block, problem, walls, threads);
+  for (int lattice = 0; lattice < std::ssize(arrays); ++lattice) {
+    if (saved[lattice] == nullptr) continue;
+    load_saved_lattice(compute, block, *saved[lattice], arrays[lattice].spec,
+                       compute.spec().format.first_component(lattice));
+  }
+}
+
+std::vector<DeviceArray> sponge_arrays(const Compute& compute, const Block& block) {
+  const codegen::KernelSpec& spec = compute.spec();
+  std::vector<DeviceArray> arrays;
+  for (const codegen::SpongeSlab& slab : spec.sponge_slabs()) {
+    const codegen::Sponge& sponge = spec.physics.flow->sponges[arrays.size()];
+    comm::Box layer{{}, spec.domain_cells};
+    const int axis = sponge.face / 2;
+    if (sponge.face % 2 == 1) layer.low[axis] = layer.high[axis] - sponge.thickness;
+    layer.high[axis] = layer.low[axis] + sponge.thickness;
+
+    comm::Box held;
+    for (int i = 0; i < 3; ++i) {
+      held.low[i] = block.box.low[i] + slab.low[i] - layer.low[i];
+      held.high[i] = held.low[i] + slab.extent[i];
+    }
+    arrays.push_back(DeviceArray::plain(
+        fmt::format("sponges/{}", io::face_names.at(sponge.face)), layer.extent(), compute.real(),
+        1 + spec.physics.dimensions, comm::intersection(layer, block.box).relative_to(layer.low)));
+    arrays.back().add_packed(block.sponge_means, slab.first, held);
+  }
+  return arrays;
+}
+
+}  // namespace lbm::solver

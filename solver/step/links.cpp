@@ -1,0 +1,173 @@
+#include "solver/step/links.hpp"
+
+#include <algorithm>
+
+namespace lbm::solver {
+namespace {
+
+std::vector<double> torque_centres(const Walls& walls) {
+  std::vector<double> centres;
+  for (const Surface& surface : walls.surfaces) {
+    centres.insert(centres.end(), surface.torque_center.begin(), surface.torque_center.end());
+    centres.push_back(surface.body ? 1 : 0);
+  }
+  return centres;
+}
+
+std::vector<std::int64_t> without_faces(std::vector<std::int64_t> starts, std::size_t bodies) {
+  const auto first_body = starts.end() - 1 - static_cast<std::ptrdiff_t>(bodies);
+  std::fill(starts.begin(), first_body, *first_body);
+  return starts;
+}
+
+// The first `count` sums of every surface, over all the ranks.
+std::vector<comm::ExactSum> summed_over_ranks(const std::vector<Reduced>& surfaces,
+                                              std::ptrdiff_t count, const comm::World& world) {
+  std::vector<comm::ExactSum> sums;
+  for (const Reduced& surface : surfaces)
+    sums.insert(sums.end(), surface.sums.begin(), surface.sums.begin() + count);
+  world.sum(sums);
+  return sums;
+}
+
+}  // namespace
+
+Links::Links(Compute& compute, const Block& block, const Problem& problem, const Walls& walls,
+             const LinkTables& tables, const std::vector<std::uint32_t>& link_ends)
+    : compute_(compute),
+      block_(block),
+      problem_(problem),
+      walls_(walls),
+      timed_surfaces_(tables.timed_surfaces),
+      active_links_(tables.active_links),
+      corrected_entries_(std::ssize(link_ends)),
+      by_surface_(compute, tables.surface_starts),
+      by_body_(compute, without_faces(tables.surface_starts, problem.setup.bodies.size())),
+      cells_(compute.upload(compute.index_bytes(tables.cells))),
+      rule_of_link_(compute.upload(tables.rule_of_link)),
+      rules_(compute.upload(tables.rules)),
+      order_(compute.upload(tables.by_surface)),
+      centres_(compute.upload(to_bytes(torque_centres(walls), compute.real()))),
+      link_ends_(compute.upload(link_ends)) {
+  const std::int64_t real = io::size_of(compute.real());
+  std::vector<double> untimed(2 * codegen::KernelSpec::timed_steps * (1 + timed_surfaces_.size()));
+  untimed[0] = 1;
+  factors_ = compute.upload(to_bytes(untimed, compute.real()));
+  amounts_ = compute.allocate(
+      static_cast<std::int64_t>(walls.surfaces.size() * feedbacks_per_surface(problem)) * real);
+  extras_ = compute.allocate(active_links_ * real);
+  const bool has_readings = std::ranges::any_of(walls.surfaces, &Surface::has_feedback);
+  readings_ = compute.allocate(has_readings ? active_links_ * std::int64_t{sizeof(cl_long)} : 0);
+
+  const bool has_moments = compute.spec().format.has_moments();
+  const std::int64_t first_to_add = has_moments ? tables.flow_links : 0;
+  if (!tables.are_independent) links_to_add_ = active_links_ - first_to_add;
+  for (int state = 0; state < 2; ++state) {
+    find_extras_[state] = compute.kernel("find_extras", cl_uint{0}, cl_uint{0}, block.states[state],
+                                         rule_buffers(), uint_of(active_links_), extras_, readings_,
+                                         block.overflow, cl_int{tables.are_independent ? 1 : 0});
+    add_extras_[state] =
+        compute.kernel("add_extras", cl_uint{0}, block.states[state], rule_buffers(),
+                       uint_of(first_to_add), uint_of(active_links_), extras_, block.overflow);
+  }
+  if (has_moments) {
+    sum_corrections_ =
+        compute.kernel("sum_corrections", rule_buffers(), uint_of(corrected_entries_), link_ends_,
+                       extras_, block.corrections);
+  }
+}
+
+void Links::start(const comm::World& world, const io::Snapshot* same_run) {
+  collect_readings(world);  // Clears what an earlier run left on the device.
+  feedback_ = SurfaceFeedback(problem_, walls_, world, block_.step);
+  first_step_ = block_.step;
+  if (same_run != nullptr) feedback_.restore(*same_run);
+  compute_.write(amounts_, to_bytes(feedback_.amounts(), compute_.real()));
+}
+
+void Links::prepare(const comm::World& world, std::int64_t end) {
+  prepared_step_ = block_.step;
+  if (timed_surfaces_.empty()) return;
+  std::vector<double> factors;
+  world.together([&] {
+    for (std::int64_t step = block_.step; step < end; ++step) {
+      factors.insert(factors.end(), {1, 0});
+      const double time = (static_cast<double>(step) + 0.5) * problem_.units.time;
+      for (const int surface : timed_surfaces_) {
+        const io::Boundary& boundary = walls_.surfaces[surface].boundary;
+        factors.insert(factors.end(),
+                       {walls_.surfaces[surface].time_factor(step, problem_.units.time),
+                        timed_density(problem_.units, boundary, time)});
+      }
+    }
+  });
+  compute_.write(factors_, to_bytes(factors, compute_.real()));
+}
+
+void Links::apply(PhaseClock& clock) {
+  if (active_links_ == 0) return;
+  cl::Kernel& find = find_extras_[block_.present()];
+  find.setArg(0, uint_of(block_.step));
+  const std::int64_t row = timed_surfaces_.empty() ? 0 : block_.step - prepared_step_;
+  find.setArg(1, uint_of(row * 2 * (1 + timed_surfaces_.size())));
+  compute_.run(find, active_links_, clock.time(&PhaseSeconds::links));
+  cl::Kernel& add = add_extras_[block_.present()];
+  add.setArg(0, uint_of(block_.step));
+  compute_.run(add, links_to_add_, clock.time(&PhaseSeconds::links));
+  compute_.run(sum_corrections_, corrected_entries_, clock.time(&PhaseSeconds::links));
+}
+
+void Links::collect_readings(const comm::World& world) {
+  if (!feedback_.is_needed()) return;
+  const std::vector<Reduced> readings = by_surface_.run("collect_readings", order_, rule_of_link_,
+                                                        rules_, uint_of(active_links_), readings_);
+  feedback_.record(summed_over_ranks(readings, 1 + std::ssize(problem_.physics.scalars), world));
+}
+
+void Links::settle(const comm::World& world) {
+  if (!feedback_.is_needed() || SurfaceFeedback::next_settlement(block_.step - 1) != block_.step)
+    return;
+  collect_readings(world);
+  feedback_.settle(block_.step);
+  compute_.write(amounts_, to_bytes(feedback_.amounts(), compute_.real()));
+}
+
+void Links::save(const comm::World& world, io::Snapshot& snapshot) {
+  collect_readings(world);
+  feedback_.save(snapshot);
+}
+
+std::vector<SurfaceTotals> Links::totals(const comm::World& world, Among among) {
+  prepare(world, block_.step + 1);
+  const io::Domain& domain = problem_.setup.domain;
+  std::array<double, 4> periods{};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (domain.periodic[axis]) periods[axis] = static_cast<double>(domain.cells[axis]);
+  }
+  const std::vector<Reduced> reduced =
+      (among == Among::bodies ? by_body_ : by_surface_)
+          .run("sum_crossings", block_.state(), rule_buffers(), order_, centres_,
+               int4_of(block_.box.low), to_bytes(periods, compute_.real()),
+               cl_int{block_.step > first_step_ ? 1 : 0}, block_.states[1 - block_.present()],
+               extras_, uint_of(active_links_));
+  const std::size_t scalars = problem_.physics.scalars.size();
+  const std::vector<comm::ExactSum> sums =
+      summed_over_ranks(reduced, 7 + std::ssize(problem_.physics.scalars), world);
+  std::vector<SurfaceTotals> totals(walls_.surfaces.size());
+  auto next = sums.begin();
+  const double ambient = -problem_.units.density_excess(problem_.units.force_level);
+  for (std::size_t index = 0; index < totals.size(); ++index) {
+    SurfaceTotals& total = totals[index];
+    const Surface& surface = walls_.surfaces[index];
+    total.mass = (next++)->value();
+    for (int axis = 0; axis < 3; ++axis)
+      total.force[axis] = (next++)->value() + ambient * surface.ambient_force[axis];
+    for (int axis = 0; axis < 3; ++axis)
+      total.torque[axis] = (next++)->value() + ambient * surface.ambient_torque[axis];
+    total.scalars.resize(scalars);
+    for (double& scalar : total.scalars) scalar = (next++)->value();
+  }
+  return totals;
+}
+
+}  // namespace lbm::solver

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "solver/boundary/surface_feedback.hpp"
+#include "solver/device/phase_clock.hpp"
+#include "solver/measure/readings.hpp"
+#include "solver/measure/reduction.hpp"
+#include "solver/state/block.hpp"
+
+namespace lbm::solver {
+
+/// The boundary links' rules on the device. They run before the step kernel and leave it what comes
+/// back through each link, so it alone collides cells, whatever their boundary.
+class Links {
+ public:
+  Links(Compute& compute, const Block& block, const Problem& problem, const Walls& walls,
+        const LinkTables& tables, const std::vector<std::uint32_t>& link_ends);
+
+  /// Starts the accounts at the block's step, or takes them over from `same_run`. Collective.
+  void start(const comm::World& world, const io::Snapshot* same_run);
+
+  /// Readies the rules for the steps up to `end`, no further than the feedback's next settlement.
+  /// Collective.
+  void prepare(const comm::World& world, std::int64_t end);
+
+  void apply(PhaseClock& clock);
+
+  /// Settles the feedback if the block has reached a step for it. Collective.
+  void settle(const comm::World& world);
+
+  /// Collective.
+  std::vector<SurfaceTotals> totals(const comm::World& world, Among among);
+  void save(const comm::World& world, io::Snapshot& snapshot);
+
+  const std::vector<double>& feedback() const { return feedback_.amounts(); }
+
+ private:
+  void collect_readings(const comm::World& world);
+  Buffers rule_buffers() const { return {cells_, rule_of_link_, rules_, factors_, amounts_}; }
+
+  Compute& compute_;
+  const Block& block_;
+  const Problem& problem_;
+  const Walls& walls_;
+  std::vector<int> timed_surfaces_;
+  std::int64_t active_links_;
+  std::int64_t links_to_add_ = 0;
+  std::int64_t corrected_entries_;
+  std::int64_t first_step_ = 0;
+  std::int64_t prepared_step_ = 0;
+  SurfaceFeedback feedback_;
+  Reduction by_surface_;
+  Reduction by_body_;  // The faces' ranges are empty.
+  cl::Buffer cells_, rule_of_link_, rules_, factors_, amounts_;
+  cl::Buffer order_, centres_, link_ends_, extras_, readings_;
+  std::array<cl::Kernel, 2> find_extras_;
+  std::array<cl::Kernel, 2> add_extras_;
+  cl::Kernel sum_corrections_;
+};
+
+}  // namespace lbm::solver

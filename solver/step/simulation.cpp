@@ -1,0 +1,195 @@
+#include "solver/step/simulation.hpp"
+
+#include "comm/failure.hpp"
+#include "solver/geometry/parallel.hpp"
+#include "solver/measure/observation.hpp"
+#include "solver/measure/running_averages.hpp"
+#include "solver/state/state_transfer.hpp"
+#include "solver/step/stepper.hpp"
+
+namespace lbm::solver {
+namespace {
+
+template <typename Work>
+auto on_device(const Device& device, Work work) {
+  try {
+    return work();
+  } catch (const cl::Error& error) {
+    throw Failure(describe(error, device));
+  }
+}
+
+}  // namespace
+
+struct Simulation::Parts {
+  Parts(const Problem& problem, const Walls& walls, const Device& device,
+        const EngineOptions& options, const comm::World& world, const codegen::KernelSpec& spec,
+        const LinkTables& link_tables, const FlagTables& flag_tables)
+      : problem(problem),
+        walls(walls),
+        world(world),
+        compute(device, spec, options.profile),
+        block(compute, walls.block, flag_tables),
+        mirrors(compute, block, problem),
+        links(compute, block, problem, walls, link_tables, flag_tables.link_ends),
+        stepper(compute, block, problem, mirrors, links, halo_sides(problem, world.rank(), spec),
+                world, options.profile),
+        observation(compute, block) {
+    if (problem.setup.output.averages) averages.emplace(compute, block);
+    load_sources(compute, block, problem, walls, threads());
+    // Some drivers take the memory only when it is first used.
+    compute.queue().finish();
+  }
+
+  int threads() const { return threads_per_rank(world.node_size()); }
+
+  template <typename Work>
+  auto run(Work work) const {
+    return on_device(compute.device(), work);
+  }
+
+  // `load` does not communicate.
+  template <typename Load>
+  void start(std::int64_t step, const io::Snapshot* same_run, Load load) {
+    block.step = step;
+    block.has_sponge_means = false;
+    world.together([&] {
+      run([&] { load_force_factors(compute, block, problem, step); });
+      run(load);
+    });
+    run([&] {
+      stepper.refresh_halo();
+      links.start(world, same_run);
+      if (same_run == nullptr) observation.change(world, true);
+    });
+  }
+
+  void restore_memories(const io::Snapshot& snapshot) {
+    observation.remembered().restore(compute, snapshot);
+    for (const DeviceArray& means : sponge_arrays(compute, block))
+      block.has_sponge_means = means.restore(compute, snapshot);
+    if (averages) averages->restore(snapshot);
+  }
+
+  const Problem& problem;
+  const Walls& walls;
+  comm::World world;
+  Compute compute;
+  Block block;
+  Mirrors mirrors;
+  Links links;
+  Stepper stepper;
+  Observation observation;
+  std::optional<RunningAverages> averages;
+};
+
+Simulation::Simulation(const Problem& problem, const Walls& walls, const Device& device,
+                       const EngineOptions& options, const comm::World& world) {
+  world.together([&] {
+    if (const auto objection = shape_objection(problem, device, options))
+      throw InputError(*objection);
+    const codegen::KernelSpec spec = make_spec(problem, world.rank(), device, options);
+    const LinkTables link_tables = make_link_tables(problem, walls, spec);
+    const FlagTables flag_tables = make_flag_tables(walls, link_tables, spec);
+    parts_ = on_device(device, [&] {
+      return std::make_unique<Parts>(problem, walls, device, options, world, spec, link_tables,
+                                     flag_tables);
+    });
+  });
+}
+
+Simulation::~Simulation() = default;
+
+void Simulation::initialise() {
+  Parts& parts = *parts_;
+  parts.start(0, nullptr, [&] {
+    load_initial_state(parts.compute, parts.block, parts.problem, parts.walls, parts.threads());
+  });
+}
+
+void Simulation::restore(const io::Snapshot& snapshot, bool same_run) {
+  Parts& parts = *parts_;
+  parts.start(snapshot.step, same_run ? &snapshot : nullptr, [&] {
+    load_saved_state(parts.compute, parts.block, parts.problem, parts.walls, snapshot,
+                     parts.threads());
+    if (same_run) parts.restore_memories(snapshot);
+  });
+}
+
+io::Snapshot Simulation::snapshot() {
+  Parts& parts = *parts_;
+  io::Snapshot snapshot{.step = step()};
+  std::vector<DeviceArray> arrays = state_arrays(parts.compute, parts.block);
+  arrays.push_back(parts.observation.remembered());
+  if (parts.block.has_sponge_means) {
+    for (const DeviceArray& means : sponge_arrays(parts.compute, parts.block))
+      arrays.push_back(means);
+  }
+  for (const DeviceArray& array : arrays)
+    snapshot.arrays.push_back(array.for_snapshot(parts.compute));
+  if (parts.averages) parts.averages->save(snapshot);
+  parts.run([&] { parts.links.save(parts.world, snapshot); });
+  return snapshot;
+}
+
+void Simulation::advance(std::int64_t steps) {
+  parts_->run([&] { parts_->stepper.advance(steps); });
+}
+
+void Simulation::finish() {
+  parts_->run([&] { parts_->compute.queue().finish(); });
+}
+
+std::int64_t Simulation::step() const { return parts_->block.step; }
+
+Totals Simulation::totals() {
+  return parts_->run([&] { return parts_->observation.totals(parts_->world); });
+}
+
+std::vector<SurfaceTotals> Simulation::surface_totals(Among among) {
+  return parts_->run([&] { return parts_->links.totals(parts_->world, among); });
+}
+
+double Simulation::change(bool remember) {
+  return parts_->run([&] { return parts_->observation.change(parts_->world, remember); });
+}
+
+int Simulation::values_per_cell() const { return parts_->compute.spec().value_count(); }
+
+std::vector<double> Simulation::read_cells(const comm::Box& box, const comm::Index3& stride) {
+  return parts_->run([&] { return parts_->observation.read_cells(box, stride); });
+}
+
+std::vector<double> Simulation::read_points(std::span<const comm::Index3> cells) {
+  return parts_->run([&] { return parts_->observation.read_points(cells); });
+}
+
+void Simulation::sample_averages() {
+  parts_->run([&] { parts_->averages.value().sample(); });
+}
+
+std::int64_t Simulation::average_samples() const {
+  return parts_->averages ? parts_->averages->samples() : 0;
+}
+
+std::array<std::int64_t, 2> Simulation::average_steps() const {
+  return parts_->averages.value().steps();
+}
+
+std::vector<double> Simulation::read_averages(const comm::Box& box) {
+  return parts_->run([&] { return parts_->averages.value().read(box); });
+}
+
+std::vector<double> Simulation::feedback() const { return parts_->links.feedback(); }
+
+std::int64_t Simulation::device_bytes() const { return parts_->compute.allocated_bytes(); }
+
+PhaseSeconds Simulation::phase_seconds() {
+  return parts_->run([&] { return parts_->stepper.phase_seconds(); });
+}
+
+std::string Simulation::compiler_report() const {
+  return parts_->run([&] { return parts_->compute.compiler_report(); });
+}
+
+}  // namespace lbm::solver
