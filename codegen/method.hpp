@@ -38,6 +38,12 @@ const Lattice& scalar_lattice(int dimensions);
 std::vector<std::string> flow_lattice_names();
 std::vector<std::string> collision_names();
 
+/// Whether the odd moments have a rate of their own, which the magic parameter sets.
+bool has_two_rates(std::string_view collision);
+
+/// Whether the moments above second order follow from the lower ones, and so remember nothing.
+bool has_closure(std::string_view collision);
+
 enum class Precision { f64, f32, f16 };
 enum class Storage { populations, moments };
 

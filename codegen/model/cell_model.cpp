@@ -18,8 +18,8 @@ void append(Expressions& list, const Expressions& more) {
 
 Expressions rebuild(Derivation& steps, const FlowPhysics& flow, const Moments& moments) {
   const SymbolicLattice& lattice = symbolic_lattice(flow.lattice);
-  const auto closes = collision_named(flow.collision).closes;
-  return expand(steps, lattice, closes != nullptr ? closes(steps, lattice, moments) : moments);
+  const auto closure = collision_named(flow.collision).closure;
+  return expand(steps, lattice, closure != nullptr ? closure(steps, lattice, moments) : moments);
 }
 
 Expressions as_stored(Derivation& steps, const Physics& physics, Storage storage,
@@ -184,9 +184,9 @@ Expressions collide_flow(Derivation& steps, const Physics& physics, Storage stor
   eddy_time = steps.let("eddy_time", cell.relaxation_time - molecular);
 
   const Collision& collision = collision_named(flow.collision);
-  if (collision.collides != nullptr)
-    return collision.collides(steps, symbolic_lattice(flow.lattice), cell);
-  return as_stored(steps, physics, storage, collision.relaxes(steps, cell));
+  if (collision.population_operator != nullptr)
+    return collision.population_operator(steps, symbolic_lattice(flow.lattice), cell);
+  return as_stored(steps, physics, storage, collision.relaxation(steps, cell));
 }
 
 }  // namespace

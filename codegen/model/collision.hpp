@@ -20,14 +20,16 @@ struct FlowCell {
   int dimensions() const { return static_cast<int>(velocity.size()); }
 };
 
-/// One of two kinds. Either it `collides` populations, or it `relaxes` the moments up to second
-/// order and `closes` them with all the higher ones, which lets those few be the whole state.
+/// One of two kinds: an operator on the populations, or a relaxation of the moments up to second
+/// order with a closure for the higher ones, which lets those few be the whole state.
 struct Collision {
   std::string_view name;
-  Expressions (*collides)(Derivation&, const SymbolicLattice&, const FlowCell&) = nullptr;
-  Moments (*relaxes)(Derivation&, const FlowCell&) = nullptr;
-  Moments (*closes)(Derivation&, const SymbolicLattice&, Moments) = nullptr;
+  Expressions (*population_operator)(Derivation&, const SymbolicLattice&,
+                                     const FlowCell&) = nullptr;
+  Moments (*relaxation)(Derivation&, const FlowCell&) = nullptr;
+  Moments (*closure)(Derivation&, const SymbolicLattice&, Moments) = nullptr;
   bool needs_tensor_product = false;
+  bool has_two_rates = false;
 };
 
 const Collision& collision_named(std::string_view name);

@@ -6,13 +6,14 @@ namespace lbm::codegen {
 namespace {
 
 constexpr std::array collisions{
-    Collision{.name = "bgk", .collides = collide_bgk},
-    Collision{.name = "trt", .collides = collide_trt},
-    Collision{.name = "regularized", .relaxes = relax_at_one_rate, .closes = close_with_nothing},
-    Collision{.name = "recursive", .relaxes = relax_at_one_rate, .closes = close_recursively},
+    Collision{.name = "bgk", .population_operator = collide_bgk},
+    Collision{.name = "trt", .population_operator = collide_trt, .has_two_rates = true},
+    Collision{
+        .name = "regularized", .relaxation = relax_at_one_rate, .closure = close_with_nothing},
+    Collision{.name = "recursive", .relaxation = relax_at_one_rate, .closure = close_recursively},
     Collision{.name = "cumulant",
-              .relaxes = relax_with_bulk_rate_one,
-              .closes = close_as_gaussian,
+              .relaxation = relax_with_bulk_rate_one,
+              .closure = close_as_gaussian,
               .needs_tensor_product = true},
 };
 
@@ -32,6 +33,12 @@ std::vector<std::string> collision_names() {
   return names;
 }
 
+bool has_two_rates(std::string_view collision) { return collision_named(collision).has_two_rates; }
+
+bool has_closure(std::string_view collision) {
+  return collision_named(collision).closure != nullptr;
+}
+
 std::optional<std::string> lattice_objection(std::string_view collision, std::string_view lattice) {
   if (!collision_named(collision).needs_tensor_product ||
       symbolic_lattice(lattice).is_tensor_product()) {
@@ -42,7 +49,7 @@ std::optional<std::string> lattice_objection(std::string_view collision, std::st
 }
 
 std::optional<std::string> storage_objection(std::string_view collision, Storage storage) {
-  if (storage == Storage::populations || collision_named(collision).closes != nullptr) {
+  if (storage == Storage::populations || has_closure(collision)) {
     return std::nullopt;
   }
   return "the " + std::string(collision) +

@@ -1,5 +1,5 @@
 // The step kernel bounces every cut link back. A link's rule gives what comes on top of that: its
-// extra. Links that are alike share one rule.
+// increment. Links that are alike share one rule.
 typedef struct {
   real own, other, back, density, value;
   real weight;  // Its share of the surface's feedback; 0 on a surface that has none.
@@ -88,7 +88,7 @@ INLINE RuleInputs inputs_of(READ_SOURCE, Rule rule, ${index}2 cells) {
   return inputs;
 }
 
-INLINE real extra_from(Rule rule, RuleInputs inputs, const global real* factors,
+INLINE real increment_from(Rule rule, RuleInputs inputs, const global real* factors,
                        const global real* feedback) {
   // A scalar's value does not follow the time factor, but what a moving wall carries of it does.
   const real factor = factors[rule.factor];
@@ -101,11 +101,11 @@ INLINE real extra_from(Rule rule, RuleInputs inputs, const global real* factors,
 }
 
 // A population that leaves along a cut link is read by nobody but the bounce-back of its own cell,
-// so the extra can be added to it in place.
-INLINE void add_in_place(SOURCE_AS(global stored*), cell_index n, int population, real extra,
+// so the increment can be added to it in place.
+INLINE void add_in_place(SOURCE_AS(global stored*), cell_index n, int population, real increment,
                          global uint* overflow, uint step) {
   const int k = COMPONENT_OF(population);
-  const real value = value_at(SOURCE, k, n) + extra;
+  const real value = value_at(SOURCE, k, n) + increment;
   uint noise = 0;
 #if STORES_HALVES
   noise = scramble(as_uint(value) + step * 0x9e3779b9u);
@@ -114,40 +114,40 @@ INLINE void add_in_place(SOURCE_AS(global stored*), cell_index n, int population
 }
 
 // `at_once` is for rules that read no other link's population.
-kernel void find_extras(uint step, uint factor_row, SOURCE_AS(global stored*), LINK_PARAMETERS,
-                        uint links, global real* extras, global long* readings, global uint* overflow,
+kernel void find_increments(uint step, uint factor_row, SOURCE_AS(global stored*), LINK_PARAMETERS,
+                        uint links, global real* increments, global long* readings, global uint* overflow,
                         int at_once) {
   const uint link = get_global_id(0);
   if (link >= links) return;
   factors += factor_row;
   const Rule rule = rules[link_rules[link]];
   const RuleInputs inputs = inputs_of(SOURCE, rule, link_cells[link]);
-  const real extra = extra_from(rule, inputs, factors, feedback);
+  const real increment = increment_from(rule, inputs, factors, feedback);
   if (rule.weight != 0) {
     // Feedback answers an outflow's density, and a wall's leak. A scalar may grow far beyond its
     // scale, so its leak is counted in a larger unit.
-    const real reading = lattice_of(rule.population) > 0 ? (extra - rule.value) * (real)0x1p-12f
+    const real reading = lattice_of(rule.population) > 0 ? (increment - rule.value) * (real)0x1p-12f
                          : rule.density != 0             ? rule.weight * inputs.density
-                                                         : extra;
+                                                         : increment;
     readings[link] += convert_long(reading * (real)0x1p52f);
   }
-  extras[link] = extra;
+  increments[link] = increment;
   if (at_once && rule.population >= (STORES_MOMENTS ? Q : 0)) {
-    add_in_place(SOURCE, link_cells[link].x, rule.population, extra, overflow, step);
+    add_in_place(SOURCE, link_cells[link].x, rule.population, increment, overflow, step);
   }
 }
 
-kernel void add_extras(uint step, SOURCE_AS(global stored*), LINK_PARAMETERS, uint first, uint end,
-                       const global real* extras, global uint* overflow) {
+kernel void add_increments(uint step, SOURCE_AS(global stored*), LINK_PARAMETERS, uint first, uint end,
+                       const global real* increments, global uint* overflow) {
   const uint link = first + get_global_id(0);
   if (link >= end) return;
-  add_in_place(SOURCE, link_cells[link].x, rules[link_rules[link]].population, extras[link], overflow, step);
+  add_in_place(SOURCE, link_cells[link].x, rules[link_rules[link]].population, increments[link], overflow, step);
 }
 
 #if STORES_MOMENTS
-// The plain moments of the extras of each listed cell, whose links are those up to its `link_ends`.
+// The plain moments of the increments of each listed cell, whose links are those up to its `link_ends`.
 kernel void sum_corrections(LINK_PARAMETERS, uint entries, const global uint* link_ends,
-                            const global real* extras, global real* corrections) {
+                            const global real* increments, global real* corrections) {
   const uint entry = get_global_id(0);
   if (entry >= entries) return;
   const uint first = entry == 0 ? 0 : link_ends[entry - 1], end = link_ends[entry];
@@ -156,14 +156,14 @@ kernel void sum_corrections(LINK_PARAMETERS, uint entries, const global uint* li
   // A few links at a time, so that their loads overlap.
   for (uint start = first; start < end; start += 5) {
     int leaving[5];
-    real extra[5];
+    real increment[5];
     UNROLL for (uint i = 0; i < 5; ++i) {
       leaving[i] = rules[link_rules[min(start + i, end - 1)]].population;
-      extra[i] = start + i < end ? extras[start + i] : 0;
+      increment[i] = start + i < end ? increments[start + i] : 0;
     }
     UNROLL for (int i = 0; i < 5; ++i) {
       const int arriving = opposite_of(leaving[i]);
-      UNROLL for (int k = 0; k < MOMENTS; ++k) m[k] = fma(MOMENT_OF[arriving][k], extra[i], m[k]);
+      UNROLL for (int k = 0; k < MOMENTS; ++k) m[k] = fma(MOMENT_OF[arriving][k], increment[i], m[k]);
     }
   }
   UNROLL for (int k = 0; k < MOMENTS; ++k) corrections[(long)entry * MOMENTS + k] = m[k];
@@ -175,12 +175,12 @@ kernel void sum_corrections(LINK_PARAMETERS, uint entries, const global uint* li
 //
 // The lattice hardly damps momentum that alternates from cell to cell and from step to step, so a
 // force is the mean of the coming step's and the last one's. TARGET is the state that the last step
-// read, and `extras` are those of its first `active_links` links.
+// read, and `increments` are those of its first `active_links` links.
 FIRST_STAGE void sum_crossings(const global long* ranges, global long* rows, READ_SOURCE,
                                LINK_PARAMETERS, const global uint* order,
                                const global ${real}4* centres, int4 block_low, ${real}4 periods,
                                int has_stepped, TARGET_AS(const global stored*),
-                               const global real* extras, uint active_links) {
+                               const global real* increments, uint active_links) {
   local long scratch[FIRST_STAGE_GROUP];
   long total[ACCUMULATORS] = {0};
   const Share share = share_of(ranges, FIRST_STAGE_GROUP);
@@ -188,19 +188,19 @@ FIRST_STAGE void sum_crossings(const global long* ranges, global long* rows, REA
     const uint link = order[i];
     const global Rule* rule = rules + link_rules[link];
     const int p = rule->population;
-    const real extra = extra_from(*rule, inputs_of(SOURCE, *rule, link_cells[link]), factors, feedback);
-    UNROLL for (int s = 0; s < SCALARS; ++s) accumulate(total, 7 + s, SCALAR_OF[p] == s ? extra : 0);
+    const real increment = increment_from(*rule, inputs_of(SOURCE, *rule, link_cells[link]), factors, feedback);
+    UNROLL for (int s = 0; s < SCALARS; ++s) accumulate(total, 7 + s, SCALAR_OF[p] == s ? increment : 0);
     if (p >= Q) continue;
-    accumulate(total, 0, extra);
+    accumulate(total, 0, increment);
     const ${real}4 centre = centres[rule->surface];
     if (centre.w == 0) continue;
 
     const cell_index n = link_cells[link].x;
-    real exchanged = fma((real)2, population_at(SOURCE, n, p), extra);
+    real exchanged = fma((real)2, population_at(SOURCE, n, p), increment);
     if (has_stepped) {
-      // A stored population already holds its extra.
-      const real last_extra = link >= active_links ? 0 : STORES_MOMENTS ? extras[link] : -extras[link];
-      exchanged = (exchanged + fma((real)2, population_at(TARGET, n, p), last_extra)) / 2;
+      // A stored population already holds its increment.
+      const real last_increment = link >= active_links ? 0 : STORES_MOMENTS ? increments[link] : -increments[link];
+      exchanged = (exchanged + fma((real)2, population_at(TARGET, n, p), last_increment)) / 2;
     }
     const ${real}3 force = exchanged * (${real}3)(VELOCITY[p][0], VELOCITY[p][1], VELOCITY[p][2]);
     ${real}3 arm = convert_${real}3(place_of(n) + block_low.xyz) - centre.xyz;

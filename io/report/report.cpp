@@ -106,7 +106,7 @@ std::string pictures_html(const std::filesystem::path& folder) {
 }  // namespace
 
 void write_report(const std::filesystem::path& folder, const Case& setup,
-                  const std::vector<std::pair<std::string, std::string>>& account) {
+                  const std::vector<std::pair<std::string, std::string>>& overview) {
   std::string page(report_head);
   page += fmt::format("<title>{0}</title>\n</head>\n<body>\n<h1>{0}</h1>\n",
                       escape_xml(setup.file.stem().string()));
@@ -114,7 +114,7 @@ void write_report(const std::filesystem::path& folder, const Case& setup,
     if (!html.empty()) page += fmt::format("<section>\n<h2>{}</h2>\n{}</section>\n", heading, html);
   };
   std::string rows;
-  for (const auto& [label, value] : account) rows += row_html({label, value});
+  for (const auto& [label, value] : overview) rows += row_html({label, value});
 
   const auto summary =
       nlohmann::json::parse(file_content(folder / "summary.json").value_or(""), nullptr, false);

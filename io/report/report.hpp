@@ -10,8 +10,8 @@
 namespace lbm::io {
 
 /// Writes report.html, one page that needs no other file, from what the output folder holds.
-/// `account` is the run's set-up as labels and values. Throws Failure if it cannot be written.
+/// `overview` is the run's set-up as labels and values. Throws Failure if it cannot be written.
 void write_report(const std::filesystem::path& folder, const Case& setup,
-                  const std::vector<std::pair<std::string, std::string>>& account);
+                  const std::vector<std::pair<std::string, std::string>>& overview);
 
 }  // namespace lbm::io

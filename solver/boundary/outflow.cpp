@@ -35,9 +35,9 @@ double leaving_speed(const Problem& problem, int face) {
 /// eigenvalues of a linearised step in a channel, on each lattice.
 double stable_share(const Problem& problem) {
   const std::string& collision = problem.setup.method.collision;
-  if (collision != "bgk" && collision != "trt") return 1;
+  if (codegen::has_closure(collision)) return 1;
   const double even = problem.physics.flow->relaxation_time - 0.5;
-  const double odd = collision == "trt" ? problem.physics.flow->magic / even : even;
+  const double odd = codegen::has_two_rates(collision) ? problem.physics.flow->magic / even : even;
   const double enough = problem.setup.method.lattice == "D3Q27" ? 0.03 : 0.02;
   return std::min(1.0, std::pow((6 * even + odd) / 7 / enough, 2));
 }

@@ -93,7 +93,10 @@ void bridge_gap(Link& link, const Crossing& crossing, double push_behind) {
 
 // A flat wall through the cells' centres traps short waves, which two rates near 2 do not damp.
 double least_fraction(const codegen::FlowPhysics& flow) {
-  return flow.collision == "trt" && flow.relaxation_time < 0.507 && flow.magic < 0.002 ? 0.04 : 0;
+  return codegen::has_two_rates(flow.collision) && flow.relaxation_time < 0.507 &&
+                 flow.magic < 0.002
+             ? 0.04
+             : 0;
 }
 
 void interpolate(Link& link, const Problem& problem, Crossing crossing, bool can_look_behind) {

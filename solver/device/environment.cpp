@@ -78,7 +78,7 @@ int claim_cores() {
 
 }  // namespace
 
-std::optional<std::string> binding_doubt(const Device& device) {
+std::optional<std::string> binding_warning(const Device& device) {
   // Open MPI 5 does not tell a rank whether its binding was asked for, so it is not lifted.
   if (device.is_gpu || !is_in_environment("OMPI_COMM_WORLD_LOCAL_SIZE") || user_chose_binding())
     return std::nullopt;

@@ -45,6 +45,6 @@ struct SurfaceTotals {
   std::vector<double> scalars;  ///< Into the fluid, as held: add offset * mass for the whole flux.
 };
 
-enum class Among { all_surfaces, bodies };
+enum class SurfaceSet { all, bodies };
 
 }  // namespace lbm::solver

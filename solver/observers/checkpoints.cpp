@@ -58,7 +58,7 @@ bool is_inherited(const std::string& change, const Problem& problem, const Inher
 void save_checkpoint(const RunView& run, const std::string& physics) {
   const io::Case& setup = run.setup();
   io::Snapshot snapshot = run.simulation.snapshot();
-  run.gauges.save(snapshot);
+  run.diagnostics.save(snapshot);
   snapshot.texts.merge(frame_texts(run.problem));
   for (const auto& [name, number] : frame_numbers(run.problem)) snapshot.numbers[name] = {number};
   save_inheritance(run.problem, snapshot);

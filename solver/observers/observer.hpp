@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "solver/observers/gauges.hpp"
+#include "solver/observers/diagnostics.hpp"
 #include "solver/observers/run_files.hpp"
 #include "solver/step/simulation.hpp"
 
@@ -16,7 +16,7 @@ struct RunView {
   const Walls& walls;
   const comm::World& world;
   Simulation& simulation;
-  Gauges& gauges;
+  Diagnostics& diagnostics;
   RunFiles& files;
   std::function<void(const std::string&)> warn;  ///< Only the root's warnings are shown.
 

@@ -10,12 +10,12 @@ namespace {
 
 std::vector<double> monitor_row(const RunView& run) {
   const Units& units = run.problem.units;
-  const Totals& totals = run.gauges.totals();
+  const Totals& totals = run.diagnostics.totals();
   const auto cells = static_cast<double>(comm::product(run.setup().domain.cells));
   const auto fluid_cells = static_cast<double>(run.walls.fluid_cells);
   std::vector<double> row{run.time(), (fluid_cells + totals.density_excess) * units.mass(),
                           totals.kinetic_energy / cells * units.velocity() * units.velocity(),
-                          totals.max_speed * units.velocity(), run.gauges.residual()};
+                          totals.max_speed * units.velocity(), run.diagnostics.residual()};
   for (int axis = 0; axis < units.dimensions; ++axis) {
     row.push_back(totals.velocity[axis] / cells * units.velocity());
   }
@@ -120,7 +120,8 @@ Observer force_observer(const RunView& run, const io::Schedule& schedule) {
                                       columns)] = index;
   }
   return {Observer::Kind::rows, schedule, [&run, by_table] {
-            const std::vector<SurfaceTotals> totals = run.simulation.surface_totals(Among::bodies);
+            const std::vector<SurfaceTotals> totals =
+                run.simulation.surface_totals(SurfaceSet::bodies);
             for (const auto& [table, surface] : by_table) {
               run.files.add_row(table, run.step(), force_row(run, totals[surface]));
             }

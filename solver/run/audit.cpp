@@ -5,16 +5,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solver/run/collision_doubts.hpp"
+#include "solver/run/collision_warnings.hpp"
 #include "solver/run/divergence.hpp"
-#include "solver/run/doubts.hpp"
 #include "solver/run/extremes.hpp"
+#include "solver/run/warnings.hpp"
 
 namespace lbm::solver {
 namespace {
 
-constexpr double doubted_density = 0.03;
-constexpr double doubted_oscillation = 0.05;  ///< Of the largest speed.
+constexpr double warned_density = 0.03;
+constexpr double warned_oscillation = 0.05;  ///< Of the largest speed.
 
 /// Whether only walls and the initial flow move the fluid, which then cannot outrun them by much.
 bool is_only_dragged(const Problem& problem) {
@@ -34,7 +34,7 @@ Audit::Audit(const RunView& run, std::int64_t origin)
       sound_period_(7 * std::ranges::max(run.setup().domain.cells)),
       next_oscillation_check_(run.step() + 1000) {
   const double expected = run.problem.drive.expected_speed / run.problem.units.velocity();
-  warned_of_mach_ = speed_doubt(run.problem, expected).has_value();
+  warned_of_mach_ = speed_warning(run.problem, expected).has_value();
 }
 
 void Audit::warn(const std::string& text) const {
@@ -59,15 +59,15 @@ void Audit::check(Moment moment) {
 
 void Audit::check_speed(Moment moment) {
   const Problem& problem = run_.problem;
-  const double speed = run_.gauges.totals().max_speed;
+  const double speed = run_.diagnostics.totals().max_speed;
   const auto place = [&] {
     return cell_in_words(run_.setup().domain, find_extremes(run_).speed.cell);
   };
   // A pulse that meets its own echo doubles.
   const double lasting = is_starting_up() && moment == Moment::running ? speed / 2 : speed;
-  if (!warned_of_mach_ && speed_doubt(problem, lasting)) {
+  if (!warned_of_mach_ && speed_warning(problem, lasting)) {
     warned_of_mach_ = true;
-    warn(fmt::format("the flow is too fast in {}. {}", place(), *speed_doubt(problem, speed)));
+    warn(fmt::format("the flow is too fast in {}. {}", place(), *speed_warning(problem, speed)));
   }
   if (warned_of_speed_) return;
   const double unit = problem.units.velocity();
@@ -98,11 +98,11 @@ void Audit::check_speed(Moment moment) {
 void Audit::check_density(Moment moment) {
   const Problem& problem = run_.problem;
   const double mean =
-      run_.gauges.totals().density_excess / static_cast<double>(run_.walls.fluid_cells);
+      run_.diagnostics.totals().density_excess / static_cast<double>(run_.walls.fluid_cells);
   const bool swung = mean * last_density_ < 0;
   last_density_ = mean;
-  if (swung || std::abs(mean) < doubted_density) density_off_since_.reset();
-  if (warned_of_density_ || std::abs(mean) < doubted_density) return;
+  if (swung || std::abs(mean) < warned_density) density_off_since_.reset();
+  if (warned_of_density_ || std::abs(mean) < warned_density) return;
   if (!density_off_since_) density_off_since_ = run_.step();
   // Sound changes the mean density only by way of an outlet.
   const double loudest = 0.05 + 4 * std::sqrt(3.0) * problem.physics.flow->speed;
@@ -121,7 +121,7 @@ void Audit::check_density(Moment moment) {
 
 void Audit::check_oscillation(Moment moment) {
   const std::int64_t step = run_.step();
-  fastest_ = std::max(fastest_, run_.gauges.totals().max_speed);
+  fastest_ = std::max(fastest_, run_.diagnostics.totals().max_speed);
   const bool is_due =
       step >= next_oscillation_check_ || (moment != Moment::running && step - origin_ >= 1000);
   if (warned_of_oscillation_ || !is_due) return;
@@ -130,9 +130,9 @@ void Audit::check_oscillation(Moment moment) {
   // A flow that has come to rest is left with traces of its start.
   const double acoustic = run_.problem.drive.pressure_difference / run_.problem.units.pressure();
   const double scale =
-      std::max({run_.gauges.totals().max_speed, 1e-3 * fastest_, 1e-2 * acoustic, 1e-9,
+      std::max({run_.diagnostics.totals().max_speed, 1e-3 * fastest_, 1e-2 * acoustic, 1e-9,
                 run_.problem.drive.expected_speed / run_.problem.units.velocity()});
-  const bool oscillates = oscillation.size > doubted_oscillation * scale;
+  const bool oscillates = oscillation.size > warned_oscillation * scale;
   if (oscillates && (moment != Moment::running || (oscillated_ && !is_starting_up()))) {
     warned_of_oscillation_ = true;
     warn(fmt::format(

@@ -44,8 +44,8 @@ void Console::note(const std::string& text) {
   if (!quiet_) result(text);
 }
 
-void Console::show(const Account& account) {
-  for (const auto& [label, text] : account) note(fmt::format("{:<16} {}", label, text));
+void Console::show(const Overview& overview) {
+  for (const auto& [label, text] : overview) note(fmt::format("{:<16} {}", label, text));
 }
 
 void Console::warn(const std::string& text) {

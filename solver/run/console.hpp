@@ -9,7 +9,7 @@
 namespace lbm::solver {
 
 /// Labels and what they stand for.
-using Account = std::vector<std::pair<std::string, std::string>>;
+using Overview = std::vector<std::pair<std::string, std::string>>;
 
 struct Progress {
   std::int64_t step = 0;
@@ -31,7 +31,7 @@ class Console {
 
   void result(const std::string& text);
   void note(const std::string& text);
-  void show(const Account& account);
+  void show(const Overview& overview);
   void warn(const std::string& text);
 
   /// A bar on a terminal. In a log, lines that come less often as the run goes on.

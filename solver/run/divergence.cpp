@@ -7,7 +7,7 @@
 
 #include "io/checkpoint/checkpoint.hpp"
 #include "solver/observers/quantities.hpp"
-#include "solver/run/doubts.hpp"
+#include "solver/run/warnings.hpp"
 
 namespace lbm::solver {
 namespace {

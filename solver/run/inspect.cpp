@@ -2,10 +2,10 @@
 
 #include "solver/geometry/preview.hpp"
 #include "solver/run/commands.hpp"
-#include "solver/run/doubts.hpp"
 #include "solver/run/plan.hpp"
 #include "solver/run/scalar_scales.hpp"
 #include "solver/run/start.hpp"
+#include "solver/run/warnings.hpp"
 #include "solver/verify/verify.hpp"
 
 namespace lbm::solver {
@@ -76,11 +76,11 @@ ExitStatus inspect_case(const Request& request, Problem problem, const comm::Wor
   }
   if (!request.dry_run && !request.verify) return ExitStatus::finished;
 
-  console.show(account_of(plan));
+  console.show(overview_of(plan));
   world.together([&] {
-    if (world.is_root()) console.show(account_of_inlets(problem));
+    if (world.is_root()) console.show(overview_of_inlets(problem));
   });
-  for (const std::string& doubt : doubts_about(plan)) console.warn(doubt);
+  for (const std::string& warning : warnings_about(plan)) console.warn(warning);
   if (request.verify) return verify_plan(plan, console, world);
   if (const std::optional<std::string> objection = memory_objection(plan)) console.warn(*objection);
   std::vector<std::string> of_bodies;
@@ -89,7 +89,7 @@ ExitStatus inspect_case(const Request& request, Problem problem, const comm::Wor
     // In a folder of its own, apart from the files of a run and those of the user.
     const std::filesystem::path file = problem.setup.output.directory / "dry-run/geometry.png";
     console.show(
-        Account{{"Geometry", write_geometry_preview(problem.setup, file, of_bodies).string()}});
+        Overview{{"Geometry", write_geometry_preview(problem.setup, file, of_bodies).string()}});
   });
   for (const std::string& warning : wall_warnings(problem, world).value_or(of_bodies)) {
     console.warn(warning);

@@ -33,12 +33,12 @@ std::optional<std::string> memory_objection(const Plan& plan);
 void require_memory(const Plan& plan, const comm::World& world);
 
 /// What was derived from the case.
-Account account_of(const Plan& plan);
+Overview overview_of(const Plan& plan);
 
 /// What each inlet on a face delivers.
-Account account_of_inlets(const Problem& problem, const Walls& walls);
+Overview overview_of_inlets(const Problem& problem, const Walls& walls);
 
 /// The same before any walls are built, for faces that are quickly traced. Does not communicate.
-Account account_of_inlets(const Problem& problem);
+Overview overview_of_inlets(const Problem& problem);
 
 }  // namespace lbm::solver

@@ -9,12 +9,12 @@
 #include "solver/observers/cell_values.hpp"
 #include "solver/observers/quantities.hpp"
 #include "solver/run/divergence.hpp"
-#include "solver/run/doubts.hpp"
+#include "solver/run/warnings.hpp"
 
 namespace lbm::solver {
 namespace {
 
-constexpr double doubted_share = 0.05;
+constexpr double warned_share = 0.05;
 constexpr std::int64_t most_cells = 1 << 17;  ///< Of the grid, and again of those at walls.
 constexpr io::Range no_values{INFINITY, -INFINITY};
 
@@ -124,7 +124,7 @@ std::vector<std::string> ScalarBounds::check(bool is_end, bool is_steady) {
   std::vector<Watch> kept;
   for (const Watch& watch : watches_) {
     const Excursion excursion = farthest(watch, values);
-    const bool is_beyond = excursion.share > doubted_share;
+    const bool is_beyond = excursion.share > warned_share;
     if (is_beyond && (watch.was_beyond || is_steady)) {
       findings.push_back(in_words(watch, excursion));
     } else {
@@ -169,9 +169,9 @@ std::string ScalarBounds::in_words(const Watch& watch, const Excursion& excursio
   // its error falls only with the cells' size.
   const double passed = std::clamp(excursion.value, lowest, highest);
   const double density =
-      run_.gauges.totals().density_excess / static_cast<double>(run_.walls.fluid_cells);
+      run_.diagnostics.totals().density_excess / static_cast<double>(run_.walls.fluid_cells);
   const bool is_compressed = passed * density / (excursion.value - passed) > 0.3;
-  const double excess = excursion.share / doubted_share;
+  const double excess = excursion.share / warned_share;
   std::string remedy = "It is probably unstable there: use more cells, or a larger diffusivity.";
   if (excursion.share < 1 && is_compressed) {
     remedy = "It follows the lattice's density: " +

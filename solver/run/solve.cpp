@@ -6,11 +6,11 @@
 #include "solver/run/agreement.hpp"
 #include "solver/run/audit.hpp"
 #include "solver/run/commands.hpp"
-#include "solver/run/doubts.hpp"
 #include "solver/run/plan.hpp"
 #include "solver/run/scalar_scales.hpp"
 #include "solver/run/start.hpp"
 #include "solver/run/time_loop.hpp"
+#include "solver/run/warnings.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -50,7 +50,7 @@ void take_over_folder(const Request& request, const Start& start, const RunView&
   });
 }
 
-void doubt_steadiness(const RunView& run, const Summary& summary, Console& console) {
+void check_steadiness(const RunView& run, const Summary& summary, Console& console) {
   const std::optional<double> steady = run.setup().run.steady;
   if (!steady || summary.status != "finished" || !summary.residual) return;
   console.warn(fmt::format(
@@ -70,9 +70,9 @@ void repeat_findings(const RunFiles& files, Console& console) {
   });
 }
 
-ExitStatus conclude_run(const RunView& run, const Account& account, Summary& summary,
+ExitStatus conclude_run(const RunView& run, const Overview& overview, Summary& summary,
                         Console& console) {
-  doubt_steadiness(run, summary, console);
+  check_steadiness(run, summary, console);
   summary.warnings = console.warnings();
   run.files.on_root([&] { write_summary(summary); });
   const std::string where = fmt::format("step {} (t = {:.6g})", run.step(), run.time());
@@ -81,7 +81,7 @@ ExitStatus conclude_run(const RunView& run, const Account& account, Summary& sum
                              summary.message, where));
     return ExitStatus::stopped;
   }
-  run.files.on_root([&] { io::write_report(run.files.folder(), run.setup(), account); });
+  run.files.on_root([&] { io::write_report(run.files.folder(), run.setup(), overview); });
   if (summary.status == "diverged") throw SharedFailure(summary.message, ExitStatus::diverged);
   console.note(fmt::format("{} at {} after {}, at {:.1f} MLUPS. The results are in {}.",
                            summary.status == "steady" ? "Steady" : "Finished", where,
@@ -110,7 +110,7 @@ ExitStatus solve_case(const Request& request, Problem problem, Summary& summary,
   RunFiles files(problem.setup.output.directory, world,
                  [&](const std::string& warning) { console.warn(warning); });
   require_shared_folder(problem.setup, console, world);
-  if (const auto doubt = binding_doubt(choice.device)) console.warn(*doubt);
+  if (const auto warning = binding_warning(choice.device)) console.warn(*warning);
   if (files.lacks_lock()) {
     console.warn(fmt::format(
         "the file system of {} has no locks. See to it that no second run writes there.",
@@ -124,21 +124,21 @@ ExitStatus solve_case(const Request& request, Problem problem, Summary& summary,
   }
 
   const Plan plan = make_plan(problem, choice, start.storage(), world);
-  Account account = account_of(plan);
+  Overview overview = overview_of(plan);
   if (start.state) {
-    account.emplace_back("Restart",
-                         fmt::format("at step {} from {}", start.state->step, start.file.string()));
+    overview.emplace_back(
+        "Restart", fmt::format("at step {} from {}", start.state->step, start.file.string()));
   } else if (request.restart) {
-    account.emplace_back("Restart", "there is no checkpoint yet, so the run begins at step 0");
+    overview.emplace_back("Restart", "there is no checkpoint yet, so the run begins at step 0");
   }
-  console.show(account);
+  console.show(overview);
   require_memory(plan, world);
-  for (const std::string& doubt : doubts_about(plan)) console.warn(doubt);
+  for (const std::string& warning : warnings_about(plan)) console.warn(warning);
   Walls walls = build_walls(problem, world);
   fit_scalar_scales(problem, walls, start.resumes ? &*start.state : nullptr, world);
-  const Account inlets = account_of_inlets(problem, walls);
+  const Overview inlets = overview_of_inlets(problem, walls);
   console.show(inlets);
-  account.insert(account.end(), inlets.begin(), inlets.end());
+  overview.insert(overview.end(), inlets.begin(), inlets.end());
   for (const std::string& warning : walls.warnings) console.warn(warning);
   if (start.resumes) repeat_findings(files, console);
 
@@ -148,19 +148,19 @@ ExitStatus solve_case(const Request& request, Problem problem, Summary& summary,
   } else {
     simulation.initialise();
   }
-  Gauges gauges(simulation, start.resumes ? &*start.state : nullptr);
+  Diagnostics diagnostics(simulation, start.resumes ? &*start.state : nullptr);
   // An open checkpoint would keep its room on the disk after it is deleted.
   start.state.reset();
 
   const RunView run{
-      problem, walls, world, simulation, gauges, files, [&](const std::string& warning) {
+      problem, walls, world, simulation, diagnostics, files, [&](const std::string& warning) {
         console.warn(warning);
       }};
   const std::vector<Observer> observers = make_observers(run);
   describe_run(summary, plan, run);
   take_over_folder(request, start, run, summary, console);
   run_time_loop(run, observers, start, summary, console);
-  return conclude_run(run, account, summary, console);
+  return conclude_run(run, overview, summary, console);
 }
 
 }  // namespace lbm::solver

@@ -5,7 +5,7 @@
 #include "io/checkpoint/checkpoint.hpp"
 #include "solver/observers/average_window.hpp"
 #include "solver/observers/checkpoints.hpp"
-#include "solver/observers/gauges.hpp"
+#include "solver/observers/diagnostics.hpp"
 #include "solver/run/summary.hpp"
 
 namespace lbm::solver {

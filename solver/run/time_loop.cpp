@@ -58,7 +58,7 @@ class TimeLoop {
     const double before = now_;
     run_.simulation.advance(target - step);
     run_.simulation.finish();
-    run_.gauges.update();
+    run_.diagnostics.update();
     now_ = agreed_seconds();
     const double affordable = (target - step) * batch_seconds / std::max(now_ - before, 1e-6);
     batch_ = static_cast<std::int64_t>(std::clamp<double>(affordable, 1, steps_between_checks));
@@ -76,7 +76,7 @@ class TimeLoop {
   void visit(bool seen_before) {
     const std::int64_t step = run_.step();
     const bool first = step == summary_.first_step;
-    const bool steady = is_steady(run_.problem, step, run_.gauges.settled_residual());
+    const bool steady = is_steady(run_.problem, step, run_.diagnostics.settled_residual());
     const bool complete = steady || step >= run_.problem.last_step;
     const std::string stop = complete || first ? "" : reason_to_stop();
     update_summary();
@@ -112,7 +112,7 @@ class TimeLoop {
   }
 
   bool is_sound() {
-    const Totals& totals = run_.gauges.totals();
+    const Totals& totals = run_.diagnostics.totals();
     if (totals.fault) {
       const double steps = std::max<std::int64_t>(1, run_.step() - summary_.first_step - 1);
       const double stepping = now_ - paced_from_;
@@ -143,7 +143,7 @@ class TimeLoop {
     summary_.steps = run_.step();
     if (summary_.warnings.size() != console_.warnings().size())
       summary_.warnings = console_.warnings();
-    summary_.residual = run_.gauges.settled_residual();
+    summary_.residual = run_.diagnostics.settled_residual();
     summary_.step_seconds = std::max(now_, summary_.clock.seconds()) - began_at_ -
                             summary_.output_seconds - summary_.checkpoint_seconds;
   }

@@ -13,7 +13,7 @@
 namespace lbm::solver {
 namespace {
 
-constexpr double never_doubted = std::numeric_limits<double>::infinity();
+constexpr double never_warned = std::numeric_limits<double>::infinity();
 
 double with_digits(double value, int digits) {
   return std::stod(fmt::format("{:.{}g}", value, digits));
@@ -48,12 +48,12 @@ double step_of_velocity(const io::Case& setup, double lattice_velocity) {
   return lattice_velocity * setup.domain.spacing / setup.method.max_velocity.value();
 }
 
-StepLimit relaxation_limit(const std::string& key, double unit, double tolerated, double doubted) {
+StepLimit relaxation_limit(const std::string& key, double unit, double tolerated, double warned) {
   return {key,
           "to keep the relaxation time near 1",
           0.5 * unit,
           (tolerated - 0.5) * unit,
-          (doubted - 0.5) * unit,
+          (warned - 0.5) * unit,
           [unit](double step) {
             return fmt::format(
                 "the relaxation time {:.4g} is large, which costs accuracy at walls and in "
@@ -169,7 +169,7 @@ std::vector<StepLimit> step_limits(io::Case& setup, const Drive& drive, double e
   }
   if (!setup.fluid) return limits;
   // With TRT a creeping flow does not depend on the relaxation time.
-  const bool is_free = setup.method.collision == "trt" &&
+  const bool is_free = codegen::has_two_rates(setup.method.collision) &&
                        drive.expected_speed * setup.domain.spacing <=
                            creeping_limit(setup) * setup.fluid->viscosity * (1 + 1e-9);
   limits.push_back(relaxation_limit(
@@ -177,7 +177,7 @@ std::vector<StepLimit> step_limits(io::Case& setup, const Drive& drive, double e
       diffusive_step(setup, setup.fluid->viscosity, true), is_free ? 5 : 1.2, is_free ? 5 : 2));
   const double crossing = setup.domain.spacing / drive.expected_speed;
   limits.push_back({"method.max_velocity", "for the peak of a time factor", 0.05 * crossing,
-                    0.1 * crossing, never_doubted});
+                    0.1 * crossing, never_warned});
   limits.push_back(density_limit(setup, drive));
   add_ringing_limits(setup, drive, end, limits);
   return limits;

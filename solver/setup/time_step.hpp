@@ -12,10 +12,10 @@ namespace lbm::solver {
 /// Something that a long time step spoils. Each number is a time step.
 struct StepLimit {
   std::string key;
-  std::string purpose;   ///< Of a shorter step, for the account.
+  std::string purpose;   ///< Of a shorter step, for the overview.
   double working = 0;    ///< Keeps its error small.
   double tolerated = 0;  ///< Beyond this, a step that the solver may choose is shortened.
-  double doubted = 0;    ///< Beyond this, any other is warned of.
+  double warned = 0;     ///< Beyond this, any other is warned of.
   std::function<std::string(double time_step)> harm;
 };
 

@@ -63,7 +63,7 @@ double stable_magic(const Problem& problem) {
 // leaves oscillations from cell to cell undamped.
 void choose_trt_rules(Problem& problem, const Inheritance& inherited) {
   codegen::FlowPhysics& flow = *problem.physics.flow;
-  if (flow.collision != "trt") return;
+  if (!codegen::has_two_rates(flow.collision)) return;
   const double even = flow.relaxation_time - 0.5;
   // With slow odd moments an outlet returns slanted sound stronger, unless viscosity damps it.
   const bool echoes = problem.drive.has_outlet && even < 0.01 &&

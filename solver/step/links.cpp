@@ -55,7 +55,7 @@ Links::Links(Compute& compute, const Block& block, const Problem& problem, const
   factors_ = compute.upload(to_bytes(untimed, compute.real()));
   amounts_ = compute.allocate(
       static_cast<std::int64_t>(walls.surfaces.size() * feedbacks_per_surface(problem)) * real);
-  extras_ = compute.allocate(active_links_ * real);
+  increments_ = compute.allocate(active_links_ * real);
   const bool has_readings = std::ranges::any_of(walls.surfaces, &Surface::has_feedback);
   readings_ = compute.allocate(has_readings ? active_links_ * std::int64_t{sizeof(cl_long)} : 0);
 
@@ -63,17 +63,18 @@ Links::Links(Compute& compute, const Block& block, const Problem& problem, const
   const std::int64_t first_to_add = has_moments ? tables.flow_links : 0;
   if (!tables.are_independent) links_to_add_ = active_links_ - first_to_add;
   for (int state = 0; state < 2; ++state) {
-    find_extras_[state] = compute.kernel("find_extras", cl_uint{0}, cl_uint{0}, block.states[state],
-                                         rule_buffers(), uint_of(active_links_), extras_, readings_,
-                                         block.overflow, cl_int{tables.are_independent ? 1 : 0});
-    add_extras_[state] =
-        compute.kernel("add_extras", cl_uint{0}, block.states[state], rule_buffers(),
-                       uint_of(first_to_add), uint_of(active_links_), extras_, block.overflow);
+    find_increments_[state] =
+        compute.kernel("find_increments", cl_uint{0}, cl_uint{0}, block.states[state],
+                       rule_buffers(), uint_of(active_links_), increments_, readings_,
+                       block.overflow, cl_int{tables.are_independent ? 1 : 0});
+    add_increments_[state] =
+        compute.kernel("add_increments", cl_uint{0}, block.states[state], rule_buffers(),
+                       uint_of(first_to_add), uint_of(active_links_), increments_, block.overflow);
   }
   if (has_moments) {
     sum_corrections_ =
         compute.kernel("sum_corrections", rule_buffers(), uint_of(corrected_entries_), link_ends_,
-                       extras_, block.corrections);
+                       increments_, block.corrections);
   }
 }
 
@@ -106,12 +107,12 @@ void Links::prepare(const comm::World& world, std::int64_t end) {
 
 void Links::apply(PhaseClock& clock) {
   if (active_links_ == 0) return;
-  cl::Kernel& find = find_extras_[block_.present()];
+  cl::Kernel& find = find_increments_[block_.present()];
   find.setArg(0, uint_of(block_.step));
   const std::int64_t row = timed_surfaces_.empty() ? 0 : block_.step - prepared_step_;
   find.setArg(1, uint_of(row * 2 * (1 + timed_surfaces_.size())));
   compute_.run(find, active_links_, clock.time(&PhaseSeconds::links));
-  cl::Kernel& add = add_extras_[block_.present()];
+  cl::Kernel& add = add_increments_[block_.present()];
   add.setArg(0, uint_of(block_.step));
   compute_.run(add, links_to_add_, clock.time(&PhaseSeconds::links));
   compute_.run(sum_corrections_, corrected_entries_, clock.time(&PhaseSeconds::links));
@@ -137,7 +138,7 @@ void Links::save(const comm::World& world, io::Snapshot& snapshot) {
   feedback_.save(snapshot);
 }
 
-std::vector<SurfaceTotals> Links::totals(const comm::World& world, Among among) {
+std::vector<SurfaceTotals> Links::totals(const comm::World& world, SurfaceSet chosen) {
   prepare(world, block_.step + 1);
   const io::Domain& domain = problem_.setup.domain;
   std::array<double, 4> periods{};
@@ -145,11 +146,11 @@ std::vector<SurfaceTotals> Links::totals(const comm::World& world, Among among) 
     if (domain.periodic[axis]) periods[axis] = static_cast<double>(domain.cells[axis]);
   }
   const std::vector<Reduced> reduced =
-      (among == Among::bodies ? by_body_ : by_surface_)
+      (chosen == SurfaceSet::bodies ? by_body_ : by_surface_)
           .run("sum_crossings", block_.state(), rule_buffers(), order_, centres_,
                int4_of(block_.box.low), to_bytes(periods, compute_.real()),
                cl_int{block_.step > first_step_ ? 1 : 0}, block_.states[1 - block_.present()],
-               extras_, uint_of(active_links_));
+               increments_, uint_of(active_links_));
   const std::size_t scalars = problem_.physics.scalars.size();
   const std::vector<comm::ExactSum> sums =
       summed_over_ranks(reduced, 7 + std::ssize(problem_.physics.scalars), world);

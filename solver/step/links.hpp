@@ -28,7 +28,7 @@ class Links {
   void settle(const comm::World& world);
 
   /// Collective.
-  std::vector<SurfaceTotals> totals(const comm::World& world, Among among);
+  std::vector<SurfaceTotals> totals(const comm::World& world, SurfaceSet chosen);
   void save(const comm::World& world, io::Snapshot& snapshot);
 
   const std::vector<double>& feedback() const { return feedback_.amounts(); }
@@ -51,9 +51,9 @@ class Links {
   Reduction by_surface_;
   Reduction by_body_;  // The faces' ranges are empty.
   cl::Buffer cells_, rule_of_link_, rules_, factors_, amounts_;
-  cl::Buffer order_, centres_, link_ends_, extras_, readings_;
-  std::array<cl::Kernel, 2> find_extras_;
-  std::array<cl::Kernel, 2> add_extras_;
+  cl::Buffer order_, centres_, link_ends_, increments_, readings_;
+  std::array<cl::Kernel, 2> find_increments_;
+  std::array<cl::Kernel, 2> add_increments_;
   cl::Kernel sum_corrections_;
 };
 

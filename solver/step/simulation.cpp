@@ -146,8 +146,8 @@ Totals Simulation::totals() {
   return parts_->run([&] { return parts_->observation.totals(parts_->world); });
 }
 
-std::vector<SurfaceTotals> Simulation::surface_totals(Among among) {
-  return parts_->run([&] { return parts_->links.totals(parts_->world, among); });
+std::vector<SurfaceTotals> Simulation::surface_totals(SurfaceSet chosen) {
+  return parts_->run([&] { return parts_->links.totals(parts_->world, chosen); });
 }
 
 double Simulation::change(bool remember) {

@@ -48,7 +48,7 @@ class Simulation {
   Totals totals();
 
   /// In the order of Walls::surfaces; zero for those left out.
-  std::vector<SurfaceTotals> surface_totals(Among among = Among::all_surfaces);
+  std::vector<SurfaceTotals> surface_totals(SurfaceSet chosen = SurfaceSet::all);
 
   /// The fields' relative L2 change on a fixed subsample since the state was last remembered, the
   /// largest among the velocity and the scalars. Step 0 or a foreign state is remembered at once.

@@ -15,7 +15,7 @@ def plain(solve_once):
     return solve_once(CAVITY)
 
 
-def test_the_account_and_summary_give_what_was_derived(plain):
+def test_the_overview_and_summary_give_what_was_derived(plain):
     # dx = 1/20 and dt = 0.05 dx, so the viscosity 1/20 is 0.05 on the lattice.
     for expected in (
         "24 x 20 = 480 cells, dx = 0.05",

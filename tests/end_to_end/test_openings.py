@@ -109,11 +109,11 @@ run: {{steps: 10}}
     assert forces["mz"][-1] == pytest.approx(-0.72 * pressure, rel=0.01)
 
 
-def test_the_account_states_what_a_velocity_delivers(solve):
+def test_the_overview_states_what_a_velocity_delivers(solve):
     run = solve(PIPE)
     assert rate(run, "x_min") < 0.97 * 7.854e-7
-    for account in (run.stdout, solve(PIPE, "--dry-run").stdout):
-        (stated,) = re.findall(r"x_min delivers a flow rate of (\S+)", account)
+    for overview in (run.stdout, solve(PIPE, "--dry-run").stdout):
+        (stated,) = re.findall(r"x_min delivers a flow rate of (\S+)", overview)
         assert float(stated) == pytest.approx(rate(run, "x_min"), rel=1e-5)
 
 

@@ -118,7 +118,7 @@ void read_solid_values(const Entry& solid, VoxelFile& voxels) {
 
 /// A voxel is a cell unless the case says otherwise, so an image shrinks or grows with the cells.
 /// One that fits the domain along some axis, as with room for an inlet, is taken to be meant so.
-void doubt_coverage(const Entry& body, const VoxelFile& voxels, const Domain& domain,
+void check_coverage(const Entry& body, const VoxelFile& voxels, const Domain& domain,
                     bool has_origin, bool has_spacing) {
   if (has_origin && has_spacing) return;
   comm::Index3 extent = voxels.cells;
@@ -180,7 +180,7 @@ VoxelFile read_voxel_file(const Entry& body, const Domain& domain) {
   const bool has_spacing = body.find("spacing").has_value();
   voxels.origin = body.get_vector("origin", domain.origin).vector();
   voxels.spacing = body.get("spacing", domain.spacing).positive();
-  doubt_coverage(body, voxels, domain, has_origin, has_spacing);
+  check_coverage(body, voxels, domain, has_origin, has_spacing);
   return voxels;
 }
 

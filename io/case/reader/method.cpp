@@ -73,7 +73,7 @@ double read_relaxation_time(const Entry& entry) {
 void read_magic(const Entry& section, Method& method) {
   const auto magic = section.find("magic");
   if (!magic || text::lower_case(magic->word()) == "auto") return;
-  if (method.collision != "trt") {
+  if (!codegen::has_two_rates(method.collision)) {
     magic->fail("only trt has this parameter; remove it, or set method.collision: trt");
   }
   method.magic = magic->positive();

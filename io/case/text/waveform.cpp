@@ -95,7 +95,7 @@ class MarkEvidence {
   std::size_t line() const { return line_; }
 
   /// Both readings of the first number in doubt.
-  std::optional<std::string> doubt() const {
+  std::optional<std::string> ambiguity() const {
     if (line_ == 0 || is_decimal_) return std::nullopt;
     // Three digits after a point are usual, but no format writes both 0 and 1.000 in one column.
     const bool is_mixed = (has_whole_[0] && is_padded_[0]) || (has_whole_[1] && is_padded_[1]);
@@ -163,9 +163,9 @@ Waveform parse_waveform(const std::string& bytes, const std::string& name) {
     marks.add(columns[0], line, 0);
     if (!table.times.empty() && time <= table.times.back()) {
       if (looks_swapped) fail(swap_advice);
-      const std::optional<std::string> doubt = marks.doubt();
+      const std::optional<std::string> ambiguity = marks.ambiguity();
       fail(fmt::format("the time {} does not come after {}; sort the rows and drop repeats{}", time,
-                       table.times.back(), doubt ? ". Note that " + *doubt : ""));
+                       table.times.back(), ambiguity ? ". Note that " + *ambiguity : ""));
     }
     table.times.push_back(time);
     table.values.push_back(number(columns[1]));
@@ -174,8 +174,8 @@ Waveform parse_waveform(const std::string& bytes, const std::string& name) {
   if (table.times.size() < 2) {
     throw InputError(name + ": fewer than two rows of numbers; give rows of time,factor");
   }
-  if (const std::optional<std::string> doubt = marks.doubt()) {
-    table.warnings.push_back(fmt::format("{}:{}: {}.", name, marks.line(), *doubt));
+  if (const std::optional<std::string> ambiguity = marks.ambiguity()) {
+    table.warnings.push_back(fmt::format("{}:{}: {}.", name, marks.line(), *ambiguity));
   }
   return table;
 }

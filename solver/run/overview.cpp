@@ -26,38 +26,38 @@ std::string method_text(const Plan& plan) {
                      codegen::name_of(plan.options.storage));
 }
 
-void add_flow_numbers(Account& account, const Problem& problem) {
+void add_flow_numbers(Overview& overview, const Problem& problem) {
   const io::Case& setup = problem.setup;
   const double viscosity = setup.fluid->viscosity;
-  account.emplace_back(
+  overview.emplace_back(
       "Relaxation time",
       fmt::format("{:.6g} (viscosity {:.6g})", problem.physics.flow->relaxation_time, viscosity));
-  if (setup.method.collision == "trt") {
-    account.emplace_back("Magic parameter",
-                         fmt::format("{:.4g}, with {} rule on bodies", problem.physics.flow->magic,
-                                     problem.has_central_walls ? "the central" : "Bouzidi's"));
+  if (codegen::has_two_rates(setup.method.collision)) {
+    overview.emplace_back("Magic parameter",
+                          fmt::format("{:.4g}, with {} rule on bodies", problem.physics.flow->magic,
+                                      problem.has_central_walls ? "the central" : "Bouzidi's"));
   }
   if (problem.units.pressure_level != 0) {
-    account.emplace_back("Pressure level", fmt::format("{}", problem.units.pressure_level));
+    overview.emplace_back("Pressure level", fmt::format("{}", problem.units.pressure_level));
   }
   if (const double speed = problem.drive.expected_speed; speed > 0) {
     const double cells_per_step = speed / problem.units.velocity();
-    account.emplace_back("Mach number",
-                         fmt::format("{:.3g} (speed {:.6g} is {:.3g} cells per step)",
-                                     cells_per_step * std::sqrt(3.0), speed, cells_per_step));
+    overview.emplace_back("Mach number",
+                          fmt::format("{:.3g} (speed {:.6g} is {:.3g} cells per step)",
+                                      cells_per_step * std::sqrt(3.0), speed, cells_per_step));
   }
   if (const auto& [velocity, length, area, pressure] = setup.reference; velocity && length) {
-    account.emplace_back(
+    overview.emplace_back(
         "Reynolds number",
         fmt::format("{:.6g} ({:.4g} cells along the reference length)",
                     *velocity * *length / viscosity, *length / setup.domain.spacing));
   } else {
-    account.emplace_back("Reynolds number",
-                         "unknown without reference.velocity and reference.length");
+    overview.emplace_back("Reynolds number",
+                          "unknown without reference.velocity and reference.length");
   }
 }
 
-void add_shortening(Account& account, const Problem& problem) {
+void add_shortening(Overview& overview, const Problem& problem) {
   const double usual = usual_time_step(problem.setup);
   if (std::abs(problem.units.time - usual) < 1e-9 * usual) return;
   std::string reason = "as in the checkpoint";
@@ -65,11 +65,11 @@ void add_shortening(Account& account, const Problem& problem) {
     const double share = problem.units.time / limit.working;
     if (usual > limit.tolerated && share > 0.9 && share < 1 + 1e-6) reason = limit.purpose;
   }
-  account.emplace_back(
+  overview.emplace_back(
       "Time step", fmt::format("{:.3g} of the usual one, {}", problem.units.time / usual, reason));
 }
 
-void add_inlets(Account& account, const Problem& problem, const Walls& walls,
+void add_inlets(Overview& overview, const Problem& problem, const Walls& walls,
                 std::optional<int> only_face) {
   std::map<std::string, double> rates;
   for (const Surface& surface : walls.surfaces) {
@@ -82,8 +82,8 @@ void add_inlets(Account& account, const Problem& problem, const Walls& walls,
                            : surface.driven_mass * problem.units.flow_rate();
   }
   for (const auto& [name, rate] : rates) {
-    account.emplace_back("Inlet",
-                         fmt::format("{} delivers a flow rate of {:.6g} on this grid", name, rate));
+    overview.emplace_back(
+        "Inlet", fmt::format("{} delivers a flow rate of {:.6g} on this grid", name, rate));
   }
 }
 
@@ -98,49 +98,50 @@ std::string kernel_shape_text(const Plan& plan) {
 
 }  // namespace
 
-Account account_of(const Plan& plan) {
+Overview overview_of(const Plan& plan) {
   const Problem& problem = plan.problem;
   const io::Case& setup = problem.setup;
   const int dimensions = setup.domain.dimensions;
   const comm::Decomposition& cut = problem.decomposition;
-  Account account{
+  Overview overview{
       {"Case", setup.file.string()},
       {"Grid", fmt::format("{} = {} cells, dx = {:.6g}", sides_text(setup.domain.cells, dimensions),
                            comm::product(setup.domain.cells), setup.domain.spacing)},
       {"Time", fmt::format("{} steps to t = {:.6g}, dt = {:.6g}", problem.last_step,
                            problem.last_step * problem.units.time, problem.units.time)},
       {"Method", method_text(plan)}};
-  add_shortening(account, problem);
-  if (problem.physics.flow) add_flow_numbers(account, problem);
+  add_shortening(overview, problem);
+  if (problem.physics.flow) add_flow_numbers(overview, problem);
   for (std::size_t index = 0; index < setup.scalars.size(); ++index) {
-    account.emplace_back("Scalar", fmt::format("{}: relaxation time {:.6g} (diffusivity {:.6g})",
-                                               setup.scalars[index].name,
-                                               problem.physics.scalars[index].relaxation_time,
-                                               setup.scalars[index].diffusivity));
+    overview.emplace_back("Scalar", fmt::format("{}: relaxation time {:.6g} (diffusivity {:.6g})",
+                                                setup.scalars[index].name,
+                                                problem.physics.scalars[index].relaxation_time,
+                                                setup.scalars[index].diffusivity));
   }
-  account.insert(account.end(),
-                 {{"Decomposition",
-                   fmt::format("{} rank{} as {}, blocks of up to {} cells", cut.rank_count(),
-                               cut.rank_count() == 1 ? "" : "s", sides_text(cut.ranks, dimensions),
-                               sides_text(cut.block(0).extent(), dimensions))},
-                  {"Device", plan.devices},
-                  {"Kernel", kernel_shape_text(plan)},
-                  {"Memory", fmt::format("{} per rank, on a device of {}",
-                                         io::bytes_text(plan.footprint.device_bytes),
-                                         io::bytes_text(plan.choice.device.memory_bytes))},
-                  {"Checkpoint", io::bytes_text(plan.footprint.checkpoint_bytes) + " each on disk"},
-                  {"Output", setup.output.directory.string()}});
-  return account;
+  overview.insert(
+      overview.end(),
+      {{"Decomposition",
+        fmt::format("{} rank{} as {}, blocks of up to {} cells", cut.rank_count(),
+                    cut.rank_count() == 1 ? "" : "s", sides_text(cut.ranks, dimensions),
+                    sides_text(cut.block(0).extent(), dimensions))},
+       {"Device", plan.devices},
+       {"Kernel", kernel_shape_text(plan)},
+       {"Memory",
+        fmt::format("{} per rank, on a device of {}", io::bytes_text(plan.footprint.device_bytes),
+                    io::bytes_text(plan.choice.device.memory_bytes))},
+       {"Checkpoint", io::bytes_text(plan.footprint.checkpoint_bytes) + " each on disk"},
+       {"Output", setup.output.directory.string()}});
+  return overview;
 }
 
-Account account_of_inlets(const Problem& problem, const Walls& walls) {
-  Account account;
-  if (problem.drive.has_inlet) add_inlets(account, problem, walls, std::nullopt);
-  return account;
+Overview overview_of_inlets(const Problem& problem, const Walls& walls) {
+  Overview overview;
+  if (problem.drive.has_inlet) add_inlets(overview, problem, walls, std::nullopt);
+  return overview;
 }
 
-Account account_of_inlets(const Problem& problem) {
-  Account account;
+Overview overview_of_inlets(const Problem& problem) {
+  Overview overview;
   for (int face = 0; face < 6; ++face) {
     const auto is_inlet = [](const io::Patch& patch) {
       return patch.boundary.type == io::Boundary::Type::velocity;
@@ -148,9 +149,9 @@ Account account_of_inlets(const Problem& problem) {
     const comm::Index3& cells = problem.setup.domain.cells;
     const bool is_quick = comm::product(cells) / cells[face / 2] <= 1 << 20;
     if (!is_quick || std::ranges::none_of(problem.setup.faces[face], is_inlet)) continue;
-    add_inlets(account, problem, walls_along(problem, face), face);
+    add_inlets(overview, problem, walls_along(problem, face), face);
   }
-  return account;
+  return overview;
 }
 
 }  // namespace lbm::solver

@@ -1,18 +1,18 @@
-#include "solver/run/buoyancy_doubts.hpp"
+#include "solver/run/buoyancy_warnings.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "solver/run/doubts.hpp"
+#include "solver/run/warnings.hpp"
 #include "solver/setup/scalar_range.hpp"
 
 namespace lbm::solver {
 namespace {
 
-constexpr double doubted_buoyant_density = 0.2;
-constexpr double doubted_speed = 0.3;  ///< On the lattice.
+constexpr double warned_buoyant_density = 0.2;
+constexpr double warned_speed = 0.3;  ///< On the lattice.
 
 bool lets_fluid_through(const io::Case& setup, int axis) {
   return setup.domain.periodic[axis] ||
@@ -35,7 +35,7 @@ double speed_reached(const Problem& problem, int axis, double acceleration) {
 
 }  // namespace
 
-void doubt_buoyancy(const Problem& problem, std::vector<std::string>& doubts) {
+void check_buoyancy(const Problem& problem, std::vector<std::string>& warnings) {
   const io::Case& setup = problem.setup;
   for (std::size_t index = 0; index < setup.scalars.size(); ++index) {
     const io::Scalar& scalar = setup.scalars[index];
@@ -53,15 +53,15 @@ void doubt_buoyancy(const Problem& problem, std::vector<std::string>& doubts) {
                    problem.units.pressure();
       }
     }
-    if (density <= doubted_buoyant_density && speed <= doubted_speed) continue;
+    if (density <= warned_buoyant_density && speed <= warned_speed) continue;
     const double shortening = std::max(std::sqrt(density / 0.02), speed / 0.05);
-    doubts.push_back(fmt::format(
+    warnings.push_back(fmt::format(
         "{}: {} starts at {:.6g}, and its buoyancy's reference is {:.6g}. That force {}, so the "
         "run "
         "may diverge. Start near the reference, or move the reference to the fluid's mean; if both "
         "are meant, {}",
         setup.place_of("scalars." + scalar.name + ".initial"), scalar.name, initial, reference,
-        density > doubted_buoyant_density
+        density > warned_buoyant_density
             ? fmt::format("changes the lattice's density by {:.0f}%", 100 * density)
             : fmt::format("drives the fluid to Mach {:.2g} on the lattice", speed * std::sqrt(3.0)),
         shorter_step_remedy(problem, problem.units.time / shortening)));

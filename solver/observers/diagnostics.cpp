@@ -1,4 +1,4 @@
-#include "solver/observers/gauges.hpp"
+#include "solver/observers/diagnostics.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -16,31 +16,31 @@ std::optional<double> saved_number(const io::Snapshot& snapshot, const std::stri
 
 }  // namespace
 
-Gauges::Gauges(Simulation& simulation, const io::Snapshot* resumed)
+Diagnostics::Diagnostics(Simulation& simulation, const io::Snapshot* resumed)
     : simulation_(simulation), first_step_(simulation.step()) {
   if (resumed == nullptr) return;
   first_step_ = static_cast<std::int64_t>(saved_number(*resumed, "first_step").value_or(0));
   residual_ = saved_number(*resumed, "residual");
 }
 
-void Gauges::update() {
+void Diagnostics::update() {
   totals_.reset();
   if (simulation_.step() % residual_steps != 0) return;
   residual_ = simulation_.change(true);
 }
 
-const Totals& Gauges::totals() {
+const Totals& Diagnostics::totals() {
   if (!totals_) totals_ = simulation_.totals();
   return *totals_;
 }
 
-double Gauges::residual() { return residual_ ? *residual_ : simulation_.change(false); }
+double Diagnostics::residual() { return residual_ ? *residual_ : simulation_.change(false); }
 
-std::optional<double> Gauges::settled_residual() const {
+std::optional<double> Diagnostics::settled_residual() const {
   return settled(residual_, first_step_, simulation_.step());
 }
 
-void Gauges::save(io::Snapshot& snapshot) const {
+void Diagnostics::save(io::Snapshot& snapshot) const {
   snapshot.numbers["first_step"] = {static_cast<double>(first_step_)};
   if (residual_) snapshot.numbers["residual"] = {*residual_};
 }

@@ -1,4 +1,4 @@
-#include "solver/run/collision_doubts.hpp"
+#include "solver/run/collision_warnings.hpp"
 
 #include <fmt/format.h>
 
@@ -14,7 +14,7 @@ bool is_robust(const io::Method& method) {
 
 double collision_limit(const io::Method& method) { return is_robust(method) ? 100 : 20; }
 
-void doubt_resolution(const Problem& problem, std::vector<std::string>& doubts) {
+void check_resolution(const Problem& problem, std::vector<std::string>& warnings) {
   const io::Case& setup = problem.setup;
   const io::Method& method = setup.method;
   const double limit = collision_limit(method);
@@ -22,7 +22,7 @@ void doubt_resolution(const Problem& problem, std::vector<std::string>& doubts) 
   const std::string place = setup.place_of(
       setup.places.contains("fluid.reynolds") ? "fluid.reynolds" : "fluid.viscosity");
   if (!method.turbulence) {
-    doubts.push_back(fmt::format(
+    warnings.push_back(fmt::format(
         "{}: the relaxation time {:.6g} is close to 0.5 and a cell's Reynolds number is {:.3g}, so "
         "the flow is under-resolved and may diverge. Use more cells, or {}method.turbulence.",
         place, problem.physics.flow->relaxation_time, problem.cell_reynolds(),
@@ -35,7 +35,7 @@ void doubt_resolution(const Problem& problem, std::vector<std::string>& doubts) 
       boundaries.rbegin(), boundaries.rend(),
       [](const io::Boundary* boundary) { return boundary->type == io::Boundary::Type::wall; });
   if (last_wall == boundaries.rend()) return;
-  doubts.push_back(fmt::format(
+  warnings.push_back(fmt::format(
       "{}: a cell's Reynolds number is {:.3g}, so the boundary layers on this and other walls are "
       "not resolved, and the turbulence model does not stand in for them. Friction, separation "
       "and drag may be far off. Use cells {:.2g} times smaller, or slip on faces that do not "
@@ -45,62 +45,63 @@ void doubt_resolution(const Problem& problem, std::vector<std::string>& doubts) 
 }
 
 /// Bounce-back on a face that slides feeds waves two cells wide, sooner than the flow itself does.
-void doubt_sliding_face(const Problem& problem, std::vector<std::string>& doubts) {
+void check_sliding_face(const Problem& problem, std::vector<std::string>& warnings) {
   const io::Method& method = problem.setup.method;
   const bool drops_moments = method.collision == "regularized" || method.collision == "recursive";
-  const bool has_like_rates = method.collision == "bgk" ||
-                              (method.collision == "trt" && problem.physics.flow->magic < 0.015);
+  const bool has_like_rates =
+      method.collision == "bgk" ||
+      (codegen::has_two_rates(method.collision) && problem.physics.flow->magic < 0.015);
   if (!problem.drive.has_sliding_face || method.turbulence || !(drops_moments || has_like_rates))
     return;
   const double limit = drops_moments ? 6.5 : 12;
   const double reynolds = problem.cell_reynolds();
   if (reynolds <= limit * (1 + 1e-9) || reynolds > collision_limit(method)) return;
-  doubts.push_back(fmt::format(
+  warnings.push_back(fmt::format(
       "{}: a cell's Reynolds number is {:.3g}, and above {} the flow along a face that slides may "
       "oscillate or diverge with {}. Use more cells, or method.collision: cumulant.",
       problem.setup.place_of("method.collision"), reynolds, limit, method.collision));
 }
 
 /// A short time step brings the relaxation time near 1/2 however fine the grid is.
-void doubt_short_step(const Problem& problem, std::vector<std::string>& doubts) {
+void check_short_step(const Problem& problem, std::vector<std::string>& warnings) {
   const io::Case& setup = problem.setup;
   const io::Method& method = setup.method;
   const double tau = problem.physics.flow->relaxation_time;
   const double speed = problem.drive.expected_speed / problem.units.velocity();
   const bool has_bodies = !setup.bodies.empty();
-  const auto doubt = [&](const char* harm) {
-    doubts.push_back(
+  const auto warn = [&](const char* harm) {
+    warnings.push_back(
         fmt::format("{}: at a relaxation time of {:.6g}, {} {}. Use trt, or more cells.",
                     setup.place_of("method.collision"), tau, method.collision, harm));
   };
   if (method.precision == codegen::Precision::f16 && speed > 0 && speed < 0.005) {
-    doubts.push_back(
+    warnings.push_back(
         fmt::format("{}: the flow covers only {:.2g} cells in a step, so its pressure is lost in "
                     "the rounding of "
                     "16 bits. Use single.",
                     setup.place_of("method.precision"), speed));
   }
-  if (method.turbulence || method.collision == "trt" ||
+  if (method.turbulence || codegen::has_two_rates(method.collision) ||
       problem.cell_reynolds() > collision_limit(method)) {
     return;
   }
   if (method.collision != "bgk") {
     if (has_bodies && tau < 0.51 && speed < 0.02) {
-      doubt(
+      warn(
           "damps a flow that bends around bodies more than the viscosity does, so forces and "
           "pressure losses may be too high");
     }
   } else if ((has_bodies && tau < 0.51) || (problem.drive.has_outlet && tau < 0.505)) {
-    doubt("hardly damps the short waves that bodies and outlets send back, so the run may diverge");
+    warn("hardly damps the short waves that bodies and outlets send back, so the run may diverge");
   }
 }
 
 }  // namespace
 
-void doubt_collision(const Problem& problem, std::vector<std::string>& doubts) {
-  doubt_resolution(problem, doubts);
-  doubt_sliding_face(problem, doubts);
-  doubt_short_step(problem, doubts);
+void check_collision(const Problem& problem, std::vector<std::string>& warnings) {
+  check_resolution(problem, warnings);
+  check_sliding_face(problem, warnings);
+  check_short_step(problem, warnings);
 }
 
 double trusted_cell_reynolds(const Problem& problem) {

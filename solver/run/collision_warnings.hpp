@@ -8,7 +8,7 @@
 namespace lbm::solver {
 
 /// For a flow outside the range in which its collision and precision can be trusted.
-void doubt_collision(const Problem& problem, std::vector<std::string>& doubts);
+void check_collision(const Problem& problem, std::vector<std::string>& warnings);
 
 /// Up to which a cell's Reynolds number is safe with the problem's collision and wall rule.
 double trusted_cell_reynolds(const Problem& problem);

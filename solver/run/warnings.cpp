@@ -1,4 +1,4 @@
-#include "solver/run/doubts.hpp"
+#include "solver/run/warnings.hpp"
 
 #include <fmt/format.h>
 
@@ -7,13 +7,13 @@
 #include <utility>
 
 #include "io/files/text.hpp"
-#include "solver/run/buoyancy_doubts.hpp"
-#include "solver/run/collision_doubts.hpp"
+#include "solver/run/buoyancy_warnings.hpp"
+#include "solver/run/collision_warnings.hpp"
 
 namespace lbm::solver {
 namespace {
 
-using Doubts = std::vector<std::string>;
+using Warnings = std::vector<std::string>;
 
 /// The residual below which rounding may keep a steady flow from going, by precision.
 constexpr std::array<double, 3> residual_noise{1e-13, 1e-6, 2e-3};
@@ -22,19 +22,19 @@ const char* time_step_key(const io::Method& method) {
   return method.relaxation_time ? "method.relaxation_time" : "method.lattice_velocity";
 }
 
-void doubt_time_step(const Problem& problem, Doubts& doubts) {
+void check_time_step(const Problem& problem, Warnings& warnings) {
   const double step = problem.units.time;
   std::string last_harm;
   for (const StepLimit& limit : problem.step_limits) {
     // Hundreds of patches may share one time factor.
-    if (step <= limit.doubted || std::exchange(last_harm, limit.harm(step)) == limit.harm(step))
+    if (step <= limit.warned || std::exchange(last_harm, limit.harm(step)) == limit.harm(step))
       continue;
-    doubts.push_back(fmt::format("{}: {}; {}", problem.setup.place_of(limit.key), limit.harm(step),
-                                 shorter_step_remedy(problem, step)));
+    warnings.push_back(fmt::format("{}: {}; {}", problem.setup.place_of(limit.key),
+                                   limit.harm(step), shorter_step_remedy(problem, step)));
   }
 }
 
-void doubt_outflow(const Problem& problem, Doubts& doubts) {
+void check_outflow(const Problem& problem, Warnings& warnings) {
   const std::vector<const io::Boundary*> boundaries = io::boundaries_of(problem.setup);
   const auto outflow =
       std::ranges::find(boundaries, io::Boundary::Type::outflow, &io::Boundary::type);
@@ -42,14 +42,14 @@ void doubt_outflow(const Problem& problem, Doubts& doubts) {
     return boundary->type == io::Boundary::Type::pressure && !boundary->time_factor.is_one();
   });
   if (outflow == boundaries.end() || !has_timed_pressure || !problem.drive_varies()) return;
-  doubts.push_back(
+  warnings.push_back(
       problem.setup.place_of(io::boundary_paths(problem.setup).at(outflow - boundaries.begin())) +
       ": an outflow does not hold its pressure from moment to moment, so the varying difference to "
       "the pressure opening is less than it seems. Make it `pressure` too.");
 }
 
 /// A sponge holds the flow in it to its running means, which start from the initial flow.
-void doubt_sponge(const Problem& problem, Doubts& doubts) {
+void check_sponge(const Problem& problem, Warnings& warnings) {
   const io::Case& setup = problem.setup;
   const auto lets_out = [](const io::Patch& patch) {
     return patch.boundary.is_open() && patch.boundary.type != io::Boundary::Type::velocity;
@@ -58,7 +58,7 @@ void doubt_sponge(const Problem& problem, Doubts& doubts) {
       setup.faces, [&](const io::Face& face) { return std::ranges::any_of(face, lets_out); });
   const std::vector<codegen::Sponge>& sponges = problem.physics.flow->sponges;
   if (sponges.empty() || outlets < 2 || setup.initial.fastest > 0) return;
-  doubts.push_back(fmt::format(
+  warnings.push_back(fmt::format(
       "{}: the fluid starts at rest and has more than one outlet, so the sponge holds it back for "
       "a long time, and the flow rates may be far off. Leave the sponge out and use an outflow, or "
       "set initial.velocity near the final flow.",
@@ -66,13 +66,13 @@ void doubt_sponge(const Problem& problem, Doubts& doubts) {
 }
 
 /// Pressure differences are density differences, which an incompressible flow should not have.
-void doubt_pressure(const Problem& problem, Doubts& doubts) {
+void check_pressure(const Problem& problem, Warnings& warnings) {
   const io::Case& setup = problem.setup;
-  const auto doubt = [&](const std::string& key, double pressure, double doubted,
-                         const std::string& remedy) {
+  const auto warn = [&](const std::string& key, double pressure, double warned,
+                        const std::string& remedy) {
     const double share = std::abs(pressure) / problem.units.pressure();
-    if (share <= doubted) return;
-    doubts.push_back(fmt::format(
+    if (share <= warned) return;
+    warnings.push_back(fmt::format(
         "{}: a pressure of {:.4g} changes the lattice's density by {:.0f}%, which is an error of "
         "that order. {}, or {}",
         setup.place_of(key), pressure, 100 * share, remedy,
@@ -88,26 +88,26 @@ void doubt_pressure(const Problem& problem, Doubts& doubts) {
     }
     head += setup.fluid->density * std::abs(acceleration({})) * setup.domain.size[axis];
   }
-  doubt("fluid.acceleration", head, 0.05, "Leave out a weight that the pressure only bears");
+  warn("fluid.acceleration", head, 0.05, "Leave out a weight that the pressure only bears");
   const double level = problem.units.pressure_level;
   const io::Range& initial = setup.initial.pressures;
   if (const std::optional<double> outlet = problem.drive.outlet_pressure) {
-    doubt("reference.pressure", *outlet - level, 0.02,
-          fmt::format("Set it to the outlet's {} in a new run", *outlet));
+    warn("reference.pressure", *outlet - level, 0.02,
+         fmt::format("Set it to the outlet's {} in a new run", *outlet));
   }
   if (!setup.initial.sets_pressure) return;
-  doubt("initial.pressure", std::clamp(level, initial.lowest, initial.highest) - level, 0.05,
-        fmt::format("Start from the level of {}", level));
+  warn("initial.pressure", std::clamp(level, initial.lowest, initial.highest) - level, 0.05,
+       fmt::format("Start from the level of {}", level));
 }
 
-void doubt_scalars(const Problem& problem, Doubts& doubts) {
+void check_scalars(const Problem& problem, Warnings& warnings) {
   const io::Case& setup = problem.setup;
   for (std::size_t index = 0; index < setup.scalars.size(); ++index) {
     const io::Scalar& scalar = setup.scalars[index];
     const std::string place = setup.place_of("scalars." + scalar.name + ".diffusivity");
     const double peclet = problem.drive.expected_speed * setup.domain.spacing / scalar.diffusivity;
     if (setup.fluid && !setup.method.turbulence && peclet > 20) {
-      doubts.push_back(
+      warnings.push_back(
           fmt::format("{}: a cell's Peclet number is {:.3g}, so steep fronts will "
                       "overshoot and ripple. Use more cells.",
                       place, peclet));
@@ -115,12 +115,12 @@ void doubt_scalars(const Problem& problem, Doubts& doubts) {
   }
 }
 
-void doubt_ending(const Problem& problem, Doubts& doubts) {
+void check_ending(const Problem& problem, Warnings& warnings) {
   const io::Case& setup = problem.setup;
   const codegen::Precision precision = setup.method.precision;
   const double noise = residual_noise.at(static_cast<std::size_t>(precision));
   if (setup.run.steady && *setup.run.steady < noise) {
-    doubts.push_back(fmt::format(
+    warnings.push_back(fmt::format(
         "{}: {} is below the rounding noise of {} precision, which can reach {}, so the run may "
         "never count "
         "as steady. Raise it{}.",
@@ -129,14 +129,14 @@ void doubt_ending(const Problem& problem, Doubts& doubts) {
   }
   const double end = problem.last_step * problem.units.time;
   if (setup.output.averages && setup.output.averages->start_time > end) {
-    doubts.push_back(fmt::format(
+    warnings.push_back(fmt::format(
         "{}: the run ends at t = {:.6g}, before the averages start, so none will be written. Start "
         "them earlier, or run for longer.",
         setup.place_of("output.averages.start_time"), end));
   }
 }
 
-void doubt_disk(const Plan& plan, Doubts& doubts) {
+void check_disk(const Plan& plan, Warnings& warnings) {
   const io::Case& setup = plan.problem.setup;
   if (!setup.checkpoint) return;
   std::error_code error;
@@ -148,7 +148,7 @@ void doubt_disk(const Plan& plan, Doubts& doubts) {
   const double needed = (setup.checkpoint->keep + 1.0) * plan.footprint.checkpoint_bytes;
   const double room = std::filesystem::space(folder, error).available;
   if (needed <= room) return;
-  doubts.push_back(fmt::format(
+  warnings.push_back(fmt::format(
       "{}: checkpoints may take {} at a time, and {} has {} free. Keep fewer, or choose another "
       "disk with --output.",
       setup.place_of("checkpoint.keep"), io::bytes_text(needed), folder.string(),
@@ -157,7 +157,7 @@ void doubt_disk(const Plan& plan, Doubts& doubts) {
 
 }  // namespace
 
-std::optional<std::string> speed_doubt(const Problem& problem, double speed) {
+std::optional<std::string> speed_warning(const Problem& problem, double speed) {
   const double mach = speed * std::sqrt(3.0);
   if (mach <= 0.3) return std::nullopt;
   return fmt::format(
@@ -193,28 +193,28 @@ std::string shorter_step_remedy(const Problem& problem, double wanted) {
                      problem.setup.run.steps ? ", with more steps to match" : "");
 }
 
-std::vector<std::string> doubts_about(const Plan& plan) {
+std::vector<std::string> warnings_about(const Plan& plan) {
   const Problem& problem = plan.problem;
-  Doubts doubts = problem.setup.warnings;
+  Warnings warnings = problem.setup.warnings;
   if (problem.physics.flow) {
     const double speed = problem.drive.expected_speed / problem.units.velocity();
-    if (const auto doubt = speed_doubt(problem, speed)) doubts.push_back(*doubt);
-    doubt_collision(problem, doubts);
-    doubt_pressure(problem, doubts);
-    doubt_outflow(problem, doubts);
-    doubt_sponge(problem, doubts);
+    if (const auto warning = speed_warning(problem, speed)) warnings.push_back(*warning);
+    check_collision(problem, warnings);
+    check_pressure(problem, warnings);
+    check_outflow(problem, warnings);
+    check_sponge(problem, warnings);
   }
-  doubt_time_step(problem, doubts);
-  doubt_scalars(problem, doubts);
-  doubt_buoyancy(problem, doubts);
-  doubt_ending(problem, doubts);
-  doubt_disk(plan, doubts);
+  check_time_step(problem, warnings);
+  check_scalars(problem, warnings);
+  check_buoyancy(problem, warnings);
+  check_ending(problem, warnings);
+  check_disk(plan, warnings);
   if (plan.gpus_shared) {
-    doubts.emplace_back(
+    warnings.emplace_back(
         "several ranks share one GPU, which is slower than one rank alone. Start one rank for each "
         "GPU.");
   }
-  return doubts;
+  return warnings;
 }
 
 }  // namespace lbm::solver

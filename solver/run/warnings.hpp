@@ -8,11 +8,11 @@
 
 namespace lbm::solver {
 
-/// Values that are allowed but doubtful, each with its remedy.
-std::vector<std::string> doubts_about(const Plan& plan);
+/// Values that are allowed but may spoil the result, each with its remedy.
+std::vector<std::string> warnings_about(const Plan& plan);
 
 /// The warning for a speed, in cells per step, at which compressibility spoils the flow.
-std::optional<std::string> speed_doubt(const Problem& problem, double speed);
+std::optional<std::string> speed_warning(const Problem& problem, double speed);
 
 /// A sentence, for a flow that oscillates or has diverged.
 std::string stability_remedy(const Problem& problem);

@@ -9,6 +9,6 @@ namespace lbm::solver {
 
 /// For each scalar whose initial field is so far from its buoyancy's reference that the time step
 /// cannot carry the force.
-void doubt_buoyancy(const Problem& problem, std::vector<std::string>& doubts);
+void check_buoyancy(const Problem& problem, std::vector<std::string>& warnings);
 
 }  // namespace lbm::solver

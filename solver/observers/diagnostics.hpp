@@ -10,10 +10,10 @@ namespace lbm::solver {
 constexpr std::int64_t residual_steps = 1000;
 
 /// The readings that both the time loop and the observers want. Calls are collective.
-class Gauges {
+class Diagnostics {
  public:
   /// For a simulation that has its state. `resumed` is its checkpoint, if it goes on with that run.
-  Gauges(Simulation& simulation, const io::Snapshot* resumed);
+  Diagnostics(Simulation& simulation, const io::Snapshot* resumed);
 
   /// Call it whenever steps have been taken, and at every multiple of residual_steps.
   void update();
