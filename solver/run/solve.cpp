@@ -52,7 +52,7 @@ void take_over_folder(const Request& request, const Start& start, const RunView&
 
 void check_steadiness(const RunView& run, const Summary& summary, Console& console) {
   const std::optional<double> steady = run.setup().run.steady;
-  if (!steady || summary.status != "finished" || !summary.residual) return;
+  if (!steady || summary.status != RunStatus::finished || !summary.residual) return;
   console.warn(fmt::format(
       "{}: the run reached its end {}. To go on, set a later end and use --restart.",
       run.setup().place_of("run.steady"),
@@ -76,15 +76,16 @@ ExitStatus conclude_run(const RunView& run, const Overview& overview, Summary& s
   summary.warnings = console.warnings();
   run.files.on_root([&] { write_summary(summary); });
   const std::string where = fmt::format("step {} (t = {:.6g})", run.step(), run.time());
-  if (summary.status == "stopped") {
+  if (summary.status == RunStatus::stopped) {
     console.note(fmt::format("Stopped by {} at {} with a checkpoint. Go on with --restart.",
                              summary.message, where));
     return ExitStatus::stopped;
   }
   run.files.on_root([&] { io::write_report(run.files.folder(), run.setup(), overview); });
-  if (summary.status == "diverged") throw SharedFailure(summary.message, ExitStatus::diverged);
+  if (summary.status == RunStatus::diverged)
+    throw SharedFailure(summary.message, ExitStatus::diverged);
   console.note(fmt::format("{} at {} after {}, at {:.1f} MLUPS. The results are in {}.",
-                           summary.status == "steady" ? "Steady" : "Finished", where,
+                           summary.status == RunStatus::steady ? "Steady" : "Finished", where,
                            duration_text(summary.clock.seconds()), summary.mlups(),
                            run.files.folder().string()));
   return ExitStatus::finished;

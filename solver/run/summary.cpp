@@ -7,6 +7,13 @@
 
 namespace lbm::solver {
 
+NLOHMANN_JSON_SERIALIZE_ENUM(RunStatus, {{RunStatus::running, "running"},
+                                         {RunStatus::finished, "finished"},
+                                         {RunStatus::steady, "steady"},
+                                         {RunStatus::stopped, "stopped"},
+                                         {RunStatus::diverged, "diverged"},
+                                         {RunStatus::failed, "failed"}})
+
 double Summary::mlups() const {
   const double updates = static_cast<double>(fluid_cells) * static_cast<double>(steps - first_step);
   return step_seconds > 0 ? updates / step_seconds / 1e6 : 0;
@@ -42,8 +49,8 @@ void write_summary(const Summary& summary) {
 }
 
 void record_failure(Summary& summary, const std::string& message) {
-  if (summary.file.empty() || summary.status != "running") return;
-  summary.status = "failed";
+  if (summary.file.empty() || summary.status != RunStatus::running) return;
+  summary.status = RunStatus::failed;
   summary.message = message;
   try {
     write_summary(summary);
@@ -63,8 +70,9 @@ std::vector<std::string> recorded_warnings(const std::filesystem::path& file) {
 std::optional<std::int64_t> completed_step(const std::filesystem::path& file) {
   try {
     const auto json = nlohmann::ordered_json::parse(io::file_content(file).value_or(""));
-    const std::string status = json.at("status");
-    if (status == "finished" || status == "steady") return json.at("steps").get<std::int64_t>();
+    const RunStatus status = json.at("status");
+    if (status == RunStatus::finished || status == RunStatus::steady)
+      return json.at("steps").get<std::int64_t>();
     return std::nullopt;
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;

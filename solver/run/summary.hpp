@@ -18,12 +18,14 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
+enum class RunStatus { running, finished, steady, stopped, diverged, failed };
+
 /// What summary.json holds. Every rank keeps it, so that whichever fails can write it.
 struct Summary {
   std::filesystem::path file;  ///< Empty until the folder is this run's.
   Stopwatch clock;             ///< Of this invocation.
 
-  std::string status = "running";
+  RunStatus status = RunStatus::running;
   std::string message;  ///< Why the run stopped, diverged or failed.
   std::int64_t first_step = 0;
   std::int64_t steps = 0;

@@ -39,7 +39,7 @@ class TimeLoop {
     began_anew_ = start.file.empty();
     sound_step_ = run_.step();
     visit(start.resumes);
-    while (summary_.status == "running") {
+    while (summary_.status == RunStatus::running) {
       take_steps();
       visit(false);
     }
@@ -103,12 +103,12 @@ class TimeLoop {
     for (const std::size_t index : due) observe(index);
 
     update_summary();
-    if (complete) summary_.status = steady ? "steady" : "finished";
+    if (complete) summary_.status = steady ? RunStatus::steady : RunStatus::finished;
     if (!stop.empty()) {
-      summary_.status = "stopped";
+      summary_.status = RunStatus::stopped;
       summary_.message = stop;
     }
-    if (summary_.status == "running") keep_user_informed();
+    if (summary_.status == RunStatus::running) keep_user_informed();
   }
 
   bool is_sound() {
@@ -118,7 +118,7 @@ class TimeLoop {
       const double stepping = now_ - paced_from_;
       summary_.message =
           explain_fault(run_, {*totals.fault, sound_step_, began_anew_, stepping / steps});
-      summary_.status = "diverged";
+      summary_.status = RunStatus::diverged;
       return false;
     }
     sound_step_ = run_.step();
