@@ -10,6 +10,7 @@ endif()
 
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
+find_package(TBB 2021 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -1,7 +1,7 @@
 lbm_add_library(lbm_solver)
 target_link_libraries(lbm_solver
   PUBLIC lbm_io OpenCL::OpenCL
-  PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
+  PRIVATE nlohmann_json::nlohmann_json TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(lbm_solver PUBLIC
   CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_TARGET_OPENCL_VERSION=120
   CL_HPP_ENABLE_EXCEPTIONS LBM_VERSION="${PROJECT_VERSION}")

@@ -194,7 +194,7 @@ Walls walls_along(const Problem& problem, int face) {
   layer.high[face / 2] = layer.low[face / 2] + 1;
   std::vector<std::int64_t> link_counts;
   BlockBodies bodies = trace_bodies(place_bodies(problem.setup, domain), domain,
-                                    problem.link_lattice(), layer, 1, link_counts);
+                                    problem.link_lattice(), layer, link_counts);
   Walls walls = walls_without_links(problem, layer, bodies);
   add_cut_links(problem, bodies.links, walls);
   sum_driven_masses(comm::World(MPI_COMM_SELF), walls);

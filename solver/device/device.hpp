@@ -6,7 +6,7 @@
 
 #include "comm/world.hpp"
 
-// The C type behind cl_device_id, so that only the engine pays for the OpenCL headers.
+// The C type behind cl_device_id, so that only its users pay for the OpenCL headers.
 struct _cl_device_id;
 
 namespace lbm::solver {
@@ -31,6 +31,9 @@ struct Device {
 /// Sets the defaults that hwloc and PoCL need, where the user has set none. Call it first in
 /// main, before comm::Session.
 void prepare_environment();
+
+/// Limits the host's threads to this rank's share of the cores that it may run on.
+void share_cores(int ranks_on_node);
 
 /// GPUs first.
 std::vector<Device> list_devices();

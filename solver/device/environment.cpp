@@ -1,10 +1,12 @@
 #include <fmt/format.h>
+#include <oneapi/tbb/global_control.h>
 #include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <optional>
 #include <string>
 
 #include "solver/device/binding.hpp"
@@ -59,8 +61,7 @@ struct CoreShare {
   int fair = 0;  ///< Its share of those that the launcher has. 0 if ranks outnumber them.
 };
 
-CoreShare core_share() {
-  const int ranks = launched_ranks_on_node();
+CoreShare core_share(int ranks = launched_ranks_on_node()) {
   const cpu_set_t own = cores_of(0);
   const cpu_set_t launcher = ranks > 0 ? cores_of(getppid()) : own;
   const int pool = within_cpu_quota(std::max(CPU_COUNT(&launcher), CPU_COUNT(&own)));
@@ -91,6 +92,12 @@ std::optional<std::string> binding_warning(const Device& device) {
       own, fair);
 }
 
+void share_cores(int ranks_on_node) {
+  static std::optional<tbb::global_control> limit;
+  const auto [own, fair] = core_share(ranks_on_node);
+  limit.emplace(tbb::global_control::max_allowed_parallelism, std::max(1, std::min(own, fair)));
+}
+
 void prepare_environment() {
   // hwloc would load PoCL inside MPI_Init, and PoCL takes over SIGUSR1.
   setenv("HWLOC_COMPONENTS", "-opencl", 0);
@@ -98,6 +105,7 @@ void prepare_environment() {
   setenv("POCL_SIGFPE_HANDLER", "0", 0);
 
   const int cores = claim_cores();
+  share_cores(launched_ranks_on_node());
   // PoCL 4 renamed the thread count.
   if (is_in_environment("POCL_MAX_PTHREAD_COUNT") || is_in_environment("POCL_CPU_MAX_CU_COUNT")) {
     return;

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "comm/failure.hpp"
-#include "solver/geometry/parallel.hpp"
 #include "solver/geometry/placed_body.hpp"
 
 namespace lbm::solver {
@@ -18,8 +17,7 @@ BlockBodies voxelise(const io::Case& setup, const codegen::Lattice& lattice, con
   BlockBodies result;
   world.together([&] {
     bodies = place_bodies(setup, setup.domain);
-    result = trace_bodies(bodies, setup.domain, lattice, block, threads_per_rank(world.node_size()),
-                          own_links);
+    result = trace_bodies(bodies, setup.domain, lattice, block, own_links);
     result.probe_feet = find_probe_feet(setup, bodies);
   });
   std::vector<std::int64_t> won_links(bodies.size());

@@ -154,14 +154,14 @@ struct Convex {
     return {1.0 * cell[0], 1.0 * cell[1], 1.0 * cell[2]};
   }
 
-  void operator()(Imprint& imprint, const codegen::Lattice& lattice, int threads) const {
+  void operator()(Imprint& imprint, const codegen::Lattice& lattice) const {
     const comm::Box& region = imprint.region;
     std::vector<comm::Index3> near;
     for_each_run(region, [&](const comm::Index3& cell, double gap, std::int64_t count) {
       if (gap < 0) std::fill_n(imprint.inside.begin() + region.index_of(cell), count, 1);
       if (std::abs(gap) < link_reach) near.push_back(cell);
     });
-    parallel_for(std::ssize(imprint.cuts), threads, [&](std::int64_t pair) {
+    parallel_for(std::ssize(imprint.cuts), [&](std::int64_t pair) {
       const codegen::Velocity& velocity = lattice.velocities[2 * pair + 1];
       for (const comm::Index3& cell : near) {
         if (!region.contains(comm::moved(cell, velocity))) continue;

@@ -33,7 +33,7 @@ bool Enclosure::is_inside() const {
   });
 }
 
-MeshInterior::MeshInterior(const GridMesh& placed, const comm::Box& region, int threads)
+MeshInterior::MeshInterior(const GridMesh& placed, const comm::Box& region)
     : placed_(placed), closed_(survey_lines[0], region) {
   std::vector<std::uint32_t> closed_triangles;
   std::vector<std::uint32_t> open_triangles;
@@ -53,7 +53,7 @@ MeshInterior::MeshInterior(const GridMesh& placed, const comm::Box& region, int 
   if (!open_.empty()) {
     for (const codegen::Velocity& velocity : survey_lines) voters_.emplace_back(velocity, region);
   }
-  parallel_for(1 + std::ssize(voters_), threads, [&](std::int64_t i) {
+  parallel_for(1 + std::ssize(voters_), [&](std::int64_t i) {
     if (i == 0) {
       closed_.build(placed, closed_triangles);
     } else {
@@ -122,12 +122,12 @@ void MeshInterior::fill_row(const comm::Index3& first, std::span<const OpenShell
   }
 }
 
-void MeshInterior::fill(Imprint& imprint, int threads) const {
+void MeshInterior::fill(Imprint& imprint) const {
   const comm::Box& region = imprint.region;
   const std::int64_t length = region.extent()[0];
   std::vector<comm::Box> bands;
   comm::for_each_piece(region, 64 * length, [&](const comm::Box& band) { bands.push_back(band); });
-  parallel_for(std::ssize(bands), threads, [&](std::int64_t index) {
+  parallel_for(std::ssize(bands), [&](std::int64_t index) {
     comm::Box band = bands[index];
     std::vector<OpenShell> open;
     std::ranges::copy_if(open_, std::back_inserter(open), [&](const OpenShell& shell) {

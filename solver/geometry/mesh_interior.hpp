@@ -29,12 +29,12 @@ class Enclosure {
 /// winding. For an open shell, lines in several directions vote, and one through a hole abstains.
 class MeshInterior {
  public:
-  MeshInterior(const GridMesh& placed, const comm::Box& region, int threads);
+  MeshInterior(const GridMesh& placed, const comm::Box& region);
 
   Enclosure at(const comm::Index3& cell) const;
 
   /// Fills Imprint::inside, whose region is this one.
-  void fill(Imprint& imprint, int threads) const;
+  void fill(Imprint& imprint) const;
 
  private:
   struct OpenShell {

@@ -154,10 +154,10 @@ Shape make_shape(const io::MeshFile& file, const io::Body& body, const io::Domai
   if (placed->mesh.open_edges > 0) shape.warnings.push_back(open_mesh_warning(file, *placed));
 
   const bool is_duct = body.invert && placed->has_inner_faces();
-  shape.press = [placed, is_duct](Imprint& imprint, const codegen::Lattice& lattice, int threads) {
-    const MeshInterior interior(*placed, imprint.region, threads);
-    interior.fill(imprint, threads);
-    parallel_for(std::ssize(imprint.cuts), threads, [&](std::int64_t pair) {
+  shape.press = [placed, is_duct](Imprint& imprint, const codegen::Lattice& lattice) {
+    const MeshInterior interior(*placed, imprint.region);
+    interior.fill(imprint);
+    parallel_for(std::ssize(imprint.cuts), [&](std::int64_t pair) {
       imprint.cuts[pair] = cut_links(*placed, is_duct ? &interior : nullptr, imprint,
                                      lattice.velocities[2 * pair + 1], lattice.dimensions);
     });

@@ -1,42 +1,39 @@
 #include "solver/geometry/parallel.hpp"
 
-#include <algorithm>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
 #include <atomic>
 #include <exception>
 #include <mutex>
-#include <thread>
-#include <vector>
 
 namespace lbm::solver {
 
-int threads_per_rank(int ranks_on_node) {
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()) / ranks_on_node);
-}
-
-void parallel_for(std::int64_t count, int threads, const std::function<void(std::int64_t)>& work) {
-  std::atomic<std::int64_t> next = 0;
+void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& work) {
+  // oneTBB would rethrow whichever came first, and the same case should give the same message.
   std::mutex failure_mutex;
   std::exception_ptr failure;
-  std::int64_t failed_index = count;
-  const auto drain = [&] {
-    for (std::int64_t index = next++; index < count; index = next++) {
+  std::atomic<std::int64_t> failed_index = count;
+  // A thread that waits here must not take up a piece of an outer loop, with all its memory.
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(std::int64_t{0}, count, [&](std::int64_t index) {
       try {
-        work(index);
+        if (index < failed_index) work(index);
       } catch (...) {
-        next = count;
         const std::lock_guard lock(failure_mutex);
-        if (index < failed_index) {
-          failed_index = index;
-          failure = std::current_exception();
-        }
+        if (index > failed_index) return;
+        failed_index = index;
+        failure = std::current_exception();
       }
-    }
-  };
-  std::vector<std::jthread> others;
-  for (int i = 1; i < std::min<std::int64_t>(threads, count); ++i) others.emplace_back(drain);
-  drain();
-  others.clear();
+    });
+  });
   if (failure) std::rethrow_exception(failure);
+}
+
+int thread_count() {
+  return static_cast<int>(
+      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
 }
 
 }  // namespace lbm::solver

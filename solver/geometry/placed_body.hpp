@@ -35,12 +35,12 @@ struct BodyTrace {
 };
 
 BodyTrace trace_body(const PlacedBody& body, const io::Domain& grid,
-                     const codegen::Lattice& lattice, const comm::Box& block, int threads);
+                     const codegen::Lattice& lattice, const comm::Box& block);
 
 /// Traces all the bodies and settles where they overlap. `link_counts` gets each body's number of
 /// links before that.
 BlockBodies trace_bodies(const std::vector<PlacedBody>& bodies, const io::Domain& grid,
-                         const codegen::Lattice& lattice, const comm::Box& block, int threads,
+                         const codegen::Lattice& lattice, const comm::Box& block,
                          std::vector<std::int64_t>& link_counts);
 
 }  // namespace lbm::solver

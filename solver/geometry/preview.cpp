@@ -8,7 +8,6 @@
 
 #include "comm/failure.hpp"
 #include "io/pictures/picture.hpp"
-#include "solver/geometry/parallel.hpp"
 #include "solver/geometry/placed_body.hpp"
 
 namespace lbm::solver {
@@ -21,8 +20,8 @@ constexpr std::array<const char*, 3> preview_axes{"x", "y", "z"};
 enum Occupancy : std::uint8_t { open_fluid, in_solid, at_surface };
 
 /// Searches the real grid piece by piece, and stops at the first link.
-bool cuts_a_link(const PlacedBody& body, const io::Domain& domain, const codegen::Lattice& lattice,
-                 int threads) {
+bool cuts_a_link(const PlacedBody& body, const io::Domain& domain,
+                 const codegen::Lattice& lattice) {
   comm::Box cells = body.reach;
   for (int axis = 0; axis < 3; ++axis) {
     if (body.images.low[axis] == 0 && body.images.high[axis] == 1) continue;
@@ -32,8 +31,7 @@ bool cuts_a_link(const PlacedBody& body, const io::Domain& domain, const codegen
   bool found = false;
   comm::for_each_piece(comm::intersection(cells, {{}, domain.cells}), most_preview_cells,
                        [&](const comm::Box& piece) {
-                         found = found ||
-                                 !trace_body(body, domain, lattice, piece, threads).links.empty();
+                         found = found || !trace_body(body, domain, lattice, piece).links.empty();
                        });
   return found;
 }
@@ -50,13 +48,12 @@ io::Domain preview_grid(io::Domain grid) {
   return grid;
 }
 
-std::vector<Occupancy> occupancy_of(const std::vector<PlacedBody>& bodies, const io::Domain& grid,
-                                    int threads) {
+std::vector<Occupancy> occupancy_of(const std::vector<PlacedBody>& bodies, const io::Domain& grid) {
   const comm::Box all{{}, grid.cells};
   const comm::Box grown = all.grown(grid.dimensions);
   std::vector<std::int64_t> counts;
   const BlockBodies found =
-      trace_bodies(bodies, grid, codegen::scalar_lattice(grid.dimensions), all, threads, counts);
+      trace_bodies(bodies, grid, codegen::scalar_lattice(grid.dimensions), all, counts);
   std::vector<Occupancy> cells;
   cells.reserve(all.volume());
   comm::for_each_cell(all, [&](const comm::Index3& cell) {
@@ -124,19 +121,18 @@ std::filesystem::path write_geometry_preview(const io::Case& setup,
                                              const std::filesystem::path& file,
                                              std::vector<std::string>& warnings) {
   const io::Domain& domain = setup.domain;
-  const int threads = threads_per_rank(1);
   const codegen::Lattice& lattice = setup.fluid ? codegen::lattice_named(setup.method.lattice)
                                                 : codegen::scalar_lattice(domain.dimensions);
   std::vector<PlacedBody> bodies = place_bodies(setup, domain);
   for (const PlacedBody& body : bodies) {
-    if (!cuts_a_link(body, domain, lattice, threads)) {
+    if (!cuts_a_link(body, domain, lattice)) {
       throw InputError(no_link_complaint(setup, body));
     }
     warnings.insert(warnings.end(), body.warnings.begin(), body.warnings.end());
   }
   const io::Domain grid = preview_grid(domain);
   if (grid.spacing != domain.spacing) bodies = place_bodies(setup, grid);
-  const std::vector<Occupancy> cells = occupancy_of(bodies, grid, threads);
+  const std::vector<Occupancy> cells = occupancy_of(bodies, grid);
 
   std::vector<io::Canvas> views;
   for (int normal = 2; normal >= (grid.dimensions == 3 ? 0 : 2); --normal) {

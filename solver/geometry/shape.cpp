@@ -54,11 +54,10 @@ comm::Box Imprint::starts(const codegen::Velocity& velocity) const {
                             {comm::moved(region.low, back), comm::moved(region.high, back)});
 }
 
-Imprint imprint_of(const Shape& shape, const comm::Box& region, const codegen::Lattice& lattice,
-                   int threads) {
+Imprint imprint_of(const Shape& shape, const comm::Box& region, const codegen::Lattice& lattice) {
   Imprint imprint(region, lattice);
-  shape.press(imprint, lattice, threads);
-  parallel_for(std::ssize(imprint.cuts), threads, [&](std::int64_t pair) {
+  shape.press(imprint, lattice);
+  parallel_for(std::ssize(imprint.cuts), [&](std::int64_t pair) {
     cut_remaining_links(imprint, lattice.velocities[2 * pair + 1], imprint.cuts[pair]);
   });
   return imprint;

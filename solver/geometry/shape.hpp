@@ -65,7 +65,7 @@ struct Shape {
 
   /// Fills an empty imprint. It may leave out links whose ends differ: those are cut half-way.
   /// Empty if the shape is too large to be placed on the grid.
-  std::function<void(Imprint&, const codegen::Lattice&, int threads)> press;
+  std::function<void(Imprint&, const codegen::Lattice&)> press;
 
   /// Offers at least the nearest foot of each point that has one within reach. All is in cells.
   std::function<void(std::span<const io::Vector3> points, const OfferFoot&)> find_feet;
@@ -78,8 +78,7 @@ Shape make_shape(const io::MeshFile& file, const io::Body& body, const io::Domai
 Shape make_shape(const io::VoxelFile& file, const io::Body& body, const io::Domain& domain);
 
 /// With a cut for every link that has one end inside.
-Imprint imprint_of(const Shape& shape, const comm::Box& region, const codegen::Lattice& lattice,
-                   int threads);
+Imprint imprint_of(const Shape& shape, const comm::Box& region, const codegen::Lattice& lattice);
 
 io::Vector3 in_cells(const io::Vector3& point, const io::Domain& domain);
 

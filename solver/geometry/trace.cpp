@@ -47,15 +47,14 @@ void overlay(const Imprint& source, const comm::Box& within, const comm::Box& ta
 }
 
 std::vector<ImageImprint> imprint_images(const PlacedBody& body, const io::Domain& grid,
-                                         const codegen::Lattice& lattice, const comm::Box& cells,
-                                         int threads) {
+                                         const codegen::Lattice& lattice, const comm::Box& cells) {
   std::vector<ImageImprint> result;
   comm::for_each_cell(body.images, [&](const comm::Index3& image) {
     const comm::Index3 shift{image[0] * grid.cells[0], image[1] * grid.cells[1],
                              image[2] * grid.cells[2]};
     const comm::Box region = comm::intersection(cells.relative_to(shift), body.reach);
     if (region.empty()) return;
-    result.push_back({image, imprint_of(body.shape, region, lattice, threads)});
+    result.push_back({image, imprint_of(body.shape, region, lattice)});
     result.back().imprint.region = region.relative_to({-shift[0], -shift[1], -shift[2]});
   });
   return result;
@@ -141,9 +140,9 @@ void keep_one_of_each(std::vector<BodyLink>& links, Beats&& beats) {
 }  // namespace
 
 BodyTrace trace_body(const PlacedBody& body, const io::Domain& grid,
-                     const codegen::Lattice& lattice, const comm::Box& block, int threads) {
+                     const codegen::Lattice& lattice, const comm::Box& block) {
   const comm::Box cells = block.grown(grid.dimensions);
-  std::vector<ImageImprint> images = imprint_images(body, grid, lattice, cells, threads);
+  std::vector<ImageImprint> images = imprint_images(body, grid, lattice, cells);
   BodyTrace trace;
   LinkTracer tracer{body, lattice, block, existing_cells(grid), nullptr};
   if (!body.invert) {
@@ -167,7 +166,7 @@ BodyTrace trace_body(const PlacedBody& body, const io::Domain& grid,
 }
 
 BlockBodies trace_bodies(const std::vector<PlacedBody>& bodies, const io::Domain& grid,
-                         const codegen::Lattice& lattice, const comm::Box& block, int threads,
+                         const codegen::Lattice& lattice, const comm::Box& block,
                          std::vector<std::int64_t>& link_counts) {
   const comm::Box cells = block.grown(grid.dimensions);
   BlockBodies result;
@@ -176,11 +175,9 @@ BlockBodies trace_bodies(const std::vector<PlacedBody>& bodies, const io::Domain
 
   const VoxelContacts contacts(bodies);
 
-  // A pack's threads take a body each; a few large bodies are shared among them.
-  const bool is_pack = std::ssize(bodies) > 4 * threads;
   std::mutex result_mutex;
-  parallel_for(std::ssize(bodies), is_pack ? threads : 1, [&](std::int64_t index) {
-    const BodyTrace trace = trace_body(bodies[index], grid, lattice, block, is_pack ? 1 : threads);
+  const auto add_body = [&](std::int64_t index) {
+    const BodyTrace trace = trace_body(bodies[index], grid, lattice, block);
     link_counts[index] = std::ssize(trace.links);
     const std::lock_guard lock(result_mutex);
     for (const Imprint& solid : trace.solids) {
@@ -190,11 +187,17 @@ BlockBodies trace_bodies(const std::vector<PlacedBody>& bodies, const io::Domain
               });
     }
     result.links.insert(result.links.end(), trace.links.begin(), trace.links.end());
-  });
+  };
+  // A few large bodies go one at a time, since each takes the memory of its whole box.
+  if (std::ssize(bodies) > 4 * thread_count()) {
+    parallel_for(std::ssize(bodies), add_body);
+  } else {
+    for (std::int64_t index = 0; index < std::ssize(bodies); ++index) add_body(index);
+  }
   std::erase_if(result.links, [&](const BodyLink& link) {
     return result.solid[cells.index_of(block.cell_at(link.cell))] != 0;
   });
-  contacts.seal(result, lattice, block, threads);
+  contacts.seal(result, lattice, block);
   keep_one_of_each(result.links, [](double a, double b) { return a < b - same_fraction; });
   return result;
 }

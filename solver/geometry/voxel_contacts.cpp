@@ -88,13 +88,13 @@ std::uint8_t VoxelContacts::mark_of(const PlacedBody& body) const {
 }
 
 void VoxelContacts::seal(BlockBodies& found, const codegen::Lattice& lattice,
-                         const comm::Box& block, int threads) const {
+                         const comm::Box& block) const {
   if (voxel_bodies_.empty()) return;
   const comm::Box cells = block.grown(lattice.dimensions);
   const std::vector<Diagonal> diagonals = diagonals_of(lattice);
   const comm::Index3 size = block.extent();
   std::vector<std::vector<BodyLink>> rows(size[1] * size[2]);
-  parallel_for(std::ssize(rows), threads, [&](std::int64_t row) {
+  parallel_for(std::ssize(rows), [&](std::int64_t row) {
     const auto seal_cell = [&](const comm::Index3& cell, std::uint32_t solid) {
       for (const Diagonal& diagonal : diagonals) {
         if (!diagonal.is_pinched(solid)) continue;

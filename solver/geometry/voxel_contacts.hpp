@@ -16,8 +16,7 @@ class VoxelContacts {
   std::uint8_t mark_of(const PlacedBody& body) const;
 
   /// Appends a link for each such contact, and turns every mark into 1.
-  void seal(BlockBodies& found, const codegen::Lattice& lattice, const comm::Box& block,
-            int threads) const;
+  void seal(BlockBodies& found, const codegen::Lattice& lattice, const comm::Box& block) const;
 
  private:
   std::vector<std::uint16_t> voxel_bodies_;  ///< In the order of their marks, from 2.

@@ -82,7 +82,7 @@ struct VoxelPress {
     return cut;
   }
 
-  void operator()(Imprint& imprint, const codegen::Lattice& lattice, int /*threads*/) const {
+  void operator()(Imprint& imprint, const codegen::Lattice& lattice) const {
     const comm::Box image{{}, io::voxel_extent(file)};
     const double voxels_per_cell = std::pow(domain.spacing / file.spacing, domain.dimensions);
     const auto most_cells =

@@ -54,7 +54,7 @@ io::Range initial_range(const RunView& run, std::size_t scalar) {
   const comm::Box& block = run.walls.block;
   const comm::Index3 size = block.extent();
   std::vector<io::Range> rows(initial.is_constant() ? 0 : size[1] * size[2], no_values);
-  parallel_for(std::ssize(rows), threads_per_rank(run.world.node_size()), [&](std::int64_t row) {
+  parallel_for(std::ssize(rows), [&](std::int64_t row) {
     for (comm::Index3 cell = block.cell_at(row * size[0]); cell[0] < block.high[0]; ++cell[0]) {
       if (run.walls.is_solid(cell)) continue;
       const double value = initial.unchecked(run.setup().domain.centre_of(cell));

@@ -19,11 +19,11 @@ int scalar_of_link(const Problem& problem, const Link& link) {
 
 /// The largest distance from `level` over the block's fluid cells.
 double farthest_in_fluid(const io::Formula& formula, double level, const io::Domain& domain,
-                         const Walls& walls, int threads) {
+                         const Walls& walls) {
   if (formula.is_constant()) return std::abs(formula({}) - level);
   const comm::Index3 size = walls.block.extent();
   std::vector<double> rows(size[1] * size[2]);
-  parallel_for(std::ssize(rows), threads, [&](std::int64_t row) {
+  parallel_for(std::ssize(rows), [&](std::int64_t row) {
     double farthest = 0;
     comm::Index3 cell = walls.block.cell_at(row * size[0]);
     for (; cell[0] < walls.block.high[0]; ++cell[0]) {
@@ -37,7 +37,7 @@ double farthest_in_fluid(const io::Formula& formula, double level, const io::Dom
 }
 
 /// For each scalar, as estimate_spread but from all that the block holds.
-std::vector<double> spreads_in_block(const Problem& problem, const Walls& walls, int threads) {
+std::vector<double> spreads_in_block(const Problem& problem, const Walls& walls) {
   const io::Case& setup = problem.setup;
   const codegen::Lattice& lattice = codegen::scalar_lattice(problem.physics.dimensions);
   std::vector<ScalarGains> gains;
@@ -45,10 +45,10 @@ std::vector<double> spreads_in_block(const Problem& problem, const Walls& walls,
   for (std::size_t scalar = 0; scalar < setup.scalars.size(); ++scalar) {
     const io::Scalar& given = setup.scalars[scalar];
     gains.push_back(gains_of(setup, scalar));
-    spreads.push_back(std::max(
-        farthest_in_fluid(given.initial, problem.physics.scalars[scalar].offset, setup.domain,
-                          walls, threads),
-        farthest_in_fluid(given.source, 0, setup.domain, walls, threads) * gains.back().of_source));
+    spreads.push_back(
+        std::max(farthest_in_fluid(given.initial, problem.physics.scalars[scalar].offset,
+                                   setup.domain, walls),
+                 farthest_in_fluid(given.source, 0, setup.domain, walls) * gains.back().of_source));
   }
   for (const Link& link : walls.links) {
     const int scalar = scalar_of_link(problem, link);
@@ -66,8 +66,7 @@ std::vector<double> spreads_in_block(const Problem& problem, const Walls& walls,
 std::vector<double> fitting_scales(const Problem& problem, const Walls& walls,
                                    const comm::World& world) {
   std::vector<double> spreads;
-  world.together(
-      [&] { spreads = spreads_in_block(problem, walls, threads_per_rank(world.node_size())); });
+  world.together([&] { spreads = spreads_in_block(problem, walls); });
   std::vector<double> scales;
   for (std::size_t scalar = 0; scalar < spreads.size(); ++scalar) {
     const double spread = world.max(spreads[scalar]);

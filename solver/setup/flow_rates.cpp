@@ -108,7 +108,7 @@ class InletMeter {
   BlockBodies traced(const comm::Box& box) const {
     if (placed_.empty()) return {};
     std::vector<std::int64_t> link_counts;
-    return trace_bodies(placed_, domain_, lattice_, box, 1, link_counts);
+    return trace_bodies(placed_, domain_, lattice_, box, link_counts);
   }
 
   InletLayer layer_at(const InletPlane& plane) const {

@@ -34,11 +34,11 @@ struct GivenField {
 
 // One field after another. A formula need not be finite inside a body.
 std::vector<double> sample_fields(const std::vector<GivenField>& fields, const io::Domain& domain,
-                                  const Walls& walls, const comm::Box& piece, int threads) {
+                                  const Walls& walls, const comm::Box& piece) {
   const std::int64_t cells = piece.volume();
   const std::int64_t width = piece.extent()[0];
   std::vector<double> values(fields.size() * cells);
-  parallel_for(cells / width, threads, [&](std::int64_t row) {
+  parallel_for(cells / width, [&](std::int64_t row) {
     for (std::size_t k = 0; k < fields.size(); ++k) {
       comm::Index3 cell = piece.cell_at(row * width);
       for (std::int64_t i = row * width; i < (row + 1) * width; ++i, ++cell[0]) {
@@ -92,7 +92,7 @@ void load_saved_lattice(Compute& compute, const Block& block, const io::Array& s
 }  // namespace
 
 void load_sources(const Compute& compute, const Block& block, const Problem& problem,
-                  const Walls& walls, int threads) {
+                  const Walls& walls) {
   const codegen::Layout& layout = compute.spec().layout;
   std::vector<GivenField> sources;
   for (std::size_t i = 0; i < problem.physics.scalars.size(); ++i) {
@@ -108,9 +108,9 @@ void load_sources(const Compute& compute, const Block& block, const Problem& pro
   for (const GivenField& source : sources) {
     const DevicePatch patch{block.sources, first, block.box, layout.stride};
     comm::for_each_piece(block.box, cells_per_transfer, [&](const comm::Box& piece) {
-      write_patch(compute, patch, piece,
-                  to_bytes(sample_fields({source}, problem.setup.domain, walls, piece, threads),
-                           compute.real()));
+      write_patch(
+          compute, patch, piece,
+          to_bytes(sample_fields({source}, problem.setup.domain, walls, piece), compute.real()));
     });
     first += layout.size;
   }
@@ -134,7 +134,7 @@ void load_force_factors(const Compute& compute, const Block& block, const Proble
 }
 
 void load_initial_state(Compute& compute, const Block& block, const Problem& problem,
-                        const Walls& walls, int threads) {
+                        const Walls& walls) {
   const io::Case& setup = problem.setup;
   std::vector<GivenField> fields{
       {setup.initial.pressure, problem.units.pressure_level, problem.units.pressure()}};
@@ -150,9 +150,9 @@ void load_initial_state(Compute& compute, const Block& block, const Problem& pro
       block.box, is_uniform ? 1 << 28 : cells_per_transfer, [&](const comm::Box& piece) {
         const comm::Box sampled =
             is_uniform ? comm::Box{piece.low, comm::moved(piece.low, {1, 1, 1})} : piece;
-        load_piece(
-            compute, block, piece, sample_fields(fields, setup.domain, walls, sampled, threads),
-            is_uniform ? Given::uniform_values : Given::values, 0, compute.spec().format.size());
+        load_piece(compute, block, piece, sample_fields(fields, setup.domain, walls, sampled),
+                   is_uniform ? Given::uniform_values : Given::values, 0,
+                   compute.spec().format.size());
       });
 }
 
@@ -185,15 +185,14 @@ std::vector<DeviceArray> state_arrays(const Compute& compute, const Block& block
 }
 
 void load_saved_state(Compute& compute, const Block& block, const Problem& problem,
-                      const Walls& walls, const io::Snapshot& snapshot, int threads) {
+                      const Walls& walls, const io::Snapshot& snapshot) {
   const std::vector<DeviceArray> arrays = state_arrays(compute, block);
   std::vector<const io::Array*> saved;
   saved.reserve(arrays.size());
   for (int lattice = 0; lattice < std::ssize(arrays); ++lattice) {
     saved.push_back(saved_lattice(compute.spec(), snapshot, lattice));
   }
-  if (std::ranges::count(saved, nullptr) > 0)
-    load_initial_state(compute, block, problem, walls, threads);
+  if (std::ranges::count(saved, nullptr) > 0) load_initial_state(compute, block, problem, walls);
   for (int lattice = 0; lattice < std::ssize(arrays); ++lattice) {
     if (saved[lattice] == nullptr) continue;
     load_saved_lattice(compute, block, *saved[lattice], arrays[lattice].spec,

@@ -8,7 +8,7 @@ namespace lbm::solver {
 
 /// Evaluates the scalars' sources that vary from cell to cell.
 void load_sources(const Compute& compute, const Block& block, const Problem& problem,
-                  const Walls& walls, int threads);
+                  const Walls& walls);
 
 /// The body force's time factors for the steps from the block's up to `end`, and for the state
 /// then.
@@ -17,14 +17,14 @@ void load_force_factors(const Compute& compute, const Block& block, const Proble
 
 /// Sets the state to the equilibrium of the case's initial fields.
 void load_initial_state(Compute& compute, const Block& block, const Problem& problem,
-                        const Walls& walls, int threads);
+                        const Walls& walls);
 
 /// One array for each lattice.
 std::vector<DeviceArray> state_arrays(const Compute& compute, const Block& block);
 
 /// Takes each lattice from the snapshot, in any precision or storage; the rest start afresh.
 void load_saved_state(Compute& compute, const Block& block, const Problem& problem,
-                      const Walls& walls, const io::Snapshot& snapshot, int threads);
+                      const Walls& walls, const io::Snapshot& snapshot);
 
 std::vector<DeviceArray> sponge_arrays(const Compute& compute, const Block& block);
 

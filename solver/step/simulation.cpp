@@ -1,7 +1,6 @@
 #include "solver/step/simulation.hpp"
 
 #include "comm/failure.hpp"
-#include "solver/geometry/parallel.hpp"
 #include "solver/measure/observation.hpp"
 #include "solver/measure/running_averages.hpp"
 #include "solver/state/state_transfer.hpp"
@@ -36,12 +35,10 @@ struct Simulation::Parts {
                 world, options.profile),
         observation(compute, block) {
     if (problem.setup.output.averages) averages.emplace(compute, block);
-    load_sources(compute, block, problem, walls, threads());
+    load_sources(compute, block, problem, walls);
     // Some drivers take the memory only when it is first used.
     compute.queue().finish();
   }
-
-  int threads() const { return threads_per_rank(world.node_size()); }
 
   template <typename Work>
   auto run(Work work) const {
@@ -102,16 +99,14 @@ Simulation::~Simulation() = default;
 
 void Simulation::initialise() {
   Parts& parts = *parts_;
-  parts.start(0, nullptr, [&] {
-    load_initial_state(parts.compute, parts.block, parts.problem, parts.walls, parts.threads());
-  });
+  parts.start(0, nullptr,
+              [&] { load_initial_state(parts.compute, parts.block, parts.problem, parts.walls); });
 }
 
 void Simulation::restore(const io::Snapshot& snapshot, bool same_run) {
   Parts& parts = *parts_;
   parts.start(snapshot.step, same_run ? &snapshot : nullptr, [&] {
-    load_saved_state(parts.compute, parts.block, parts.problem, parts.walls, snapshot,
-                     parts.threads());
+    load_saved_state(parts.compute, parts.block, parts.problem, parts.walls, snapshot);
     if (same_run) parts.restore_memories(snapshot);
   });
 }

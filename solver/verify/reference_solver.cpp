@@ -12,10 +12,10 @@ namespace lbm::solver {
 namespace {
 
 template <typename Visit>
-void for_each_fluid_cell(const Walls& walls, const comm::World& world, const Visit& visit) {
+void for_each_fluid_cell(const Walls& walls, const Visit& visit) {
   std::vector<comm::Box> pieces;
   comm::for_each_piece(walls.block, 4096, [&](const comm::Box& piece) { pieces.push_back(piece); });
-  parallel_for(std::ssize(pieces), threads_per_rank(world.node_size()), [&](std::int64_t piece) {
+  parallel_for(std::ssize(pieces), [&](std::int64_t piece) {
     comm::for_each_cell(pieces[piece], [&](const comm::Index3& cell) {
       if (!walls.is_solid(cell)) visit(cell);
     });
@@ -59,7 +59,7 @@ ReferenceSolver::ReferenceSolver(const Problem& problem, const Walls& walls,
   world.together([&] {
     allocate();
     if (flow_) force_factor_ = problem.setup.fluid->time_factor(0);
-    for_each_fluid_cell(walls, world, [&](const comm::Index3& cell) { initialise(cell); });
+    for_each_fluid_cell(walls, [&](const comm::Index3& cell) { initialise(cell); });
   });
 }
 
@@ -265,13 +265,13 @@ void ReferenceSolver::advance(const std::vector<double>& feedback) {
       force_factor_ =
           problem_.setup.fluid->time_factor(static_cast<double>(step_ + 1) * problem_.units.time);
     }
-    for_each_fluid_cell(walls_, world_, [&](const comm::Index3& cell) { stream(cell); });
+    for_each_fluid_cell(walls_, [&](const comm::Index3& cell) { stream(cell); });
     for (const Link& link : walls_.links) {
       apply(link, time_factors[link.timed_surface], densities[link.timed_surface],
             feedback_weight(problem_, link, walls_.surfaces[link.surface]) *
                 feedback[feedback_index(problem_, link)]);
     }
-    for_each_fluid_cell(walls_, world_, [&](const comm::Index3& cell) { collide(cell); });
+    for_each_fluid_cell(walls_, [&](const comm::Index3& cell) { collide(cell); });
   });
   state_.swap(next_);
   ++step_;

@@ -178,7 +178,7 @@ TEST_F(Voxelise, NothingDependsOnWhereBlocksAreCut) {
   const auto bodies = place_bodies(setup, setup.domain);
   std::vector<BodyLink> joined;
   comm::for_each_piece(all(), 7, [&](const comm::Box& block) {
-    const BlockBodies part = trace_bodies(bodies, setup.domain, lattice(), block, 1, counts);
+    const BlockBodies part = trace_bodies(bodies, setup.domain, lattice(), block, counts);
     comm::for_each_cell(block.grown(3), [&](const Index3& cell) {
       ASSERT_EQ(part.solid[block.grown(3).index_of(cell)] != 0, is_solid(whole, cell));
     });
