@@ -3,9 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <bit>
+
 #include "codegen/expression/printer.hpp"
+#include "codegen/kernel/interface.hpp"
 #include "codegen/kernel/tile_exchange.hpp"
 #include "codegen/model/hermite.hpp"
+#include "codegen/quantity.hpp"
 
 namespace lbm::codegen {
 namespace {
@@ -49,43 +53,52 @@ std::string block_constants(const KernelSpec& spec) {
       text += define(fmt::format("STRIDE_{}", name),
                      fmt::format("((cell_index){})", layout.stride[axis]));
   }
-  text += define("GHOSTS_X", layout.beyond[0] == Beyond::ghosts) + define("ORIGIN", layout.origin) +
+  text += define("PADDED_X", layout.padded_width()) +
+          define("GHOSTS_X", layout.beyond[0] == Beyond::ghosts) + define("ORIGIN", layout.origin) +
           define("ARRAY_SIZE", fmt::format("{}L", layout.size)) + define("SOLID", Flag::solid) +
           define("LISTED", Flag::listed) + define("SEGMENT", Flag::segment);
   return text;
 }
 
 std::string shape_constants(const KernelSpec& spec) {
-  std::string text = "\n// How the device works.\n" + define("ON_GPU", spec.on_gpu) +
-                     define("LANES", spec.shape.cells_per_item) +
-                     define("BYPASS_CACHE", spec.bypass_cache) +
-                     define("SKIP_SOLID", spec.skip_solid) +
-                     define("FIRST_STAGE_GROUP", spec.shape.reduction_groups[0]) +
-                     define("SECOND_STAGE_GROUP", spec.shape.reduction_groups[1]);
+  std::string text =
+      "\n// How the device works.\n" + define("ON_GPU", spec.on_gpu) +
+      define("LANES", spec.shape.cells_per_item) +
+      define("LANE_BITS", std::countr_zero(static_cast<unsigned>(spec.shape.cells_per_item))) +
+      define("BYPASS_CACHE", spec.bypass_cache) + define("SKIP_SOLID", spec.skip_solid) +
+      define("FIRST_STAGE_GROUP", spec.shape.reduction_groups[0]) +
+      define("SECOND_STAGE_GROUP", spec.shape.reduction_groups[1]);
   if (!spec.format.has_moments()) return text + define("STEP_GROUP", spec.shape.work_group);
   const Tile tile = tile_of(spec);
   return text + define("STEP_GROUP", spec.marching_group()) + define("TILE_COLUMNS", tile.columns) +
-         define("TILE_ROWS", tile.rows) + define("RING_ROWS", tile.ring_rows) +
-         define("DEPTH", spec.shape.depth);
+         define("TILE_ROWS", tile.rows) + define("RING_ROWS", tile.ring_rows);
 }
 
-// The state may be too large for one buffer, so kernels name its buffers through macros.
-std::string buffer_macros(const KernelSpec& spec, std::string_view macro, std::string_view stem) {
-  Texts parameters;
-  Texts arguments;
+// Where a component's array starts, among the state's buffers.
+std::string array_macro(const KernelSpec& spec, std::string_view macro, std::string_view stem) {
   std::string choice;
   for (int buffer = 0; buffer < spec.buffer_count(); ++buffer) {
     const int first = buffer * spec.components_per_buffer;
-    arguments.push_back(fmt::format("{}{}", stem, buffer));
-    parameters.push_back("pointer " + arguments.back());
-    const std::string start = fmt::format("{} + ((k) - {}) * ARRAY_SIZE", arguments.back(), first);
+    const std::string start = fmt::format("{}{} + ((k) - {}) * ARRAY_SIZE", stem, buffer, first);
     choice += buffer + 1 == spec.buffer_count()
                   ? start
                   : fmt::format("(k) < {} ? {} : ", first + spec.components_per_buffer, start);
   }
-  return fmt::format(
-      "#define {0}_AS(pointer) {1}\n#define {0} {2}\n#define {0}_COMPONENT(k) ({3})\n", macro,
-      fmt::join(parameters, ", "), fmt::join(arguments, ", "), choice);
+  return fmt::format("#define {}(k) ({})\n", macro, choice);
+}
+
+std::string enumerations() {
+  const auto given = [](std::string_view name, Given kind) {
+    return define(name, static_cast<int>(kind));
+  };
+  const auto derived = [](std::string_view name, int index) {
+    return define(name, fmt::format("(VALUES + {})", index));
+  };
+  return given("GIVEN_VALUES", Given::values) + given("GIVEN_COMPONENTS", Given::components) +
+         given("GIVEN_OTHER_STORAGE", Given::other_storage) + derived("SPEED", Derived::speed) +
+         derived("Q_CRITERION", Derived::q_criterion) + derived("VORTICITY", Derived::vorticity) +
+         derived("STRESS", Derived::stress) + derived("IS_SOLID", Derived::is_solid) +
+         derived("QUANTITIES", Derived::count);
 }
 
 std::string state_constants(const KernelSpec& spec) {
@@ -105,7 +118,8 @@ std::string state_constants(const KernelSpec& spec) {
                                 : 0) +
       define("SPONGES", spec.sponge_slabs().size()) + define("VALUES", spec.value_count()) +
       define("MAXIMA", KernelSpec::maximum_count) + define("SUMS", spec.sum_count()) +
-      buffer_macros(spec, "SOURCE", "source") + buffer_macros(spec, "TARGET", "target");
+      define("PARCEL", spec.parcel) + array_macro(spec, "SOURCE_ARRAY", "source") +
+      array_macro(spec, "TARGET_ARRAY", "target") + enumerations();
   if (format.precision == Precision::f16) {
     Texts units;
     for (const Component& component : format.components)
@@ -132,10 +146,17 @@ std::string population_tables(const KernelSpec& spec) {
                  : fmt::format("1 << {}", format.lattices[0]->index_of(lattice.velocities[q])));
     }
   }
+  Texts face_bits(6, "0");
+  for (int face = 0; face < 2 * spec.physics.dimensions; ++face) {
+    Velocity outward{};
+    outward[face / 2] = face % 2 == 0 ? -1 : 1;
+    face_bits[face] = bits[format.lattices[0]->index_of(outward)];
+  }
   return "\n// The populations of all the lattices.\n" + define("POPULATIONS", velocities.size()) +
          table("int VELOCITY[POPULATIONS][3]", velocities) +
          table("int OPPOSITE[POPULATIONS]", opposites) +
-         table("int SCALAR_OF[POPULATIONS]", owners) + table("int LINK_BIT[POPULATIONS]", bits);
+         table("int SCALAR_OF[POPULATIONS]", owners) + table("int LINK_BIT[POPULATIONS]", bits) +
+         table("int FACE_BIT[6]", face_bits);
 }
 
 // The plain moments of a unit population in each direction.
@@ -162,11 +183,13 @@ std::string sponge_table(const KernelSpec& spec) {
     const std::int64_t last_outside =
         is_high ? spec.domain_cells[axis] - sponge.thickness - 1 : sponge.thickness;
     const auto thickness = static_cast<double>(sponge.thickness);
-    rows.push_back(fmt::format("{{{}, {}, {}, {{{}}}, {{{}}}, {}, {}, {}}}", axis, is_high ? 1 : -1,
-                               last_outside - spec.block_low[axis], fmt::join(slabs[i].low, ", "),
-                               fmt::join(slabs[i].extent, ", "), slabs[i].first,
-                               real_literal(spec, sponge.strength / (thickness * thickness)),
-                               real_literal(spec, sponge.memory)));
+    rows.push_back(
+        fmt::format("{{.axis = {}, .sign = {}, .last_outside = {}, .low = {{{}}}, .extent = "
+                    "{{{}}}, .first = {}, .gain = {}, .memory = {}}}",
+                    axis, is_high ? 1 : -1, last_outside - spec.block_low[axis],
+                    fmt::join(slabs[i].low, ", "), fmt::join(slabs[i].extent, ", "), slabs[i].first,
+                    real_literal(spec, sponge.strength / (thickness * thickness)),
+                    real_literal(spec, sponge.memory)));
   }
   return table("Sponge SPONGE[SPONGES]", rows);
 }

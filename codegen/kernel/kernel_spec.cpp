@@ -37,7 +37,7 @@ int KernelSpec::marching_group() const {
 std::int64_t KernelSpec::marching_local_bytes() const {
   const Tile tile = tile_of(*this);
   const std::int64_t bytes = real_bytes(format.precision);
-  if (on_gpu) return bytes * tile.places() * passed_values(*this);
+  if (on_gpu) return (bytes * tile.places() * passed_values(*this) + 15) / 16 * 16;
   const int rows_of_populations = (2 * tile.ring_rows + 1) * format.lattices[0]->size();
   const int rows_of_sums = tile.rows * (2 * format.flow_components - layout.dimensions - 1);
   return bytes * shape.cells_per_item *

@@ -26,7 +26,11 @@ struct KernelSpec {
   Cell block_low{};
   Cell domain_cells{};
   KernelShape shape;
-  int components_per_buffer = 1;
+
+  /// How many moments of an item's cells lie side by side in memory: 1, 2 or 4. The cache answers
+  /// a request for 16 bytes an item as soon as one for 4.
+  int parcel = 1;
+  int components_per_buffer = 1;  ///< Cuts no parcel.
   bool on_gpu = false;
   bool eliminate_common = true;
   bool bypass_cache = false;  ///< For a CPU whose cache the block overflows.
@@ -37,6 +41,10 @@ struct KernelSpec {
   int buffer_count() const { return (format.size() - 1) / components_per_buffer + 1; }
   std::vector<SpongeSlab> sponge_slabs() const;
 
+  /// The types, in OpenCL C, that kernels compute with, and that they keep long sums in.
+  std::string real_name() const { return format.precision == Precision::f64 ? "double" : "float"; }
+  std::string widest_name() const { return has_double ? "double" : "float"; }
+
   /// Observed in each cell: the density less one, three components of velocity, and the scalars.
   int value_count() const { return 4 + static_cast<int>(physics.scalars.size()); }
 
@@ -46,6 +54,11 @@ struct KernelSpec {
   /// A reduction yields this many maxima, then three limbs for each of this many sums.
   static constexpr int maximum_count = 2;
   int sum_count() const { return 7 + 2 * static_cast<int>(physics.scalars.size()); }
+
+  /// Whether tiles that meet a sponge need the kernel step_sponge_cells.
+  bool has_sponge_kernel() const {
+    return on_gpu && format.has_moments() && !physics.flow->sponges.empty();
+  }
 
   /// With moment storage: the items in a group of the step kernel, and its local memory.
   int marching_group() const;

@@ -4,6 +4,8 @@
 #include "codegen/expression/passes.hpp"
 #include "codegen/expression/printer.hpp"
 #include "codegen/kernel/constants.hpp"
+#include "codegen/kernel/interface.hpp"
+#include "codegen/kernel/parcels.hpp"
 #include "codegen/kernel/text.hpp"
 #include "codegen/kernel/tile_exchange.hpp"
 #include "codegen/model/cell_model.hpp"
@@ -24,14 +26,14 @@ std::string title_of(const KernelSpec& spec) {
 
 Placeholders type_names(const KernelSpec& spec) {
   const Precision precision = spec.format.precision;
-  const std::string real = precision == Precision::f64 ? "double" : "float";
+  const std::string real = spec.real_name();
   const int lanes = spec.shape.cells_per_item;
   return {{"title", title_of(spec)},
           {"extensions", spec.has_double ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable" : ""},
           {"real", real},
           {"stored", precision == Precision::f16 ? "short" : real},
           {"mask", precision == Precision::f64 ? "long" : "int"},
-          {"widest", spec.has_double ? "double" : "float"},
+          {"widest", spec.widest_name()},
           {"index", spec.layout.has_long_indices() ? "long" : "int"},
           {"n", lanes == 1 ? "" : std::to_string(lanes)},
           {"v", "v"},
@@ -97,8 +99,8 @@ std::string pull_statements(const StateFormat& format) {
       const int c = format.components[k].velocity[axis];
       return c > 0 ? rising : c < 0 ? falling : level;
     };
-    lines.push_back(fmt::format("  pulled[{0}].all = {1}(SOURCE_COMPONENT({0}) + (n{2}{3}), at.x);",
-                                k, by(0, "load_west", "load_here", "load_east"),
+    lines.push_back(fmt::format("  pulled[{0}].all = {1}(SOURCE_AT({0}, n{2}{3}), at.x);", k,
+                                by(0, "load_west", "load_here", "load_east"),
                                 by(1, " + south", "", " + north"),
                                 by(2, " + below", "", " + above")));
   }
@@ -111,6 +113,9 @@ std::string generate_program(const KernelSpec& spec) {
   Placeholders names = type_names(spec);
   names["constants"] = print_constants(spec);
   names["pull"] = pull_statements(spec.format);
+  names["interface"] = print_interface(spec);
+  names.merge(parcel_statements(spec));
+  for (const auto& [kernel, members] : signatures_of(spec)) names[kernel] = parameter_text(members);
   Placeholders scalar_names = names;
   scalar_names["n"] = scalar_names["v"] = scalar_names["_v"] = "";
 
@@ -127,7 +132,7 @@ std::string generate_program(const KernelSpec& spec) {
     parts.insert(parts.end(), {"layers", spec.on_gpu ? "step_moments_gpu" : "step_moments_cpu"});
     if (spec.on_gpu) names.merge(tile_exchange(spec));
   }
-  parts.insert(parts.end(), {"halo", "reduce", "links", "observe", "load"});
+  parts.insert(parts.end(), {"halo", "reduce", "links", "observe", "derive", "load"});
   for (const char* part : parts) text += fill_template(part, names);
   return text;
 }

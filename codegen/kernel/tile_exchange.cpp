@@ -72,14 +72,14 @@ Placeholders tile_exchange(const KernelSpec& spec) {
   const auto type_of = [&](int size) { return size == 1 ? real : real + std::to_string(size); };
   LaneTexts arrived(spec.format.lattices[0]->size(), std::vector<std::string>(lanes));
   LaneTexts sent = arrived;
-  std::map<int, int> parcels_of_size;
+  std::map<int, int, std::greater<>> parcels_of_size;  // The widest first, so that none is padded.
   Placeholders text;
   for (const auto& [sender, transfers] : transfers_of(spec)) {
     for (std::size_t first = 0; first < transfers.size();) {
       const auto size =
           static_cast<int>(std::bit_floor(std::min(widest, transfers.size() - first)));
       const int slot = sender == 0 ? 0 : parcels_of_size[size]++;
-      const std::string array = fmt::format("passing_{}[{}]", size, slot);
+      const std::string array = fmt::format("passing->of_{}[{}]", size, slot);
       const std::string parcel = fmt::format("parcel_{}_{}", size, slot);
       std::vector<std::string> contents;
       for (int i = 0; i < size; ++i) {
@@ -96,8 +96,7 @@ Placeholders tile_exchange(const KernelSpec& spec) {
     }
   }
   for (const auto& [size, count] : parcels_of_size) {
-    text["declare_passing"] +=
-        fmt::format("  local {} passing_{}[{}][PLACES];\n", type_of(size), size, count);
+    text["declare_passing"] += fmt::format("  {} of_{}[{}][PLACES];\n", type_of(size), size, count);
   }
   text["receive"] += assignments("    arrived", arrived);
   text["recall"] = assignments("      sent", sent);

@@ -1,5 +1,3 @@
-#define READ_SOURCE SOURCE_AS(const global stored*)
-
 typedef LANES_OF(real, realv) real_lanes;
 typedef storedv __attribute__((aligned(sizeof(stored)))) unaligned_storedv;
 
@@ -9,6 +7,21 @@ INLINE int3 place_of(cell_index n) {
   n -= ORIGIN;
   return (int3)((int)(n % STRIDE_Y), (int)(n % STRIDE_Z / STRIDE_Y), (int)(n / STRIDE_Z));
 }
+
+// Moments lie in parcels: the vectors of an item's cells for PARCEL moments side by side, in the room
+// of that many arrays. Every other component has a plain array.
+INLINE int first_in_parcel(int k) { return k < FIRST_PULLED ? k / PARCEL * PARCEL : k; }
+
+INLINE long place_in_parcels(int k, cell_index n) {
+  if (PARCEL == 1 || k >= FIRST_PULLED) return n;
+  const int first = first_in_parcel(k);
+  const int size = MOMENTS - first < PARCEL ? MOMENTS - first : PARCEL;
+  return (long)(n & ~(LANES - 1)) * size + ((k - first) * LANES + (n & (LANES - 1)));
+}
+
+// Where a component of a cell is stored.
+#define SOURCE_AT(k, n) (SOURCE_ARRAY(first_in_parcel(k)) + place_in_parcels(k, n))
+#define TARGET_AT(k, n) (TARGET_ARRAY(first_in_parcel(k)) + place_in_parcels(k, n))
 
 // The cell with a given number in a box, x fastest.
 INLINE int3 nth_cell(uint number, int4 extent) {
@@ -38,7 +51,7 @@ INLINE bool any_flag(flagv flag, uchar bits) {
 INLINE bool any_wall(flagv flag) { return any_flag(flag, (uchar)~SOLID); }
 
 INLINE real value_at(READ_SOURCE, int component, cell_index n) {
-  return decode(load(SOURCE_COMPONENT(component) + n, component), component);
+  return decode(load(SOURCE_AT(component, n), component), component);
 }
 
 // Populations, widened but not yet decoded.
@@ -76,9 +89,8 @@ INLINE realv load_east(const global stored* cell, int x) {
 
 // After the fields, `sources` holds the force's time factor: that of the present state, then one for
 // each of the coming steps.
-#define SOURCES AT_LEAST_ONE(SOURCE_FIELDS + (TIMED_STEPS > 0))
-#define PRESENT_FACTOR 0
-#define FACTOR_OF_STEP(step) (1 + (step) % AT_LEAST_ONE(TIMED_STEPS))
+enum { SOURCES = AT_LEAST_ONE(SOURCE_FIELDS + (TIMED_STEPS > 0)), PRESENT_FACTOR = 0 };
+INLINE uint factor_of_step(uint step) { return 1 + step % AT_LEAST_ONE(TIMED_STEPS); }
 
 INLINE void load_sources(const global real* sources, cell_index n, real source[]) {
   UNROLL for (int i = 0; i < SOURCE_FIELDS; ++i) source[i] = sources[i * ARRAY_SIZE + n];
@@ -104,11 +116,11 @@ INLINE void report_overflow(global uint* overflow, uint step, cell_index n) {
   overflow[3] = (uint)((long)n >> 32);
 }
 
-INLINE void store_checked(SOURCE_AS(global stored*), int component, cell_index n, real value,
+INLINE void store_checked(WRITE_SOURCE, int component, cell_index n, real value,
                           uint noise, global uint* overflow, uint step) {
 #if STORES_HALVES
   const real most = UNIT[component] * (component < FIRST_PULLED ? 32766.0f : 65472.0f);
   if (!(fabs(value) < most)) report_overflow(overflow, step, n);
 #endif
-  store(SOURCE_COMPONENT(component) + n, value, component, noise);
+  STORE(SOURCE_AT(component, n), encode(value, component, noise));
 }

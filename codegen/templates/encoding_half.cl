@@ -16,7 +16,7 @@ INLINE real${v} load${_v}(const global stored* cell, int component) {
 
 // Rounds up with the probability of the fraction that is dropped, so that a change too small for
 // 16 bits still counts on average. A noise of 0x80000000 rounds to the nearest.
-INLINE void store${_v}(global stored* cell, real${v} value, int component, uint${n} noise) {
+INLINE stored${v} encode${_v}(real${v} value, int component, uint${n} noise) {
   uint${n} bits;
   if (component < FIRST_PULLED) {
     const real${v} dither = as_float${n}((noise >> 9) + 0x3f800000) - 1.5f;
@@ -27,13 +27,12 @@ INLINE void store${_v}(global stored* cell, real${v} value, int component, uint$
     // Straight to memory, each lane would be stored on its own.
     stored${v} halves;
     vstore_half${n}_rtz(dithered, 0, (half*)&halves);
-    *(global stored${v}*)cell = halves;
-    return;
+    return halves;
   } else {
     bits = as_uint${n}(value * (0x1p-112f / UNIT[component])) + (noise >> 19);
     bits = ((bits >> 13) & 0x7fff) | ((bits >> 16) & 0x8000);
   }
-  STORE((global stored${v}*)cell, as_short${n}(convert_ushort${n}(bits)));
+  return as_short${n}(convert_ushort${n}(bits));
 }
 
 // Whether a state is in range. Components of one unit are taken as one vector, since an fma is

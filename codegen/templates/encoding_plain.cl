@@ -5,6 +5,4 @@ INLINE real${v} load${_v}(const global stored* cell, int component) {
   return *(const global stored${v}*)cell;
 }
 
-INLINE void store${_v}(global stored* cell, real${v} value, int component, uint${n} noise) {
-  STORE((global stored${v}*)cell, value);
-}
+INLINE stored${v} encode${_v}(real${v} value, int component, uint${n} noise) { return value; }

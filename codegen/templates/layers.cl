@@ -1,20 +1,15 @@
 // Moment storage marches through the layers of the last axis. A layer has one row in 2D.
-#if DIMENSIONS == 3
-#define PLACE(x, row, layer) ((int3)(x, row, layer))
-#define ROWS CELLS_Y
-#define WRAPS_ROWS WRAPS_Y
-#define LAYERS CELLS_Z
-#define WRAPS_LAYERS WRAPS_Z
-#else
-#define PLACE(x, row, layer) ((int3)(x, layer, 0))
-#define ROWS 1
-#define WRAPS_ROWS 0
-#define LAYERS CELLS_Y
-#define WRAPS_LAYERS WRAPS_Y
-#endif
+enum {
+  ROWS = DIMENSIONS == 3 ? CELLS_Y : 1,
+  WRAPS_ROWS = DIMENSIONS == 3 && WRAPS_Y,
+  LAYERS = DIMENSIONS == 3 ? CELLS_Z : CELLS_Y,
+  WRAPS_LAYERS = DIMENSIONS == 3 ? WRAPS_Z : WRAPS_Y,
+  LAYER_MOMENTS = MOMENTS - DIMENSIONS - 1  // Those that do not involve the last axis.
+};
 
-// How many moments do not involve the last axis.
-#define LAYER_MOMENTS (MOMENTS - DIMENSIONS - 1)
+INLINE int3 cell_in(int x, int row, int layer) {
+  return DIMENSIONS == 3 ? (int3)(x, row, layer) : (int3)(x, layer, 0);
+}
 
 INLINE int wrapped(int index, int count) { return index < 0 ? count - 1 : index == count ? 0 : index; }
 
@@ -50,17 +45,16 @@ INLINE void fetch_nothing(Fetched bits[]) {
 
 // The stored moments of LANES cells, which may lie just outside the block.
 INLINE void fetch_moments(READ_SOURCE, int x, int row, int layer, Fetched bits[]) {
-  const cell_index start = index_of(PLACE(0, WRAPS_ROWS ? wrapped(row, ROWS) : row,
-                                          WRAPS_LAYERS ? wrapped(layer, LAYERS) : layer));
+  const cell_index start = index_of(cell_in(0, WRAPS_ROWS ? wrapped(row, ROWS) : row,
+                                            WRAPS_LAYERS ? wrapped(layer, LAYERS) : layer));
   const bool wraps_whole = WRAPS_X && CELLS_X % LANES == 0;
   const int from = !wraps_whole ? x : x < 0 ? CELLS_X - LANES : x == CELLS_X ? 0 : x;
-  UNROLL for (int k = 0; k < MOMENTS; ++k) {
-    bits[k] = *(const global Fetched*)(SOURCE_COMPONENT(k) + (start + from));
-  }
+  const cell_index n = start + from;
+${load_parcels}
   if (!WRAPS_X || wraps_whole || (x >= 0 && x + LANES <= CELLS_X)) return;
   UNROLL for (int k = 0; k < MOMENTS; ++k) {
     LANES_OF(stored, Fetched) patched = {bits[k]};
-    const stored across = SOURCE_COMPONENT(k)[start + (x < 0 ? CELLS_X - 1 : 0)];
+    const stored across = *SOURCE_AT(k, start + (x < 0 ? CELLS_X - 1 : 0));
     if (x < 0) {
       patched.lane[LANES - 1] = across;
     } else {
@@ -75,7 +69,7 @@ INLINE void decode_fetched(const Fetched bits[], realv m[]) {
 }
 
 // No link leaves along the rest velocity, so its bit marks a cell with a correction.
-#define CORRECTED 1
+enum { CORRECTED = 1 };
 
 // Adds what comes back through the cut links to the cells' plain moments: what left along them,
 // since solid cells send nothing, and the correction that the links' rules have worked out.

@@ -1,15 +1,5 @@
-// The step kernel bounces every cut link back. A link's rule gives what comes on top of that: its
+// The step kernel bounces every cut link back. A link's Rule gives what comes on top of that: its
 // increment. Links that are alike share one rule.
-typedef struct {
-  real own, other, back, density, value;
-  real weight;  // Its share of the surface's feedback; 0 on a surface that has none.
-  ushort population, source, surface;
-  ushort factor;  // The column of its time factor. The next holds the density that it steers to.
-} Rule;
-
-#define LINK_PARAMETERS                                                                 \
-  const global ${index}2* link_cells, const global uint* link_rules, const global Rule* rules, \
-      const global real* factors, const global real* feedback
 
 // Inlined in a loop, this look-up ends Intel's compiler 1.0.12504 on Ponte Vecchio, with no message.
 #if ON_GPU && defined(cl_intel_subgroups)
@@ -38,14 +28,10 @@ INLINE real population_at(READ_SOURCE, cell_index n, int population) {
     return population_among(f, population);
   }
 #endif
-  return value_at(SOURCE, COMPONENT_OF(population), n);
+  return value_at(SOURCE, component_of(population), n);
 }
 
-#if SCALARS > 0
-#define SCALAR_Q ((POPULATIONS - Q) / SCALARS)
-#else
-#define SCALAR_Q 1
-#endif
+enum { SCALAR_Q = AT_LEAST_ONE((POPULATIONS - Q) / AT_LEAST_ONE(SCALARS)) };
 
 // 0 for the flow, and from 1 on for the scalars.
 INLINE int lattice_of(int population) {
@@ -57,7 +43,7 @@ typedef struct {
   real own, other, back, density;
 } RuleInputs;
 
-INLINE RuleInputs inputs_of(READ_SOURCE, Rule rule, ${index}2 cells) {
+INLINE RuleInputs inputs_of(READ_SOURCE, Rule rule, cell_pair cells) {
   RuleInputs inputs = {0, 0, 0, 0};
 #if STORES_MOMENTS
   if (rule.population < Q) {
@@ -74,9 +60,9 @@ INLINE RuleInputs inputs_of(READ_SOURCE, Rule rule, ${index}2 cells) {
     return inputs;
   }
 #endif
-  if (rule.own != 0) inputs.own = value_at(SOURCE, COMPONENT_OF(rule.population), cells.x);
-  if (rule.other != 0) inputs.other = value_at(SOURCE, COMPONENT_OF(rule.source), cells.y);
-  if (rule.back != 0) inputs.back = value_at(SOURCE, COMPONENT_OF(opposite_of(rule.population)), cells.x);
+  if (rule.own != 0) inputs.own = value_at(SOURCE, component_of(rule.population), cells.x);
+  if (rule.other != 0) inputs.other = value_at(SOURCE, component_of(rule.source), cells.y);
+  if (rule.back != 0) inputs.back = value_at(SOURCE, component_of(opposite_of(rule.population)), cells.x);
   const int lattice = lattice_of(rule.population);
   if (rule.density != 0 && lattice == 0) {
     UNROLL for (int k = FIRST_PULLED; k < FLOW_COMPONENTS; ++k) inputs.density += value_at(SOURCE, k, cells.x);
@@ -102,9 +88,9 @@ INLINE real increment_from(Rule rule, RuleInputs inputs, const global real* fact
 
 // A population that leaves along a cut link is read by nobody but the bounce-back of its own cell,
 // so the increment can be added to it in place.
-INLINE void add_in_place(SOURCE_AS(global stored*), cell_index n, int population, real increment,
+INLINE void add_in_place(WRITE_SOURCE, cell_index n, int population, real increment,
                          global uint* overflow, uint step) {
-  const int k = COMPONENT_OF(population);
+  const int k = component_of(population);
   const real value = value_at(SOURCE, k, n) + increment;
   uint noise = 0;
 #if STORES_HALVES
@@ -114,11 +100,9 @@ INLINE void add_in_place(SOURCE_AS(global stored*), cell_index n, int population
 }
 
 // `at_once` is for rules that read no other link's population.
-kernel void find_increments(uint step, uint factor_row, SOURCE_AS(global stored*), LINK_PARAMETERS,
-                        uint links, global real* increments, global long* readings, global uint* overflow,
-                        int at_once) {
+kernel void find_increments(${find_increments}) {
   const uint link = get_global_id(0);
-  if (link >= links) return;
+  if (link >= active_links) return;
   factors += factor_row;
   const Rule rule = rules[link_rules[link]];
   const RuleInputs inputs = inputs_of(SOURCE, rule, link_cells[link]);
@@ -137,17 +121,15 @@ kernel void find_increments(uint step, uint factor_row, SOURCE_AS(global stored*
   }
 }
 
-kernel void add_increments(uint step, SOURCE_AS(global stored*), LINK_PARAMETERS, uint first, uint end,
-                       const global real* increments, global uint* overflow) {
+kernel void add_increments(${add_increments}) {
   const uint link = first + get_global_id(0);
-  if (link >= end) return;
+  if (link >= active_links) return;
   add_in_place(SOURCE, link_cells[link].x, rules[link_rules[link]].population, increments[link], overflow, step);
 }
 
 #if STORES_MOMENTS
 // The plain moments of the increments of each listed cell, whose links are those up to its `link_ends`.
-kernel void sum_corrections(LINK_PARAMETERS, uint entries, const global uint* link_ends,
-                            const global real* increments, global real* corrections) {
+kernel void sum_corrections(${sum_corrections}) {
   const uint entry = get_global_id(0);
   if (entry >= entries) return;
   const uint first = entry == 0 ? 0 : link_ends[entry - 1], end = link_ends[entry];
@@ -176,11 +158,7 @@ kernel void sum_corrections(LINK_PARAMETERS, uint entries, const global uint* li
 // The lattice hardly damps momentum that alternates from cell to cell and from step to step, so a
 // force is the mean of the coming step's and the last one's. TARGET is the state that the last step
 // read, and `increments` are those of its first `active_links` links.
-FIRST_STAGE void sum_crossings(const global long* ranges, global long* rows, READ_SOURCE,
-                               LINK_PARAMETERS, const global uint* order,
-                               const global ${real}4* centres, int4 block_low, ${real}4 periods,
-                               int has_stepped, TARGET_AS(const global stored*),
-                               const global real* increments, uint active_links) {
+FIRST_STAGE void sum_crossings(${sum_crossings}) {
   local long scratch[FIRST_STAGE_GROUP];
   long total[ACCUMULATORS] = {0};
   const Share share = share_of(ranges, FIRST_STAGE_GROUP);
@@ -213,15 +191,13 @@ FIRST_STAGE void sum_crossings(const global long* ranges, global long* rows, REA
 }
 
 // Sums the links' readings by lattice, counted in units of 2^-52, and clears them.
-FIRST_STAGE void collect_readings(const global long* ranges, global long* rows, const global uint* order,
-                                  const global uint* link_rules, const global Rule* rules, uint links,
-                                  global long* readings) {
+FIRST_STAGE void collect_readings(${collect_readings}) {
   local long scratch[FIRST_STAGE_GROUP];
   long total[ACCUMULATORS] = {0};
   const Share share = share_of(ranges, FIRST_STAGE_GROUP);
   for (long i = share.first; i < share.end; i += share.stride) {
     const uint link = order[i];
-    if (link >= links) continue;
+    if (link >= active_links) continue;
     const int lattice = lattice_of(rules[link_rules[link]].population);
     UNROLL for (int k = 0; k <= SCALARS; ++k) {
       const long reading = k == lattice ? readings[link] : 0;

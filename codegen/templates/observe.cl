@@ -1,6 +1,3 @@
-#define OBSERVER_PARAMETERS READ_SOURCE, const global uchar* flags, const global real* sources
-#define OBSERVER_ARGUMENTS SOURCE, flags, sources
-
 INLINE void observe_cell(OBSERVER_PARAMETERS, cell_index n, real value[]) {
   real state[COMPONENTS], source[SOURCES];
   UNROLL for (int k = 0; k < COMPONENTS; ++k) state[k] = value_at(SOURCE, k, n);
@@ -11,7 +8,7 @@ INLINE void observe_cell(OBSERVER_PARAMETERS, cell_index n, real value[]) {
 
 // The maxima are the bits of the squared speed, and how far from the arrays' end the first cell
 // lies that has diverged. The sums are the squared speed and each value. Ranges count vectors.
-FIRST_STAGE void sum_cells(const global long* ranges, global long* rows, OBSERVER_PARAMETERS) {
+FIRST_STAGE void sum_cells(${sum_cells}) {
   local long scratch[FIRST_STAGE_GROUP];
   long${n} lanes[MAXIMA + 3 * (1 + VALUES)];
   UNROLL for (int k = 0; k < MAXIMA + 3 * (1 + VALUES); ++k) lanes[k] = 0;
@@ -19,7 +16,7 @@ FIRST_STAGE void sum_cells(const global long* ranges, global long* rows, OBSERVE
   for (long vector = share.first; vector < share.end; vector += share.stride) {
     const cell_index n = vector * LANES;
     realv state[COMPONENTS], source[SOURCES], value[VALUES];
-    UNROLL for (int k = 0; k < COMPONENTS; ++k) state[k] = decode_v(load_v(SOURCE_COMPONENT(k) + n, k), k);
+    UNROLL for (int k = 0; k < COMPONENTS; ++k) state[k] = decode_v(load_v(SOURCE_AT(k, n), k), k);
     load_sources_v(sources, n, PRESENT_FACTOR, source);
     observe_v(state, source, value);
     const realv squared = fma(value[1], value[1], fma(value[2], value[2], value[3] * value[3]));
@@ -44,8 +41,7 @@ FIRST_STAGE void sum_cells(const global long* ranges, global long* rows, OBSERVE
 }
 
 // Over a subsample: the squared change and the squared size of the velocity, then of each scalar.
-FIRST_STAGE void sum_changes(const global long* ranges, global long* rows, OBSERVER_PARAMETERS,
-                             int4 low, int4 extent, int4 stride, global real* remembered, int remember) {
+FIRST_STAGE void sum_changes(${sum_changes}) {
   local long scratch[FIRST_STAGE_GROUP];
   long total[ACCUMULATORS] = {0};
   const Share share = share_of(ranges, FIRST_STAGE_GROUP);
@@ -53,7 +49,7 @@ FIRST_STAGE void sum_changes(const global long* ranges, global long* rows, OBSER
     real value[VALUES];
     observe_cell(OBSERVER_ARGUMENTS, index_of(low.xyz + nth_cell(sample, extent) * stride.xyz), value);
     UNROLL for (int k = 1; k < VALUES; ++k) {
-      global real* before = remembered + (k - 1) * (extent.x * extent.y * extent.z) + sample;
+      global real* before = remembered + (k - 1) * count + sample;
       const int field = max(k - 3, 0);
       accumulate(total, 2 * field, (value[k] - *before) * (value[k] - *before));
       accumulate(total, 2 * field + 1, value[k] * value[k]);
@@ -64,8 +60,7 @@ FIRST_STAGE void sum_changes(const global long* ranges, global long* rows, OBSER
 }
 
 // The values of every stride-th cell of a box, or with no stride those of the listed cells.
-kernel void read_cells(OBSERVER_PARAMETERS, uint count, int4 low, int4 extent, int4 stride,
-                       const global cell_index* listed, global real* values) {
+kernel void read_cells(${read_cells}) {
   const uint item = get_global_id(0);
   if (item >= count) return;
   const cell_index n = stride.x == 0 ? listed[item] : index_of(low.xyz + nth_cell(item, extent) * stride.xyz);
@@ -74,15 +69,21 @@ kernel void read_cells(OBSERVER_PARAMETERS, uint count, int4 low, int4 extent, i
   UNROLL for (int k = 0; k < VALUES; ++k) values[item * VALUES + k] = value[k];
 }
 
-// Adds each value, and the products xx, xy, xz, yy, yz, zz of the velocity, to a box's running sums.
-kernel void add_to_averages(OBSERVER_PARAMETERS, uint count, int4 low, int4 extent, global ${widest}* sums) {
+// One component of a box, as it is stored.
+kernel void read_component(${read_component}) {
+  const uint item = get_global_id(0);
+  if (item < count) values[item] = *SOURCE_AT(component, index_of(low.xyz + nth_cell(item, extent)));
+}
+
+// Adds each value, and the products xx, xy, xz, yy, yz, zz of the velocity, to the samples' running sums.
+kernel void add_to_averages(${add_to_averages}) {
   const uint item = get_global_id(0);
   if (item >= count) return;
   real value[VALUES];
-  observe_cell(OBSERVER_ARGUMENTS, index_of(low.xyz + nth_cell(item, extent)), value);
+  observe_cell(OBSERVER_ARGUMENTS, index_of(low.xyz + nth_cell(item, extent) * stride.xyz), value);
   long place = item;
   UNROLL for (int k = 0; k < VALUES; ++k, place += count) sums[place] += value[k];
   UNROLL for (int a = 1; a <= 3; ++a) {
-    UNROLL for (int b = a; b <= 3; ++b, place += count) sums[place] += (${widest})value[a] * value[b];
+    UNROLL for (int b = a; b <= 3; ++b, place += count) sums[place] += (widest)value[a] * value[b];
   }
 }

@@ -11,7 +11,9 @@ ${extensions}
 
 typedef ${real} real;
 typedef ${stored} stored;
+typedef ${widest} widest;
 typedef ${index} cell_index;
+typedef ${index}2 cell_pair;
 
 // An item of the step kernel works on LANES cells side by side along x.
 typedef ${real}${n} realv;
@@ -33,10 +35,11 @@ typedef struct {
 } Sponge;
 
 ${constants}
+${interface}
 // The first component that is a population, and the population that a component is.
-#define FIRST_PULLED (STORES_MOMENTS ? MOMENTS : 0)
-#define POPULATION_OF(k) ((k) - FLOW_COMPONENTS + Q)
-#define COMPONENT_OF(p) ((p) - Q + FLOW_COMPONENTS)
+enum { FIRST_PULLED = STORES_MOMENTS ? MOMENTS : 0 };
+INLINE int population_of(int component) { return component - FLOW_COMPONENTS + Q; }
+INLINE int component_of(int population) { return population - Q + FLOW_COMPONENTS; }
 
 // The time to compile unrolled loops over many scalars grows much faster than their number.
 #if !ON_GPU && SCALARS > 16

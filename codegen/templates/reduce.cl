@@ -1,6 +1,6 @@
 // Every reduction yields MAXIMA maxima, then three limbs for each of SUMS sums. In its first stage
 // each group writes one such row; the second stage joins the rows.
-#define ACCUMULATORS (MAXIMA + 3 * SUMS)
+enum { ACCUMULATORS = MAXIMA + 3 * SUMS };
 #define FIRST_STAGE kernel __attribute__((reqd_work_group_size(FIRST_STAGE_GROUP, 1, 1)))
 
 INLINE long joined(int accumulator, long a, long b) { return accumulator < MAXIMA ? max(a, b) : a + b; }
@@ -32,8 +32,7 @@ INLINE Share share_of(const global long* ranges, int items) {
   return ON_GPU ? interleaved : stretch;
 }
 
-kernel __attribute__((reqd_work_group_size(SECOND_STAGE_GROUP, 1, 1))) void join_rows(
-    const global long* ranges, global long* results, const global long* rows) {
+kernel __attribute__((reqd_work_group_size(SECOND_STAGE_GROUP, 1, 1))) void join_rows(${join_rows}) {
   local long scratch[SECOND_STAGE_GROUP];
   long total[ACCUMULATORS] = {0};
   const Share share = share_of(ranges, SECOND_STAGE_GROUP);

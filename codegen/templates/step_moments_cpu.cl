@@ -1,5 +1,4 @@
-#define KEPT_ROWS (2 * RING_ROWS + 1)
-#define ROW_VECTORS (TILE_COLUMNS + 2)
+enum { KEPT_ROWS = 2 * RING_ROWS + 1, ROW_VECTORS = TILE_COLUMNS + 2 };
 
 typedef realv __attribute__((aligned(sizeof(real)))) unaligned_realv;
 
@@ -8,18 +7,15 @@ INLINE local realv* kept_at(local realv* kept, int q, int column, int tile_row) 
   return kept + ((tile_row + KEPT_ROWS) % KEPT_ROWS * Q + q) * ROW_VECTORS + column + 1;
 }
 
-// One item marches a tile through DEPTH layers of the box, whose corners are (x, row, layer). It
-// rebuilds the populations a row ahead of gathering them, so that they stay in the nearest cache.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void step_cells(
-    STEP_PARAMETERS_AS(restrict), int4 low, int4 high) {
+// One item marches a tile through its layers. It rebuilds the populations a row ahead of gathering
+// them, so that they stay in the nearest cache.
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void step_cells(${step_cells}) {
   local realv kept[KEPT_ROWS * Q * ROW_VECTORS];
   local realv gathered[TILE_ROWS][TILE_COLUMNS][MOMENTS + LAYER_MOMENTS];
-  const int first_x = low.x + (int)get_group_id(0) * TILE_COLUMNS * LANES;
-  const int first_row = low.y + (int)get_group_id(1) * TILE_ROWS;
-  const int first = low.z + (int)get_group_id(2) * DEPTH;
-  const int columns = min(TILE_COLUMNS, (high.x - first_x) / LANES);
-  const int rows = min(TILE_ROWS, high.y - first_row);
-  const int end = min(first + DEPTH, high.z);
+  const Tile tile = tiles[get_group_id(0)];
+  const int first_x = tile.x, first_row = tile.row, first = tile.first_layer, end = tile.end_layer;
+  const int columns = min(TILE_COLUMNS, (PADDED_X - first_x) / LANES);
+  const int rows = min(TILE_ROWS, ROWS - first_row);
 
   for (int layer = first - 1; layer <= end; ++layer) {
     for (int leading = -RING_ROWS; leading < rows + RING_ROWS; ++leading) {
@@ -48,7 +44,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void step_cells(
           f[q] = *(local unaligned_realv*)(sender - VELOCITY[q][0]);
         }
         march_v(f, sums, sums + MOMENTS, in, sums, sums + MOMENTS);
-        const cell_index n = index_of(PLACE(x, row, clamp(layer, first, end - 1)));
+        const cell_index n = index_of(cell_in(x, row, clamp(layer, first, end - 1)));
         const flagv flag = *(const global flagv*)(flags + n);
         if (any_wall(flag) && layer >= first && layer < end) {
           UNROLL for (int q = 0; q < Q; ++q) f[q] = *kept_at(kept, q, column, tile_row);
@@ -56,8 +52,8 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void step_cells(
         }
         UNROLL for (int k = 0; k < MOMENTS + LAYER_MOMENTS; ++k) gathered[tile_row][column][k] = sums[k];
         if (layer <= first) continue;
-        const int3 at = PLACE(x, row, layer - 1);
-        update_cells(STEP_ARGUMENTS, at, *(const global flagv*)(flags + index_of(at)), in);
+        const int3 at = cell_in(x, row, layer - 1);
+        update_cells(STEP_ARGUMENTS, at, *(const global flagv*)(flags + index_of(at)), true, in);
       }
     }
   }

@@ -1,5 +1,8 @@
-#define OWNERS (TILE_COLUMNS * TILE_ROWS)
-#define PLACES ((TILE_COLUMNS + 2) * (TILE_ROWS + 2 * RING_ROWS))
+enum { OWNERS = TILE_COLUMNS * TILE_ROWS, PLACES = (TILE_COLUMNS + 2) * (TILE_ROWS + 2 * RING_ROWS) };
+
+typedef struct {
+${declare_passing}
+} Passing;
 
 // An item's column and row. The tile's owners come first, so that they fill whole warps; then the
 // ring's two rows, then its two columns.
@@ -25,21 +28,19 @@ INLINE flagv flags_in(FlagWords words, int x) {
   return flag.all;
 }
 
-// A group marches a tile through DEPTH layers of the box, whose corners are (x, row, layer). Every
-// item rebuilds its populations and passes them on through local memory; the owners gather what
-// arrives, and finish the layer behind. The next layer is loaded meanwhile.
-kernel __attribute__((reqd_work_group_size(STEP_GROUP, 1, 1))) void step_cells(
-    STEP_PARAMETERS_AS(restrict), int4 low, int4 high) {
-${declare_passing}
+// A group marches a tile through its layers. Every item rebuilds its populations and passes them on
+// through local memory; the owners gather what arrives, and finish the layer behind. The next layer
+// is loaded meanwhile. Callers give the last two arguments as constants, so that each class of tile
+// runs only its own code.
+INLINE void march_tile(STEP_PARAMETERS, Tile tile, local Passing* passing, bool has_walls,
+                       bool near_sponge) {
   const int item = get_local_id(0);
   const int2 seat = seat_of(item);
   const int place = (seat.y + RING_ROWS) * (TILE_COLUMNS + 2) + seat.x + 1;
-  const int x = low.x + ((int)get_group_id(0) * TILE_COLUMNS + seat.x) * LANES;
-  const int row = low.y + (int)get_group_id(1) * TILE_ROWS + seat.y;
-  const int first = low.z + (int)get_group_id(2) * DEPTH;
-  const int end = min(first + DEPTH, high.z);
-  const bool owns = item < OWNERS && x < high.x && row < high.y;
-  const bool sends = item < PLACES && x <= high.x && row <= high.y && can_send(x, row);
+  const int x = tile.x + seat.x * LANES, row = tile.row + seat.y;
+  const int first = tile.first_layer, end = tile.end_layer;
+  const bool owns = item < OWNERS && x < PADDED_X && row < ROWS;
+  const bool sends = item < PLACES && can_send(x, row);
 
   Fetched ahead[MOMENTS];
   FlagWords own_flags = {0};
@@ -50,12 +51,12 @@ ${declare_passing}
 
   for (int layer = first - 1; layer <= end; ++layer) {
     const flagv flag_behind = flags_in(own_flags, x);
-    const cell_index n = index_of(PLACE(x, row, layer));
+    const cell_index n = index_of(cell_in(x, row, layer));
     const bool is_own_layer = layer >= first && layer < end;
     realv m[MOMENTS], f[Q];
     decode_fetched(ahead, m);
     rebuild_v(m, f);
-    if (owns && is_own_layer) own_flags = *(const global FlagWords*)(flags + (n & ~3));
+    if (has_walls && owns && is_own_layer) own_flags = *(const global FlagWords*)(flags + (n & ~3));
     if (sends && layer < end) fetch_moments(SOURCE, x, row, layer + 1, ahead);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item < PLACES) {
@@ -67,8 +68,8 @@ ${send}
     realv arrived[Q], in[COMPONENTS];
 ${receive}
     march_v(arrived, behind, level, in, behind, level);
-    if (layer > first) update_cells(STEP_ARGUMENTS, PLACE(x, row, layer - 1), flag_behind, in);
-    if (is_own_layer && any_wall(flags_in(own_flags, x))) {
+    if (layer > first) update_cells(STEP_ARGUMENTS, cell_in(x, row, layer - 1), flag_behind, near_sponge, in);
+    if (has_walls && is_own_layer && any_wall(flags_in(own_flags, x))) {
       // Reading them again is cheaper than keeping them in registers for so rare a use.
       realv sent[Q];
 ${recall}
@@ -76,3 +77,23 @@ ${recall}
     }
   }
 }
+
+// Plain and wall tiles share a launch. Neighbours then run together and find each other's rings in
+// the cache, and the device drains once.
+kernel __attribute__((reqd_work_group_size(STEP_GROUP, 1, 1))) void step_cells(${step_cells}) {
+  local Passing passing;
+  const Tile tile = tiles[get_group_id(0)];
+  if (tile.has_walls) {
+    march_tile(STEP_ARGUMENTS, tile, &passing, true, false);
+  } else {
+    march_tile(STEP_ARGUMENTS, tile, &passing, false, false);
+  }
+}
+
+#if SPONGES > 0
+// A kernel of its own, so that the other tiles do not pay for its registers.
+kernel __attribute__((reqd_work_group_size(STEP_GROUP, 1, 1))) void step_sponge_cells(${step_sponge_cells}) {
+  local Passing passing;
+  march_tile(STEP_ARGUMENTS, tiles[get_group_id(0)], &passing, true, true);
+}
+#endif

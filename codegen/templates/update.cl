@@ -1,16 +1,3 @@
-// `is_first_step` starts the sponges' means. Only kernels say `restrict`: on an inlined function it
-// leaves marks that Oclgrind cannot run.
-#define STEP_PARAMETERS_AS(alone)                                                            \
-  uint step, int is_first_step, int4 block_low, SOURCE_AS(const global stored* alone),       \
-      TARGET_AS(global stored* alone), const global uchar* alone flags,                      \
-      const global uint* alone first_entries, const global int* alone cuts,                  \
-      const global real* alone corrections, const global real* alone sources,                \
-      global real* alone sponge_means, global uint* alone overflow
-#define STEP_PARAMETERS STEP_PARAMETERS_AS()
-#define STEP_ARGUMENTS                                                                       \
-  step, is_first_step, block_low, SOURCE, TARGET, flags, first_entries, cuts, corrections,   \
-      sources, sponge_means, overflow
-
 typedef LANES_OF(int, int${n}) int_lanes;
 
 INLINE int_lanes entries_of(flagv flag, cell_index n, const global uint* first_entries) {
@@ -35,8 +22,8 @@ INLINE void bounce_back(READ_SOURCE, cell_index n, int_lanes cut, real_lanes pul
   int any_cut = 0;
   UNROLL for (int i = 0; i < LANES; ++i) any_cut |= cut.lane[i];
   UNROLL for (int k = FIRST_PULLED; k < COMPONENTS; ++k) {
-    const int leaving = OPPOSITE[POPULATION_OF(k)];
-    const global stored* own = SOURCE_COMPONENT(COMPONENT_OF(leaving)) + n;
+    const int leaving = OPPOSITE[population_of(k)];
+    const global stored* own = SOURCE_AT(component_of(leaving), n);
 #if ON_GPU
     UNROLL for (int i = 0; i < LANES; ++i) {
       if (cut.lane[i] & LINK_BIT[leaving]) pulled[k].lane[i] = load_one(own + i);
@@ -84,27 +71,30 @@ INLINE global realv* mean_at(global real* sponge_means, int sponge, int componen
 }
 #endif
 
-INLINE void collide_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, const realv in[],
-                          realv out[]) {
+// Without `near_sponge` the sponges' terms are still computed, from zeros, so that no bit follows a tile.
+INLINE void collide_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, bool near_sponge,
+                          const realv in[], realv out[]) {
   realv source[SOURCES];
   realv pull[AT_LEAST_ONE(SPONGES)], memory[AT_LEAST_ONE(SPONGES)];
   realv mean[AT_LEAST_ONE(SPONGES) * (1 + DIMENSIONS)];
-  load_sources_v(sources, n, FACTOR_OF_STEP(step), source);
+  load_sources_v(sources, n, factor_of_step(step), source);
 #if SPONGES > 0
   const maskv is_fluid = convert_${mask}${n}(flag) != SOLID;
   UNROLL for (int s = 0; s < SPONGES; ++s) {
+    UNROLL for (int i = 0; i <= DIMENSIONS; ++i) {
+      mean[s * (1 + DIMENSIONS) + i] = near_sponge && in_slab(s, at) ? *mean_at(sponge_means, s, i, at) : (realv)0;
+    }
+    pull[s] = memory[s] = 0;
+    if (!near_sponge) continue;
     const realv depth = depth_in(s, at);
     pull[s] = (is_first_step ? 0 : SPONGE[s].gain) * (depth * depth);
     memory[s] = (depth > 0) & is_fluid ? (realv)(is_first_step ? 1 : SPONGE[s].memory) : (realv)0;
-    UNROLL for (int i = 0; i <= DIMENSIONS; ++i) {
-      mean[s * (1 + DIMENSIONS) + i] = in_slab(s, at) ? *mean_at(sponge_means, s, i, at) : (realv)0;
-    }
   }
 #endif
   collide_v(in, source, pull, memory, mean, out, mean);
 #if SPONGES > 0
   UNROLL for (int s = 0; s < SPONGES; ++s) {
-    if (!in_slab(s, at)) continue;
+    if (!near_sponge || !in_slab(s, at)) continue;
     UNROLL for (int i = 0; i <= DIMENSIONS; ++i) {
       *mean_at(sponge_means, s, i, at) = is_fluid ? mean[s * (1 + DIMENSIONS) + i] : (realv)0;
     }
@@ -133,14 +123,13 @@ INLINE void store_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, real
     report_overflow(overflow, step, n + lane);
   }
 #endif
-  UNROLL for (int k = 0; k < COMPONENTS; ++k) store_v(TARGET_COMPONENT(k) + n, out[k], k, noise);
-}
+${store_parcels}}
 
 // One step of LANES cells. With moment storage, `in` already holds the flow's moments.
-INLINE void update_cells(STEP_PARAMETERS, int3 at, flagv flag, realv in[]) {
+INLINE void update_cells(STEP_PARAMETERS, int3 at, flagv flag, bool near_sponge, realv in[]) {
   const cell_index n = index_of(at);
   realv out[COMPONENTS];
   stream_in(STEP_ARGUMENTS, at, n, flag, in);
-  collide_cells(STEP_ARGUMENTS, at, n, flag, in, out);
+  collide_cells(STEP_ARGUMENTS, at, n, flag, near_sponge, in, out);
   store_cells(STEP_ARGUMENTS, at, n, flag, out);
 }

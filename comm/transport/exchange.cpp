@@ -1,7 +1,6 @@
 #include "comm/transport/exchange.hpp"
 
 #include <limits>
-#include <stdexcept>
 #include <utility>
 
 #include "comm/failure.hpp"
@@ -43,16 +42,41 @@ void Exchange::send(std::size_t message) {
             tag_of(outgoing.direction), communicator_, &sends_[message]);
 }
 
-std::size_t Exchange::wait_for_arrival() {
-  int arrived = MPI_UNDEFINED;
-  MPI_Waitany(static_cast<int>(receives_.size()), receives_.data(), &arrived, MPI_STATUS_IGNORE);
-  if (arrived == MPI_UNDEFINED) throw std::logic_error("no message is on its way");
+void Exchange::send_all() {
+  for (std::size_t message = 0; message < messages_.size(); ++message) send(message);
+}
+
+std::vector<int> Exchange::completed(decltype(&MPI_Testsome) complete) {
+  std::vector<int> arrived(receives_.size());
+  if (arrived.empty()) return arrived;
+  int count = 0;
+  complete(static_cast<int>(receives_.size()), receives_.data(), &count, arrived.data(),
+           MPI_STATUSES_IGNORE);
+  arrived.resize(count == MPI_UNDEFINED ? 0 : count);
+  std::ranges::sort(arrived);
   return arrived;
 }
+
+std::vector<int> Exchange::arrivals() { return completed(MPI_Testsome); }
+
+std::vector<int> Exchange::wait_for_arrivals() { return completed(MPI_Waitsome); }
 
 void Exchange::wait() {
   MPI_Waitall(static_cast<int>(receives_.size()), receives_.data(), MPI_STATUSES_IGNORE);
   MPI_Waitall(static_cast<int>(sends_.size()), sends_.data(), MPI_STATUSES_IGNORE);
+}
+
+void Exchange::run() {
+  post_receives();
+  send_all();
+  wait();
+}
+
+std::vector<Message> notices_along(const CopyPlan& plan) {
+  std::vector<Message> messages;
+  messages.reserve(plan.routes.size());
+  for (const Route& route : plan.routes) messages.push_back({route.direction, route.rank});
+  return messages;
 }
 
 }  // namespace lbm::comm

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "comm/box.hpp"
+#include "comm/copy_plan.hpp"
 #include "comm/world.hpp"
 
 namespace lbm::comm {
@@ -26,18 +26,44 @@ class Exchange {
 
   void post_receives();
   void send(std::size_t message);
+  void send_all();
 
-  /// Blocks until one more message has arrived and returns its index. Call it once per message.
-  std::size_t wait_for_arrival();
+  /// The messages that have arrived since the last call, in rising order.
+  std::vector<int> arrivals();
+
+  /// The same, but blocks until there is one. Empty once all have arrived.
+  std::vector<int> wait_for_arrivals();
 
   /// Blocks until every message has arrived and the send buffers are free again.
   void wait();
 
+  /// One whole round.
+  void run();
+
  private:
+  std::vector<int> completed(decltype(&MPI_Testsome) complete);
+
   MPI_Comm communicator_;
   std::vector<Message> messages_;
   std::vector<MPI_Request> receives_;
   std::vector<MPI_Request> sends_;
 };
+
+/// Messages with no bytes, which only say that a route's data is in its place.
+std::vector<Message> notices_along(const CopyPlan& plan);
+
+/// Tells each route's peer one plain struct, and returns what the peers told.
+template <typename Record>
+std::vector<Record> swap_along(const CopyPlan& plan, const std::vector<Record>& told,
+                               const World& world) {
+  std::vector<Record> heard(told.size());
+  std::vector<Message> messages = notices_along(plan);
+  for (std::size_t i = 0; i < messages.size(); ++i) {
+    messages[i].send = std::as_bytes(std::span(&told[i], 1));
+    messages[i].receive = std::as_writable_bytes(std::span(&heard[i], 1));
+  }
+  Exchange(world, messages).run();
+  return heard;
+}
 
 }  // namespace lbm::comm

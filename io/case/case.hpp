@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "codegen/method.hpp"
-#include "comm/box.hpp"
+#include "comm/sample_grid.hpp"
 #include "io/case/formula.hpp"
 
 // A checked case, in the user's units, with every default filled in.
@@ -212,8 +212,7 @@ struct FieldsOutput {
   Schedule schedule;
   /// Among velocity, speed, pressure, vorticity, q_criterion and the scalars' names.
   std::vector<std::string> quantities;
-  comm::Box region;
-  comm::Index3 stride{1, 1, 1};
+  comm::SampleGrid grid;
 };
 
 struct ImageOutput {
@@ -235,6 +234,7 @@ struct AveragesOutput {
   double start_time = 0;
   Schedule sample;
   Schedule write;
+  comm::SampleGrid grid;
 };
 
 /// An output that is turned off is absent.

@@ -30,51 +30,32 @@ FileLayout layout_of_fields(const FieldFile& content) {
   return layout;
 }
 
-/// `count` values from the `first` of each record of `width`.
-template <typename Stored>
-std::vector<Stored> picked_values(const std::vector<double>& records, int width, int first,
-                                  int count) {
-  std::vector<Stored> picked(records.size() / width * count);
-  auto next = picked.begin();
-  for (std::size_t record = first; record < records.size(); record += width) {
-    for (int i = 0; i < count; ++i) *next++ = static_cast<Stored>(records[record + i]);
-  }
-  return picked;
-}
-
 }  // namespace
 
-void write_field_file(const FieldFile& content, const comm::Box& own, std::int64_t piece,
-                      const FieldValues& values, const comm::World& world) {
+void write_field_file(const FieldFile& content, const comm::Box& own, const FieldValues& values,
+                      const comm::World& world) {
+  constexpr std::int64_t piece_bytes = 32 << 20;
+  std::int64_t point_bytes = 0;
+  for (const Field& field : content.fields)
+    point_bytes += std::int64_t{field.components} * field.value_bytes();
   std::vector<comm::Box> pieces;
-  comm::for_each_piece(own, piece, [&](const comm::Box& box) { pieces.push_back(box); });
+  comm::for_each_piece(own, piece_bytes / point_bytes,
+                       [&](const comm::Box& box) { pieces.push_back(box); });
   pieces.resize(world.max(static_cast<std::int64_t>(pieces.size())));
-  int width = 0;
-  for (const Field& field : content.fields) width += field.components;
 
   write_in_parallel(content.file, layout_of_fields(content), world, [&](const WriteSlab& write) {
     for (const comm::Box& box : pieces) {
-      std::vector<double> records;
+      std::vector<std::span<const std::byte>> bytes(content.fields.size());
       world.together([&] {
-        if (!box.empty()) records = values(box);
+        if (!box.empty()) bytes = values(box);
       });
-      int first = 0;
       for (std::size_t index = 0; index < content.fields.size(); ++index) {
-        const auto& [name, count, type] = content.fields[index];
         Slab slab = slab_of(box);
-        if (count > 1) {
+        if (const int components = content.fields[index].components; components > 1) {
           slab.start.push_back(0);
-          slab.count.push_back(count);
+          slab.count.push_back(components);
         }
-        if (box.empty()) slab = {};
-        if (!type) {
-          write(index, slab, picked_values<std::uint8_t>(records, width, first, count).data());
-        } else if (type == NumberType::float64) {
-          write(index, slab, picked_values<double>(records, width, first, count).data());
-        } else {
-          write(index, slab, picked_values<float>(records, width, first, count).data());
-        }
-        first += count;
+        write(index, box.empty() ? Slab{} : slab, bytes[index].data());
       }
     }
     return Attributes{};

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct Field {
   std::string name;  ///< The dataset has the safe form of it.
   int components = 1;
   std::optional<NumberType> type;  ///< float64 or float32; none for flags, kept as bytes.
+
+  int value_bytes() const { return type ? size_of(*type) : 1; }
 };
 
 /// What an average covers: its samples, and when the first and the last were taken.
@@ -41,12 +44,12 @@ struct FieldFile {
   std::vector<Field> fields;
 };
 
-/// For each of a box's points, x fastest, the components of every field in turn.
-using FieldValues = std::function<std::vector<double>(const comm::Box& points)>;
+/// Each field at a box's points, x fastest, in the field's type.
+using FieldValues = std::function<std::vector<std::span<const std::byte>>(const comm::Box& points)>;
 
-/// Collective. A rank writes its `own` points, which may be none, at most `piece` at a time.
-void write_field_file(const FieldFile& content, const comm::Box& own, std::int64_t piece,
-                      const FieldValues& values, const comm::World& world);
+/// Collective. A rank writes its `own` points, which may be none, a large piece at a time.
+void write_field_file(const FieldFile& content, const comm::Box& own, const FieldValues& values,
+                      const comm::World& world);
 
 /// None if it is not a readable file of ours.
 std::optional<FieldFile> describe_field_file(const std::filesystem::path& file);

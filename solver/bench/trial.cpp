@@ -7,6 +7,7 @@
 #include "comm/failure.hpp"
 #include "io/files/text.hpp"
 #include "solver/bench/copy_bandwidth.hpp"
+#include "solver/grid/footprint.hpp"
 #include "solver/tuning/lookup.hpp"
 
 namespace lbm::solver {

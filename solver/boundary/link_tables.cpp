@@ -4,16 +4,24 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "codegen/kernel/interface.hpp"
 #include "comm/failure.hpp"
 #include "solver/boundary/wall_tables.hpp"
 
 namespace lbm::solver {
 namespace {
 
-// As in links.cl.
 struct LinkRule {
-  std::array<double, 6> numbers{};
-  std::array<std::uint16_t, 4> codes{};
+  double own = 0;
+  double other = 0;
+  double back = 0;
+  double density = 0;
+  double value = 0;
+  double weight = 0;
+  std::uint16_t population = 0;
+  std::uint16_t source = 0;
+  std::uint16_t surface = 0;
+  std::uint16_t factor = 0;
 
   friend bool operator==(const LinkRule&, const LinkRule&) = default;
 };
@@ -36,6 +44,7 @@ class LinkEncoder {
   }
 
   LinkTables encode() && {
+    tables_.rules = codegen::Table(codegen::structs_of(spec_).at("Rule"));
     tables_.wall_cells = walls_.cells;
     auto wall_cell = tables_.wall_cells.begin();
     for (const Link& link : walls_.links) {
@@ -105,9 +114,9 @@ class LinkEncoder {
 
   // Moment storage gathers from every neighbour, so what a fluid one sends must be taken out again.
   void add_cancellation(const Link& link) {
-    const LinkRule rule{
-        .numbers = {0, -1},
-        .codes = {link.direction, static_cast<std::uint16_t>(codegen::opposite(link.direction))}};
+    const LinkRule rule{.other = -1,
+                        .population = link.direction,
+                        .source = static_cast<std::uint16_t>(codegen::opposite(link.direction))};
     add(link.cell, spec_.format.lattices[0]->velocities[link.direction], rule, no_surface);
   }
 
@@ -115,10 +124,16 @@ class LinkEncoder {
     const int first = spec_.format.first_population(link.lattice);
     const double weight = feedback_weight(problem_, link, walls_.surfaces[link.surface]);
     const bool is_timed = is_flow(link) || link.density != 0;
-    const LinkRule rule{{link.own - 1, link.other, link.back, link.density, link.value, weight},
-                        {static_cast<std::uint16_t>(first + link.direction),
-                         static_cast<std::uint16_t>(first + link.source), link.surface,
-                         is_timed ? factor_column_[link.timed_surface] : std::uint16_t{0}}};
+    const LinkRule rule{.own = link.own - 1,
+                        .other = link.other,
+                        .back = link.back,
+                        .density = link.density,
+                        .value = link.value,
+                        .weight = weight,
+                        .population = static_cast<std::uint16_t>(first + link.direction),
+                        .source = static_cast<std::uint16_t>(first + link.source),
+                        .surface = link.surface,
+                        .factor = is_timed ? factor_column_[link.timed_surface] : std::uint16_t{0}};
     add(link.cell, {link.shift[0], link.shift[1], link.shift[2]}, rule, link.surface);
     if (link.other != 0 || link.back != 0 || link.density != 0) tables_.are_independent = false;
   }
@@ -130,10 +145,16 @@ class LinkEncoder {
     const auto [entry, is_new] =
         known_.try_emplace(rule, static_cast<std::uint32_t>(known_.size()));
     if (is_new) {
-      const Bytes numbers = to_bytes(rule.numbers, real_type(spec_.format.precision));
-      const auto codes = std::as_bytes(std::span(rule.codes));
-      tables_.rules.insert(tables_.rules.end(), numbers.begin(), numbers.end());
-      tables_.rules.insert(tables_.rules.end(), codes.begin(), codes.end());
+      tables_.rules.add({{"own", rule.own},
+                         {"other", rule.other},
+                         {"back", rule.back},
+                         {"density", rule.density},
+                         {"value", rule.value},
+                         {"weight", rule.weight},
+                         {"population", rule.population},
+                         {"source", rule.source},
+                         {"surface", rule.surface},
+                         {"factor", rule.factor}});
     }
     tables_.rule_of_link.push_back(entry->second);
     tables_.cells.push_back(layout_index(walls_, spec_.layout, cell));

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "codegen/kernel/declaration.hpp"
 #include "codegen/kernel/kernel_spec.hpp"
 #include "solver/boundary/walls.hpp"
-#include "solver/device/numbers.hpp"
 
 // A block's walls as kernels read them: see codegen/templates/update.cl and links.cl.
 namespace lbm::solver {
@@ -18,7 +18,7 @@ struct LinkTables {
   std::vector<WallCell> wall_cells;  ///< As in Walls, less the links that mirrors serve.
   std::vector<std::int64_t> cells;   ///< For each link, its own cell and its source in the layout.
   std::vector<std::uint32_t> rule_of_link;
-  Bytes rules;
+  codegen::Table rules;
 
   /// Links that differ from bounce-back come first, the flow's before the scalars', each by cell.
   std::int64_t flow_links = 0;

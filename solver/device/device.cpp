@@ -67,7 +67,7 @@ std::string hardware_identity(const Device& device) {
                                          std::pair{"cl_khr_pci_bus_info", pci_address_query}}) {
     if (extensions.find(extension) == std::string::npos) continue;
     const auto bits = device_value<std::array<std::uint64_t, 2>>(device.id, query);
-    if (bits[0] != 0 || bits[1] != 0) return fmt::format("{:016x}{:016x}", bits[0], bits[1]);
+    if (bits[0] != 0 || bits[1] != 0) return identity_text(bits);
   }
   return extensions.find("cl_amd_device_attribute_query") == std::string::npos
              ? ""
@@ -100,6 +100,9 @@ Device describe_device(cl_platform_id platform, cl_device_id id) {
     if (device.name.starts_with(driver)) device.name.erase(0, driver.size());
   }
   device.identity = hardware_identity(device);
+  device.shares_memory = device.vendor.starts_with("NVIDIA") &&
+                         queried_text(clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS)
+                                 .find("cl_khr_external_memory_opaque_fd") != std::string::npos;
   // AMD launches at most 2^32 - 1 items, too few to clear a buffer of 64 GiB. NVIDIA has no such
   // limit.
   if (device.platform.find("NVIDIA") == std::string::npos) {
@@ -150,6 +153,10 @@ std::optional<int> requested_index(const std::string& request) {
 }
 
 }  // namespace
+
+std::string identity_text(const std::array<std::uint64_t, 2>& bits) {
+  return fmt::format("{:016x}{:016x}", bits[0], bits[1]);
+}
 
 std::vector<Device> list_devices() {
   cl_uint count = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -20,6 +21,7 @@ struct Device {
   std::string identity;  ///< Equal on two ranks of a node only if they drive the same hardware.
   bool is_gpu = false;
   bool has_double = false;
+  bool shares_memory = false;  ///< Whether ExternalMemory may work on it.
   int compute_units = 1;
   std::int64_t memory_bytes = 0;
   std::int64_t largest_buffer_bytes = 0;
@@ -27,6 +29,9 @@ struct Device {
   std::int64_t cache_bytes = 0;
   std::int64_t largest_work_group = 1;
 };
+
+/// A UUID or a PCI address, as Device::identity holds it.
+std::string identity_text(const std::array<std::uint64_t, 2>& bits);
 
 /// Sets the defaults that hwloc and PoCL need, where the user has set none. Call it first in
 /// main, before comm::Session.

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "solver/device/compute.hpp"
+#include "solver/device/context.hpp"
 #include "solver/device/phase_seconds.hpp"
 
 namespace lbm::solver {
@@ -13,8 +13,6 @@ class PhaseClock {
   using Phase = double PhaseSeconds::*;
 
   explicit PhaseClock(bool is_on) : is_on_(is_on) {}
-
-  bool is_on() const { return is_on_; }
 
   /// The event to give to a command; null if the clock is off.
   cl::Event* time(Phase phase);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "solver/boundary/wall_tables.hpp"
 #include "solver/grid/spec.hpp"
 
 namespace lbm::solver {
@@ -58,31 +57,13 @@ void fit_tile(codegen::KernelSpec& spec, const Device& device) {
   }
 }
 
-// The cells and links that the domain's faces put on lists.
-std::int64_t face_list_bytes(const Problem& problem, const comm::Box& block,
-                             const codegen::KernelSpec& spec) {
-  const std::int64_t real = codegen::real_bytes(spec.format.precision);
-  const std::int64_t links =
-      std::ranges::count(problem.link_lattice().velocities, 1, [](const auto& c) { return c[0]; }) +
-      std::ssize(problem.physics.scalars);
-  const std::int64_t per_cell =
-      links * (16 + real) +
-      (spec.format.has_moments() ? 8 + spec.format.flow_components * real : 0);
-  std::int64_t bytes = 0;
-  for (int face = 0; face < 6; ++face) {
-    const int axis = face / 2;
-    const bool touches =
-        face % 2 == 0 ? block.low[axis] == 0 : block.high[axis] == spec.domain_cells[axis];
-    const bool has_rules = std::ranges::any_of(
-        problem.setup.faces[face],
-        [](const io::Patch& patch) { return !patch.boundary.is_resting_wall(); });
-    if (touches && has_rules && !is_mirror(problem.setup, face))
-      bytes += block.volume() / block.extent()[axis] * per_cell;
-  }
-  return bytes;
-}
-
 }  // namespace
+
+std::optional<HaloKind> halo_named(std::string_view name) {
+  const auto* found = std::ranges::find(halo_names, name);
+  if (found == halo_names.end()) return std::nullopt;
+  return static_cast<HaloKind>(found - halo_names.begin());
+}
 
 codegen::Storage choose_storage(const Problem& problem, bool on_gpu) {
   using codegen::Storage;
@@ -130,40 +111,6 @@ codegen::KernelShape fitted_shape(const Problem& problem, const Device& device,
 std::string kernel_source(const Problem& problem, int rank, const Device& device,
                           const EngineOptions& options) {
   return codegen::generate_program(make_spec(problem, rank, device, options));
-}
-
-Footprint footprint(const Problem& problem, int rank, const Device& device,
-                    const EngineOptions& options) {
-  const codegen::KernelSpec spec = make_spec(problem, rank, device, options);
-  const comm::Box block = problem.decomposition.block(rank);
-  const int stored = codegen::stored_bytes(spec.format.precision);
-  const int real = codegen::real_bytes(spec.format.precision);
-  const int state = spec.format.size() * stored;
-  const int averages =
-      problem.setup.output.averages ? average_count(spec) * (spec.has_double ? 8 : 4) : 0;
-  const int samples = (spec.value_count() - 1) * real;
-  const int means = (1 + problem.physics.dimensions) * real;
-  const Subsample subsample = residual_subsample(spec.domain_cells);
-
-  Footprint need{.bytes_per_update = 2 * state + 1 + spec.physics.source_fields() * real};
-  need.device_bytes = spec.layout.size * need.bytes_per_update +
-                      spec.layout.size / codegen::Flag::segment * 4 + block.volume() * averages +
-                      subsample.within(block).volume() * samples +
-                      face_list_bytes(problem, block, spec);
-  for (const comm::HaloSide& side : halo_sides(problem, rank, spec)) {
-    need.device_bytes +=
-        2 * side.send.volume() * std::ssize(spec.format.crossing(side.direction)) * stored;
-  }
-  for (const codegen::SpongeSlab& slab : spec.sponge_slabs())
-    need.device_bytes += slab.volume() * means;
-
-  const std::int64_t cells = comm::product(spec.domain_cells);
-  need.checkpoint_bytes = cells * (state + averages) + comm::product(subsample.extent) * samples;
-  if (!problem.physics.flow) return need;
-  for (const codegen::Sponge& sponge : problem.physics.flow->sponges) {
-    need.checkpoint_bytes += cells / spec.domain_cells[sponge.face / 2] * sponge.thickness * means;
-  }
-  return need;
 }
 
 }  // namespace lbm::solver

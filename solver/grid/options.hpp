@@ -12,14 +12,33 @@
 
 namespace lbm::solver {
 
+/// What carries halos between the ranks of a node.
+enum class HaloKind { mpi, shared, device };
+
+/// As --halo spells them, in the order of the enumerators.
+constexpr std::array<std::string_view, 3> halo_names{"mpi", "shared", "device"};
+
+constexpr std::string_view name_of(HaloKind kind) {
+  return halo_names.at(static_cast<std::size_t>(kind));
+}
+
+/// None for any other word, such as auto.
+std::optional<HaloKind> halo_named(std::string_view name);
+
 /// How to run a problem on a device.
 struct EngineOptions {
   codegen::Storage storage = codegen::Storage::populations;
   codegen::KernelShape shape;
   bool eliminate_common = true;
 
-  /// Periodic axes whose halos go through MPI although one rank spans them, to time that path.
+  /// None for the fastest that passes its self-test.
+  std::optional<HaloKind> halo;
+
+  /// Periodic axes whose halos are sent although one rank spans them, to time that path.
   std::array<bool, 3> exchange_with_self{};
+
+  /// Axes along which the neighbours count as being on other nodes, likewise.
+  std::array<bool, 3> leaves_node{};
 
   /// Whether to record each step's phases, which costs a little.
   bool profile = false;
@@ -42,15 +61,5 @@ codegen::KernelShape fitted_shape(const Problem& problem, const Device& device,
 /// The OpenCL C that a rank runs.
 std::string kernel_source(const Problem& problem, int rank, const Device& device,
                           const EngineOptions& options);
-
-/// What a rank will need, without allocating it. Lists for the bodies' links come on top.
-struct Footprint {
-  std::int64_t device_bytes = 0;
-  std::int64_t checkpoint_bytes = 0;  ///< For all ranks together.
-  int bytes_per_update = 0;           ///< What the bulk kernel reads and writes for a cell.
-};
-
-Footprint footprint(const Problem& problem, int rank, const Device& device,
-                    const EngineOptions& options);
 
 }  // namespace lbm::solver

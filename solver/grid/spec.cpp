@@ -1,6 +1,7 @@
 #include "solver/grid/spec.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace lbm::solver {
 
@@ -32,6 +33,14 @@ codegen::KernelSpec make_spec(const Problem& problem, int rank, const Device& de
   const std::int64_t component_bytes = spec.layout.size * codegen::stored_bytes(precision);
   spec.components_per_buffer = static_cast<int>(std::clamp<std::int64_t>(
       device.largest_buffer_bytes / component_bytes, 1, spec.format.size()));
+  if (spec.format.has_moments()) {
+    const int vector_bytes =
+        std::max(1, options.shape.cells_per_item) * codegen::stored_bytes(precision);
+    const unsigned most = std::clamp(16 / vector_bytes, 1, std::min(4, spec.components_per_buffer));
+    spec.parcel = static_cast<int>(std::bit_floor(most));
+    if (spec.buffer_count() > 1)
+      spec.components_per_buffer -= spec.components_per_buffer % spec.parcel;
+  }
 
   // Stores that bypass the cache pay only if they fill whole lines of it.
   constexpr int cache_line = 64;
@@ -57,24 +66,18 @@ std::vector<comm::HaloSide> halo_sides(const Problem& problem, int rank,
   return sides;
 }
 
-comm::Box Subsample::within(const comm::Box& block) const {
-  comm::Box samples;
-  for (int axis = 0; axis < 3; ++axis) {
-    samples.low[axis] = (block.low[axis] - first[axis] + stride[axis] - 1) / stride[axis];
-    samples.high[axis] = (block.high[axis] - first[axis] + stride[axis] - 1) / stride[axis];
+comm::CopyPlan halo_plan(const Problem& problem, int rank, const codegen::KernelSpec& spec) {
+  comm::CopyPlan plan{.value_bytes = codegen::stored_bytes(spec.format.precision)};
+  for (const comm::HaloSide& side : halo_sides(problem, rank, spec)) {
+    plan.routes.push_back({side.direction,
+                           side.rank,
+                           {side.send, spec.format.crossing(side.direction)},
+                           {side.receive, spec.format.crossing(comm::reversed(side.direction))}});
   }
-  return samples;
-}
-
-Subsample residual_subsample(const comm::Index3& cells) {
-  constexpr std::int64_t most_samples = 1 << 18;
-  Subsample subsample{.extent = cells};
-  while (comm::product(subsample.extent) > most_samples) {
-    const auto axis = std::ranges::max_element(subsample.extent) - subsample.extent.begin();
-    subsample.first[axis] = ++subsample.stride[axis] / 2;
-    subsample.extent = subsample.within({{}, cells}).high;
-  }
-  return subsample;
+  // Edges and corners then share one copy, and arrive while the faces are still leaving.
+  std::ranges::stable_sort(plan.routes, {},
+                           [](const comm::Route& route) { return route.sent.values(); });
+  return plan;
 }
 
 }  // namespace lbm::solver

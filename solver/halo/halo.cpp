@@ -1,123 +1,132 @@
 #include "solver/halo/halo.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "comm/node.hpp"
+#include "solver/halo/self_test.hpp"
+
 namespace lbm::solver {
 namespace {
 
-// As in halo.cl.
-struct DeviceHaloSide {
-  cl_int4 send_low, receive_low, extent;
-  cl_long first_value;
-  cl_uint end_item;
-  cl_int first_sent, first_received, components;
-  std::array<cl_int, 2> padding;
+struct Candidate {
+  HaloKind kind = HaloKind::mpi;
+  std::unique_ptr<Transport> transport;  ///< Null if it cannot be used.
+  std::string objection;
+  bool failed_its_test = false;
 };
 
-constexpr std::size_t least_batch_bytes = 1 << 19;
+Candidate tried(HaloKind kind, const TransportSite& site, const comm::CopyPlan& plan) {
+  constexpr std::array makers{make_mpi_transport, make_shared_transport, make_device_transport};
+  Candidate candidate{kind};
+  try {
+    candidate.transport = makers.at(static_cast<std::size_t>(kind))(site, plan);
+    check_transport(*candidate.transport, site, plan);
+  } catch (const SharedFailure& failure) {
+    candidate.objection = failure.what();
+    candidate.failed_its_test = candidate.transport != nullptr;
+  }
+  if (candidate.failed_its_test) candidate.transport.reset();
+  return candidate;
+}
+
+std::unique_ptr<Transport> required(HaloKind kind, const TransportSite& site,
+                                    const comm::CopyPlan& plan) {
+  Candidate candidate = tried(kind, site, plan);
+  if (candidate.transport) return std::move(candidate.transport);
+  if (kind == HaloKind::mpi)
+    throw SharedFailure("the halos cannot go through MPI: " + candidate.objection);
+  throw SharedFailure(
+      fmt::format("--halo {}: {}. Leave --halo out, to take the fastest transport that works.",
+                  name_of(kind), candidate.objection));
+}
+
+/// Adds what became of each transport to `findings`, and to `warnings` if it went wrong.
+Candidate fastest(const TransportSite& site, const comm::CopyPlan& plan,
+                  std::vector<std::string>& findings, std::vector<std::string>& warnings) {
+  std::vector<HaloKind> kinds{HaloKind::mpi, HaloKind::shared};
+  if (!site.world.any(!site.block.context.device().shares_memory))
+    kinds.push_back(HaloKind::device);
+  Candidate best;
+  double least = 0;
+  for (const HaloKind kind : kinds) {
+    Candidate candidate = kind == HaloKind::mpi ? Candidate{kind, required(kind, site, plan)}
+                                                : tried(kind, site, plan);
+    if (candidate.failed_its_test) {
+      warnings.push_back(
+          fmt::format("the {} transport for halos is not used: {}. The results are not affected, "
+                      "but the run may be slower. Check the driver; "
+                      "naming another transport with --halo skips this test.",
+                      name_of(kind), candidate.objection));
+      findings.push_back(fmt::format("{} failed its self-test", name_of(kind)));
+    } else if (!candidate.transport) {
+      findings.push_back(fmt::format("{} cannot work: {}", name_of(kind), candidate.objection));
+    } else {
+      const double seconds = time_transport(*candidate.transport, site, plan);
+      findings.push_back(fmt::format("{} takes {:.3g} ms", name_of(kind), 1e3 * seconds));
+      if (best.transport && seconds >= least) continue;
+      best = std::move(candidate);
+      least = seconds;
+    }
+  }
+  return best;
+}
 
 }  // namespace
 
-PinnedBytes::PinnedBytes(const Compute& compute, std::size_t size)
-    : queue_(compute.queue()), buffer_(compute.context(), CL_MEM_ALLOC_HOST_PTR, size) {
-  void* mapped = queue_.enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size);
-  bytes_ = {static_cast<std::byte*>(mapped), size};
+Halo::Halo(const TransportSite& site, const comm::CopyPlan& plan, const EngineOptions& options)
+    : context_(site.block.context) {
+  const comm::Node node(site.world);
+  comm::CopyPlan near{.value_bytes = plan.value_bytes};
+  comm::CopyPlan far = near;
+  for (const comm::Route& route : plan.routes) {
+    bool is_far = !node.rank_of(route.rank);
+    for (int axis = 0; axis < 3; ++axis)
+      is_far = is_far || (route.direction[axis] != 0 && options.leaves_node[axis]);
+    (is_far ? far : near).routes.push_back(route);
+  }
+  const bool has_near = site.world.any(!near.routes.empty());
+  const bool has_far = site.world.any(!far.routes.empty());
+
+  Candidate chosen;
+  std::vector<std::string> findings;
+  if (has_near && !options.halo) chosen = fastest(site, near, findings, report_.warnings);
+  if (has_near && options.halo > HaloKind::mpi)
+    chosen = {*options.halo, required(*options.halo, site, near)};
+
+  report_.transport = report_.description = name_of(chosen.kind);
+  if (chosen.kind == HaloKind::mpi) {
+    adopt(chosen.transport && !has_far ? std::move(chosen.transport)
+                                       : required(HaloKind::mpi, site, plan),
+          plan);
+  } else {
+    if (has_far) adopt(required(HaloKind::mpi, site, far), far);
+    if (has_far) report_.description += " within a node, mpi between nodes";
+    adopt(std::move(chosen.transport), near);
+  }
+  if (!findings.empty()) report_.description += fmt::format(" ({})", fmt::join(findings, "; "));
 }
 
-PinnedBytes::~PinnedBytes() {
-  clEnqueueUnmapMemObject(queue_(), buffer_(), bytes_.data(), 0, nullptr, nullptr);
-  clFinish(queue_());
+void Halo::adopt(std::unique_ptr<Transport> transport, const comm::CopyPlan& plan) {
+  if (!plan.routes.empty()) in_use_.push_back(transport.get());
+  transports_.push_back(std::move(transport));
 }
 
-Halo::Halo(Compute& compute, const Block& block, const std::vector<comm::HaloSide>& sides,
-           const comm::World& world, PhaseClock& clock)
-    : compute_(compute),
-      clock_(clock),
-      copy_queue_(compute.context(), clock.is_on() ? CL_QUEUE_PROFILING_ENABLE : 0) {
-  const codegen::StateFormat& format = compute.spec().format;
-  const std::size_t stored = codegen::stored_bytes(format.precision);
-  std::vector<DeviceHaloSide> table;
-  std::vector<cl_int> components;
-  std::vector<std::size_t> offsets{0};
-  for (const comm::HaloSide& side : sides) {
-    const std::vector<int> sent = format.crossing(side.direction);
-    const std::vector<int> received = format.crossing(comm::reversed(side.direction));
-    const auto first = static_cast<cl_int>(components.size());
-    const auto count = static_cast<cl_int>(sent.size());
-    components.insert(components.end(), sent.begin(), sent.end());
-    components.insert(components.end(), received.begin(), received.end());
-    items_ += side.send.volume();
-    table.push_back({int4_of(side.send.low), int4_of(side.receive.low), int4_of(side.send.extent()),
-                     static_cast<cl_long>(offsets.back() / stored), uint_of(items_), first,
-                     first + count, count});
-
-    if (batches_.empty() || batches_.back().bytes >= least_batch_bytes) {
-      batches_.push_back({.first_message = batch_of_message_.size(), .offset = offsets.back()});
-    }
-    offsets.push_back(offsets.back() + side.send.volume() * count * stored);
-    batch_of_message_.push_back(batches_.size() - 1);
-    batches_.back().end_message = batch_of_message_.size();
-    batches_.back().bytes = offsets.back() - batches_.back().offset;
-  }
-
-  sides_ = compute.upload(table);
-  components_ = compute.upload(components);
-  outgoing_ = compute.allocate(static_cast<std::int64_t>(offsets.back()));
-  incoming_ = compute.allocate(static_cast<std::int64_t>(offsets.back()));
-  host_outgoing_.emplace(compute, offsets.back());
-  host_incoming_.emplace(compute, offsets.back());
-  std::vector<comm::Message> messages;
-  for (std::size_t i = 0; i < sides.size(); ++i) {
-    const std::size_t size = offsets[i + 1] - offsets[i];
-    messages.push_back({sides[i].direction, sides[i].rank,
-                        host_outgoing_->bytes().subspan(offsets[i], size),
-                        host_incoming_->bytes().subspan(offsets[i], size)});
-  }
-  exchange_.emplace(world, messages);
-  for (int state = 0; state < 2; ++state) {
-    const auto mover = [&](const cl::Buffer& halo, cl_int is_packing) {
-      return compute.kernel("move_halo", block.states[state], sides_, uint_of(items_), components_,
-                            halo, is_packing);
-    };
-    pack_[state] = mover(outgoing_, 1);
-    unpack_[state] = mover(incoming_, 0);
-  }
+void Halo::start(int state) {
+  for (Transport* transport : in_use_) transport->start(state);
 }
 
-void Halo::pack(int state) {
-  exchange_->post_receives();
-  std::vector<cl::Event> packed(1);
-  compute_.run(pack_[state], items_, packed.data());
-  clock_.add(&PhaseSeconds::packing, packed[0]);
-  compute_.queue().flush();
-  for (Batch& batch : batches_) {
-    copy_queue_.enqueueReadBuffer(outgoing_, CL_FALSE, batch.offset, batch.bytes,
-                                  &host_outgoing_->bytes()[batch.offset], &packed, &batch.on_host);
-    clock_.add(&PhaseSeconds::copies, batch.on_host);
-  }
-  copy_queue_.flush();
+void Halo::finish(int state) {
+  context_.queue().flush();
+  for (Transport* transport : in_use_) transport->send();
+  for (auto transport = in_use_.rbegin(); transport != in_use_.rend(); ++transport)
+    (*transport)->finish(state);
 }
 
-void Halo::exchange(int state) {
-  compute_.queue().flush();
-  std::vector<std::size_t> missing;
-  for (const Batch& batch : batches_) {
-    batch.on_host.wait();
-    for (std::size_t message = batch.first_message; message < batch.end_message; ++message)
-      exchange_->send(message);
-    missing.push_back(batch.end_message - batch.first_message);
-  }
-  for (std::size_t arrivals = 0; arrivals < batch_of_message_.size(); ++arrivals) {
-    const std::size_t index = batch_of_message_[exchange_->wait_for_arrival()];
-    if (--missing[index] > 0) continue;
-    const Batch& batch = batches_[index];
-    copy_queue_.enqueueWriteBuffer(incoming_, CL_FALSE, batch.offset, batch.bytes,
-                                   &host_incoming_->bytes()[batch.offset], nullptr,
-                                   clock_.time(&PhaseSeconds::copies));
-    copy_queue_.flush();
-  }
-  exchange_->wait();
-  copy_queue_.finish();
-  clock_.expect_wait();
-  compute_.run(unpack_[state], items_, clock_.time(&PhaseSeconds::packing));
+std::int64_t Halo::device_bytes() const {
+  std::int64_t bytes = 0;
+  for (const Transport* transport : in_use_) bytes += transport->device_bytes();
+  return bytes;
 }
 
 }  // namespace lbm::solver

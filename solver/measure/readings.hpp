@@ -1,13 +1,16 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "comm/box.hpp"
 
-// What is read off a state, in lattice units.
+// What is read off a state, in lattice units unless it says otherwise.
 namespace lbm::solver {
 
 /// Where a cell's values lie among those that read_cells gives. Scalars are as held: see
@@ -46,5 +49,26 @@ struct SurfaceTotals {
 };
 
 enum class SurfaceSet { all, bodies };
+
+/// A dataset for the device to fill, in the case's units. All is 0 in a solid, but for its flag.
+struct Quantity {
+  int first = 0;  ///< Among a cell's values, which codegen::Derived follow.
+  int components = 1;
+  int value_bytes = 4;  ///< 1 for the flag of solids.
+};
+
+/// For each quantity its points, x fastest. They last until quantities are next read.
+using QuantityBytes = std::vector<std::span<const std::byte>>;
+
+/// What lies beyond a side of the block, for each component of the velocity in the case's units.
+struct Outside {
+  static constexpr double mirror = -1;  ///< As a distance: the cell's own image.
+
+  std::array<double, 3> velocity{};
+  std::array<double, 3> distance{};  ///< In cells; 0 if nothing is known.
+};
+
+/// For a cell on that side. Sides are numbered like the domain's faces.
+using LookOutside = std::function<Outside(int side, const comm::Index3& cell)>;
 
 }  // namespace lbm::solver

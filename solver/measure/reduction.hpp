@@ -1,7 +1,7 @@
 #pragma once
 
 #include "comm/exact_sum.hpp"
-#include "solver/device/compute.hpp"
+#include "solver/state/block.hpp"
 
 namespace lbm::solver {
 
@@ -14,18 +14,13 @@ struct Reduced {
 class Reduction {
  public:
   /// Range i runs from starts[i] up to starts[i + 1].
-  Reduction(Compute& compute, const std::vector<std::int64_t>& starts);
+  Reduction(const Block& block, const std::vector<std::int64_t>& starts);
 
-  /// Runs a first-stage kernel, whose first two arguments this supplies, and then the second stage.
-  template <typename... Arguments>
-  std::vector<Reduced> run(const char* name, const Arguments&... arguments) const {
-    return finish(compute_.kernel(name, group_starts_, rows_, arguments...));
-  }
+  /// Runs a first-stage kernel, whose "ranges" and "rows" this supplies, and then the second stage.
+  std::vector<Reduced> run(const std::string& name, Arguments arguments = {}) const;
 
  private:
-  std::vector<Reduced> finish(const cl::Kernel& first_stage) const;
-
-  Compute& compute_;
+  const Block& block_;
   std::int64_t range_count_;
   std::int64_t row_size_;
   std::int64_t group_count_ = 0;

@@ -1,28 +1,30 @@
 #pragma once
 
-#include "solver/state/block.hpp"
+#include "solver/measure/quantity_output.hpp"
 #include "solver/state/device_array.hpp"
 
 namespace lbm::solver {
 
-/// Each cell's sums over the samples so far, on the device, in double precision where it has that.
+/// The sums over the samples so far at a grid's points, on the device, in double precision where it
+/// has that.
 class RunningAverages {
  public:
-  RunningAverages(Compute& compute, const Block& block);
+  RunningAverages(const Block& block, const comm::SampleGrid& grid);
 
   void sample();
   std::int64_t samples() const { return samples_; }
   std::array<std::int64_t, 2> steps() const { return steps_; }
 
   /// As Simulation::read_averages.
-  std::vector<double> read(const comm::Box& box) const;
+  QuantityBytes read(QuantityOutput& output, std::span<const Quantity> quantities,
+                     const comm::Box& points) const;
 
   void save(io::Snapshot& snapshot) const;
   void restore(const io::Snapshot& snapshot);
 
  private:
-  Compute& compute_;
   const Block& block_;
+  comm::SampleGrid grid_;
   DeviceArray sums_;
   std::int64_t samples_ = 0;
   std::array<std::int64_t, 2> steps_{};  ///< Of the first sample and the last.

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <optional>
 
+#include "comm/failure.hpp"
 #include "solver/observers/timetable.hpp"
 
 namespace lbm::solver {
@@ -20,6 +21,28 @@ double steps_between_samples(const Problem& problem) {
   const io::Schedule& sample = problem.setup.output.averages->sample;
   if (sample.unit != io::Schedule::Unit::time) return sample.every;
   return std::max(1.0, sample.every / problem.units.time);
+}
+
+/// The first cell, the points and the stride along each axis.
+std::vector<double> grid_numbers(const comm::SampleGrid& grid) {
+  std::vector<double> numbers;
+  for (const comm::Index3& each : {grid.region.low, grid.points().extent(), grid.stride}) {
+    numbers.insert(numbers.end(), each.begin(), each.end());
+  }
+  return numbers;
+}
+
+void require_same_grid(const Problem& problem, const io::Snapshot& snapshot) {
+  const io::Case& setup = problem.setup;
+  const auto saved = snapshot.numbers.find("average_grid");
+  const std::vector<double> earlier =
+      saved != snapshot.numbers.end() ? saved->second : grid_numbers({{{}, setup.domain.cells}});
+  if (earlier == grid_numbers(setup.output.averages->grid)) return;
+  throw InputError(fmt::format(
+      "{}: the region or the stride is not that of the samples in the checkpoint. Keep the earlier "
+      "ones, which "
+      "the run's case.yaml has, or begin the averages anew with a start_time after t = {:.6g}.",
+      setup.place_of("output.averages"), static_cast<double>(snapshot.step) * problem.units.time));
 }
 
 Timetable sampling_times(const Problem& problem) {
@@ -60,6 +83,7 @@ bool averages_have_started(const Problem& problem, std::int64_t step) {
 void save_average_request(const Problem& problem, io::Snapshot& snapshot) {
   if (!problem.setup.output.averages) return;
   snapshot.numbers["average_start"] = {problem.setup.output.averages->start_time};
+  snapshot.numbers["average_grid"] = grid_numbers(problem.setup.output.averages->grid);
   snapshot.numbers["average_interval"] = {steps_between_samples(problem)};
 }
 
@@ -96,6 +120,7 @@ std::vector<std::string> resume_averages(const Problem& problem, io::Snapshot& s
           "begin anew.",
           start_place, snapshot.step)};
     }
+    require_same_grid(problem, snapshot);
     const double interval = steps_between_samples(problem);
     const double earlier_interval = first_number(snapshot, "average_interval").value_or(interval);
     if (std::abs(interval - earlier_interval) > 1e-9 * interval) {

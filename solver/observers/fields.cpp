@@ -1,6 +1,7 @@
 // The HDF5 files for ParaView: the present fields, and their running averages.
 #include <memory>
 
+#include "codegen/quantity.hpp"
 #include "io/fields/field_file.hpp"
 #include "io/fields/xdmf.hpp"
 #include "solver/observers/average_window.hpp"
@@ -15,7 +16,7 @@ const std::string field_index_name = "fields/fields.xmf";
 
 /// `fields` lack their type, and the flag for solids that ends every file.
 io::FieldFile field_content(const RunView& run, const std::filesystem::path& file,
-                            const SampleGrid& grid, std::vector<io::Field> fields) {
+                            const comm::SampleGrid& grid, std::vector<io::Field> fields) {
   const io::Domain& domain = run.setup().domain;
   const bool precise = run.setup().method.precision == codegen::Precision::f64;
   for (io::Field& field : fields) {
@@ -45,25 +46,6 @@ std::vector<io::FieldFile> field_files_before(const RunView& run, std::int64_t e
   return series;
 }
 
-std::vector<double> average_records(const RunView& run, const comm::Box& box) {
-  const int width = run.simulation.values_per_cell();
-  const int record_width = width + 6;
-  const double stress_unit = run.problem.units.velocity() * run.problem.units.velocity();
-  const int first = run.setup().fluid ? 0 : CellValue::scalars;
-  const int count = run.setup().fluid ? record_width : width - first;
-  std::vector<double> means = run.simulation.read_averages(box);
-  std::vector<double> records;
-  comm::for_each_cell(box, [&](const comm::Index3& cell) {
-    const auto values = std::span(means).subspan(box.index_of(cell) * record_width, record_width);
-    const bool solid = run.walls.is_solid(cell);
-    to_case_units(run.problem, values);
-    for (double& stress : values.subspan(width)) stress *= stress_unit;
-    for (const double value : values.subspan(first, count)) records.push_back(solid ? 0 : value);
-    records.push_back(solid ? 1 : 0);
-  });
-  return records;
-}
-
 }  // namespace
 
 Observer field_observer(const RunView& run, const io::FieldsOutput& output) {
@@ -75,12 +57,11 @@ Observer field_observer(const RunView& run, const io::FieldsOutput& output) {
   }
   return {Observer::Kind::file, output.schedule,
           [&run, &output, index, fields, series = std::shared_ptr<io::GrowingXdmf>()]() mutable {
-            const SampleGrid grid{output.region, output.stride};
             const io::FieldFile content =
-                field_content(run, run.files.claim(field_series, run.step()), grid, fields);
-            QuantityReader reader(run, output.quantities, grid);
+                field_content(run, run.files.claim(field_series, run.step()), output.grid, fields);
+            const QuantityReader reader(run, content.fields, output.grid);
             io::write_field_file(
-                content, grid.points_in(run.walls.block), reader.piece(),
+                content, output.grid.points_in(run.walls.block),
                 [&](const comm::Box& points) { return reader.read(points); }, run.world);
             run.files.on_root([&] {
               if (!series) {
@@ -109,20 +90,37 @@ Observer average_observer(const RunView& run, const io::AveragesOutput& output) 
   const std::filesystem::path file = run.files.announce("averages.h5");
   const std::filesystem::path index = run.files.announce("averages.xmf");
   std::vector<io::Field> fields;
-  if (run.setup().fluid) fields = {{"mean_pressure"}, {"mean_velocity", 3}};
-  for (const io::Scalar& scalar : run.setup().scalars) fields.push_back({"mean_" + scalar.name});
-  if (run.setup().fluid) fields.push_back({"reynolds_stress", 6});
+  std::vector<int> starts;
+  const auto add = [&](const std::string& name, int first, int components) {
+    fields.push_back({name, components});
+    starts.push_back(first);
+  };
+  const int width = run.simulation.values_per_cell();
+  if (run.setup().fluid) add("mean_pressure", CellValue::density_excess, 1);
+  if (run.setup().fluid) add("mean_velocity", CellValue::velocity, 3);
+  for (int value = CellValue::scalars; value < width; ++value) {
+    add("mean_" + run.setup().scalars[value - CellValue::scalars].name, value, 1);
+  }
+  if (run.setup().fluid) add("reynolds_stress", width + codegen::Derived::stress, 6);
+  starts.push_back(width + codegen::Derived::is_solid);
   return {
-      Observer::Kind::file, output.write, [&run, file, index, fields] {
+      Observer::Kind::file, output.write, [&run, &output, file, index, fields, starts] {
         if (run.simulation.average_samples() == 0) return;
-        io::FieldFile content = field_content(run, file, {{{}, run.setup().domain.cells}}, fields);
+        io::FieldFile content = field_content(run, file, output.grid, fields);
+        std::vector<Quantity> quantities;
+        for (const io::Field& field : content.fields) {
+          quantities.push_back({starts[quantities.size()], field.components, field.value_bytes()});
+        }
         const auto [first, last] = run.simulation.average_steps();
         const double time_step = run.problem.units.time;
         content.window = {run.simulation.average_samples(), first, last, first * time_step,
                           last * time_step};
         io::write_field_file(
-            content, run.walls.block, 1 << 18,
-            [&](const comm::Box& box) { return average_records(run, box); }, run.world);
+            content, output.grid.points_in(run.walls.block),
+            [&](const comm::Box& points) {
+              return run.simulation.read_averages(quantities, points);
+            },
+            run.world);
         run.files.on_root([&] { io::write_xdmf(index, {content}); });
       }};
 }

@@ -5,6 +5,8 @@
 
 #include "io/files/text.hpp"
 #include "io/pictures/picture.hpp"
+#include "solver/device/numbers.hpp"
+#include "solver/observers/cell_values.hpp"
 #include "solver/observers/observer.hpp"
 #include "solver/observers/quantities.hpp"
 
@@ -21,8 +23,8 @@ io::FileSeries image_series(const io::Domain& domain, const io::ImageOutput& ima
 }
 
 /// The plane's cells, thinned out if there are more than a picture needs.
-SampleGrid image_grid(const io::Domain& domain, const io::ImageOutput& image) {
-  SampleGrid grid{.region = {{}, domain.cells}};
+comm::SampleGrid image_grid(const io::Domain& domain, const io::ImageOutput& image) {
+  comm::SampleGrid grid{.region = {{}, domain.cells}};
   grid.region.low[image.normal] = image.layer;
   grid.region.high[image.normal] = image.layer + 1;
   const comm::Index3 extent = grid.region.extent();
@@ -36,27 +38,31 @@ SampleGrid image_grid(const io::Domain& domain, const io::ImageOutput& image) {
 
 /// Collective. Of a vector, the component across the plane.
 std::vector<double> image_values(const RunView& run, const io::ImageOutput& image,
-                                 const SampleGrid& grid) {
+                                 const comm::SampleGrid& grid) {
   const comm::Box all = grid.points();
   const int components = components_of(image.quantity);
-  QuantityReader reader(run, {image.quantity}, grid);
+  const QuantityReader reader(
+      run, {{image.quantity, components, io::NumberType::float64}, {"solid"}}, grid);
   std::vector<double> values(all.volume());
   run.world.together([&] {
-    comm::for_each_piece(
-        grid.points_in(run.walls.block), reader.piece(), [&](const comm::Box& box) {
-          const std::vector<double> records = reader.read(box);
-          comm::for_each_cell(box, [&](const comm::Index3& point) {
-            const double* record = &records[box.index_of(point) * (components + 1)];
-            values[all.index_of(point)] =
-                record[components] != 0 ? std::nan("") : record[components == 1 ? 0 : image.normal];
-          });
-        });
+    comm::for_each_piece(grid.points_in(run.walls.block), 1 << 18, [&](const comm::Box& box) {
+      const QuantityBytes bytes = reader.read(box);
+      const std::vector<double> numbers = to_numbers(bytes[0], io::NumberType::float64);
+      comm::for_each_cell(box, [&](const comm::Index3& point) {
+        const std::int64_t index = box.index_of(point);
+        values[all.index_of(point)] =
+            bytes[1][index] != std::byte{0}
+                ? std::nan("")
+                : numbers[index * components + (components == 1 ? 0 : image.normal)];
+      });
+    });
   });
   share_values(values, run.world);
   return values;
 }
 
-io::Picture image_frame(const RunView& run, const io::ImageOutput& image, const SampleGrid& grid) {
+io::Picture image_frame(const RunView& run, const io::ImageOutput& image,
+                        const comm::SampleGrid& grid) {
   const io::Domain& domain = run.setup().domain;
   const auto picture_axis = [&](int axis) {
     return io::PictureAxis{axis_names.at(axis), domain.origin[axis],
@@ -85,7 +91,7 @@ Observer image_observer(const RunView& run, const io::ImageOutput& image) {
   run.files.announce(series);
   return {Observer::Kind::file, image.schedule, [&run, &image, series] {
             const std::filesystem::path file = run.files.claim(series, run.step());
-            const SampleGrid grid = image_grid(run.setup().domain, image);
+            const comm::SampleGrid grid = image_grid(run.setup().domain, image);
             io::Picture picture = image_frame(run, image, grid);
             picture.values = image_values(run, image, grid);
             run.files.on_root([&] { io::draw_picture(picture).write_png(file); });

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "io/checkpoint/checkpoint.hpp"
-#include "solver/observers/quantities.hpp"
+#include "solver/observers/cell_values.hpp"
 #include "solver/run/warnings.hpp"
 
 namespace lbm::solver {
@@ -42,17 +42,17 @@ std::optional<Fault> replayed_fault(const RunView& run, const FaultHistory& hist
 
 /// The middle of the cells that hold no number any more, from a sample of the grid.
 std::optional<comm::Index3> middle_of_damage(const RunView& run) {
-  SampleGrid grid{.region = {{}, run.setup().domain.cells}};
+  comm::SampleGrid grid{.region = {{}, run.setup().domain.cells}};
   for (int axis = 0; axis < 3; ++axis) grid.stride[axis] = grid.region.high[axis] / 64 + 1;
   const comm::Box points = grid.points_in(run.walls.block);
   std::array<std::int64_t, 4> sums{};
   if (!points.empty()) {
-    const CellPatch patch =
-        read_patch(run, {grid.cell_of(points.low), run.walls.block.high}, grid.stride);
+    const int width = run.simulation.values_per_cell();
+    const std::vector<double> read =
+        run.simulation.read_cells({grid.cell_of(points.low), run.walls.block.high}, grid.stride);
     comm::for_each_cell(points, [&](const comm::Index3& point) {
-      const double* values = &patch.values[points.index_of(point) * patch.width];
-      if (std::all_of(values, values + patch.width,
-                      [](double value) { return std::isfinite(value); }))
+      const double* values = &read[points.index_of(point) * width];
+      if (std::all_of(values, values + width, [](double value) { return std::isfinite(value); }))
         return;
       for (int axis = 0; axis < 3; ++axis) sums[axis] += grid.cell_of(point)[axis];
       ++sums[3];

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "solver/observers/cell_values.hpp"
-#include "solver/observers/quantities.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -12,18 +11,12 @@ namespace {
 constexpr std::int64_t most_line_cells = 1 << 18;
 constexpr int flow_values = CellValue::scalars;
 
-SampleGrid lines_along(int axis, const comm::Index3& cells) {
-  SampleGrid grid{.region = {{}, cells}};
-  while (grid.points().volume() > std::max(most_line_cells, cells[axis])) {
-    comm::Index3 lines = grid.points().extent();
-    lines[axis] = 0;
-    ++grid.stride[std::ranges::max_element(lines) - lines.begin()];
-  }
-  return grid;
+comm::SampleGrid lines_along(int axis, const comm::Index3& cells) {
+  return comm::SampleGrid{{{}, cells}}.thinned(std::max(most_line_cells, cells[axis]), axis);
 }
 
 /// The flow's values at all the points, on every rank.
-std::vector<double> shared_flow(const RunView& run, const SampleGrid& grid) {
+std::vector<double> shared_flow(const RunView& run, const comm::SampleGrid& grid) {
   const comm::Box all = grid.points();
   const comm::Box own = grid.points_in(run.walls.block);
   std::vector<double> values(all.volume() * flow_values);
@@ -63,7 +56,7 @@ FlowExtremes find_extremes(const RunView& run) {
   FlowExtremes extremes;
   std::vector<double> values;
   for (int axis = 0; axis < domain.dimensions; ++axis) {
-    const SampleGrid grid = lines_along(axis, domain.cells);
+    const comm::SampleGrid grid = lines_along(axis, domain.cells);
     const comm::Box points = grid.points();
     if (axis == 0 || comm::product(domain.cells) > most_line_cells) values = shared_flow(run, grid);
     comm::Index3 next{};

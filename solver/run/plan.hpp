@@ -6,7 +6,7 @@
 
 #include "comm/world.hpp"
 #include "solver/boundary/walls.hpp"
-#include "solver/grid/options.hpp"
+#include "solver/grid/footprint.hpp"
 #include "solver/run/console.hpp"
 
 namespace lbm::solver {

@@ -7,7 +7,6 @@
 
 #include "solver/geometry/parallel.hpp"
 #include "solver/observers/cell_values.hpp"
-#include "solver/observers/quantities.hpp"
 #include "solver/run/divergence.hpp"
 #include "solver/run/warnings.hpp"
 
@@ -26,11 +25,7 @@ void widen(io::Range& range, const io::Range& other) {
 std::vector<comm::Index3> cells_to_look_at(const RunView& run) {
   const Walls& walls = run.walls;
   const comm::Box domain{{}, run.setup().domain.cells};
-  SampleGrid grid{.region = domain};
-  while (grid.points().volume() > most_cells) {
-    const comm::Index3 points = grid.points().extent();
-    ++grid.stride[std::ranges::max_element(points) - points.begin()];
-  }
+  const comm::SampleGrid grid = comm::SampleGrid{domain}.thinned(most_cells);
   std::vector<comm::Index3> cells;
   comm::for_each_cell(grid.points_in(walls.block), [&](const comm::Index3& point) {
     if (!walls.is_solid(grid.cell_of(point))) cells.push_back(grid.cell_of(point));

@@ -120,7 +120,10 @@ Start find_start(const Request& request, Problem& problem, const RunFiles& files
     start.complete_at = complete_at;
   } else if (start.state) {
     start.table_extents = start.state->texts["tables"];
-    for (const std::string& warning : resume_averages(problem, *start.state)) console.warn(warning);
+    world.together([&] {
+      for (const std::string& warning : resume_averages(problem, *start.state))
+        console.warn(warning);
+    });
   }
   return start;
 }

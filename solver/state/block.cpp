@@ -1,29 +1,69 @@
 #include "solver/state/block.hpp"
 
 namespace lbm::solver {
+namespace {
 
-Block::Block(Compute& compute, comm::Box box, const FlagTables& tables)
-    : box(box),
-      flags(compute.upload(tables.flags)),
-      first_entries(compute.upload(tables.first_entries)),
-      cuts(compute.upload(tables.cuts)),
-      overflow(compute.allocate(sizeof(cl_uint4))) {
-  const codegen::KernelSpec& spec = compute.spec();
-  const std::int64_t real = io::size_of(compute.real());
-  for (Buffers& buffers : states) {
-    for (int first = 0; first < spec.format.size(); first += spec.components_per_buffer) {
-      const int components = std::min(spec.components_per_buffer, spec.format.size() - first);
-      buffers.push_back(compute.allocate(components * spec.layout.size *
-                                         codegen::stored_bytes(spec.format.precision)));
-    }
+Buffers allocate_in_parts(Context& context, const Field& field, int components_per_buffer) {
+  Buffers buffers;
+  for (int first = 0; first < field.components; first += components_per_buffer) {
+    Field part = field;
+    part.components = std::min(components_per_buffer, field.components - first);
+    buffers.push_back(context.allocate(part.bytes()));
   }
-  corrections = compute.allocate(std::ssize(tables.link_ends) * spec.format.flow_components * real);
-  sources = compute.allocate(
-      (spec.physics.source_fields() * spec.layout.size + 1 + codegen::KernelSpec::timed_steps) *
-      real);
-  std::int64_t sponge_cells = 0;
-  for (const codegen::SpongeSlab& slab : spec.sponge_slabs()) sponge_cells += slab.volume();
-  sponge_means = compute.allocate(sponge_cells * (1 + spec.physics.dimensions) * real);
+  return buffers;
+}
+
+}  // namespace
+
+Block::Block(Context& context, const Program& program, comm::Box box, const Fields& fields,
+             const FlagTables& tables)
+    : context(context),
+      program(program),
+      box(box),
+      fields(fields),
+      states{allocate_in_parts(context, fields.state, spec().components_per_buffer),
+             allocate_in_parts(context, fields.next_state, spec().components_per_buffer)},
+      flags(context.upload(tables.flags)),
+      first_entries(context.upload(tables.first_entries)),
+      cuts(context.upload(tables.cuts)),
+      corrections(context.allocate(std::ssize(tables.link_ends) * spec().format.flow_components *
+                                   io::size_of(real()))),
+      // The force's time factors follow the fields.
+      sources(context.allocate(fields.sources.bytes() +
+                               std::int64_t{1 + codegen::KernelSpec::timed_steps} *
+                                   fields.sources.value_bytes)),
+      sponge_means(context.allocate(fields.sponge_means.bytes())),
+      overflow(context.allocate(sizeof(cl_uint4))) {}
+
+Kernel Block::kernel(const std::string& name, const Arguments& own, int source) const {
+  return program.kernel(name, own,
+                        {{"step", step},
+                         {"block_low", box.low},
+                         {"source", states[source]},
+                         {"target", states[1 - source]},
+                         {"flags", flags},
+                         {"first_entries", first_entries},
+                         {"cuts", cuts},
+                         {"corrections", corrections},
+                         {"sources", sources},
+                         {"sponge_means", sponge_means},
+                         {"overflow", overflow}});
+}
+
+Arguments Block::samples(const comm::SampleGrid& grid, const comm::Box& points,
+                         Arguments more) const {
+  Arguments all{{"low", local(grid.cell_of(points.low))},
+                {"extent", points.extent()},
+                {"stride", grid.stride},
+                {"count", points.volume()}};
+  all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+  return all;
+}
+
+void Block::clear() const {
+  for (const Buffers& buffers : {states[0], states[1], Buffers{sponge_means, overflow}}) {
+    for (const cl::Buffer& buffer : buffers) context.clear(buffer);
+  }
 }
 
 }  // namespace lbm::solver

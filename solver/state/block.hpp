@@ -3,15 +3,20 @@
 #include <array>
 
 #include "solver/boundary/wall_tables.hpp"
-#include "solver/device/compute.hpp"
+#include "solver/device/program.hpp"
+#include "solver/grid/fields.hpp"
 
 namespace lbm::solver {
 
-/// A block's cells on the device.
+/// A block's cells on the device, and the program that works on them.
 struct Block {
-  Block(Compute& compute, comm::Box box, const FlagTables& tables);
+  Block(Context& context, const Program& program, comm::Box box, const Fields& fields,
+        const FlagTables& tables);
 
+  Context& context;
+  const Program& program;
   comm::Box box;
+  Fields fields;
   std::array<Buffers, 2> states;  ///< A step reads one and writes the other.
   cl::Buffer flags;
   cl::Buffer first_entries;
@@ -24,13 +29,28 @@ struct Block {
   std::int64_t step = 0;
   bool has_sponge_means = false;
 
+  const codegen::KernelSpec& spec() const { return program.spec(); }
+  io::NumberType real() const { return real_type(spec().format.precision); }
   int present() const { return static_cast<int>(step % 2); }
-  const Buffers& state() const { return states[present()]; }
 
-  /// A global cell's index in the block, for a kernel.
-  cl_int4 local(const comm::Index3& cell) const {
-    return int4_of(comm::Box{cell}.relative_to(box.low).low);
+  /// A global cell, counted from the block's low corner.
+  comm::Index3 local(const comm::Index3& cell) const {
+    return comm::Box{cell}.relative_to(box.low).low;
   }
+
+  /// A kernel that has these arguments, and the block's own buffers for its other parameters. Its
+  /// source is the present state, unless another is given.
+  Kernel kernel(const std::string& name, const Arguments& own) const {
+    return kernel(name, own, present());
+  }
+  Kernel kernel(const std::string& name, const Arguments& own, int source) const;
+
+  /// The arguments "count", "low", "extent" and "stride" for some points of a grid, and `more`.
+  Arguments samples(const comm::SampleGrid& grid, const comm::Box& points,
+                    Arguments more = {}) const;
+
+  /// Undoes all that steps have written.
+  void clear() const;
 };
 
 }  // namespace lbm::solver

@@ -15,7 +15,7 @@ std::int64_t element_at(const DevicePatch& patch, const comm::Index3& cell) {
 enum class Transfer { to_host, to_device };
 
 // One plain copy of all that the rows span, padding included, is faster than one copy of each.
-void transfer(const Compute& compute, const DevicePatch& patch, const comm::Box& box,
+void transfer(const Context& context, const DevicePatch& patch, const comm::Box& box,
               std::span<std::byte> bytes, Transfer direction) {
   const std::int64_t size = std::ssize(bytes) / box.volume();
   Bytes spanned;
@@ -24,7 +24,7 @@ void transfer(const Compute& compute, const DevicePatch& patch, const comm::Box&
         const std::int64_t first = element_at(patch, piece.low);
         spanned.resize((element_at(patch, comm::moved(piece.high, {-1, -1, -1})) + 1 - first) *
                        size);
-        compute.read(patch.buffer, spanned, first * size);
+        context.read(patch.buffer, spanned, first * size);
         comm::Box row_starts = piece;
         row_starts.high[0] = piece.low[0] + 1;
         comm::for_each_cell(row_starts, [&](const comm::Index3& cell) {
@@ -33,15 +33,15 @@ void transfer(const Compute& compute, const DevicePatch& patch, const comm::Box&
           if (direction == Transfer::to_device) std::swap(from, to);
           std::memcpy(to, from, piece.extent()[0] * size);
         });
-        if (direction == Transfer::to_device) compute.write(patch.buffer, spanned, first * size);
+        if (direction == Transfer::to_device) context.write(patch.buffer, spanned, first * size);
       });
 }
 
 }  // namespace
 
-void write_patch(const Compute& compute, const DevicePatch& patch, const comm::Box& box,
+void write_patch(const Context& context, const DevicePatch& patch, const comm::Box& box,
                  Bytes bytes) {
-  transfer(compute, patch, box, bytes, Transfer::to_device);
+  transfer(context, patch, box, bytes, Transfer::to_device);
 }
 
 DeviceArray DeviceArray::plain(std::string name, const comm::Index3& extent, io::NumberType type,
@@ -60,23 +60,23 @@ void DeviceArray::add_packed(const cl::Buffer& buffer, std::int64_t first, const
   }
 }
 
-io::Array DeviceArray::for_snapshot(const Compute& compute) const {
+io::Array DeviceArray::for_snapshot(const Context& context) const {
   return {spec, owned,
-          [&compute, patches = patches](int component, const comm::Box& box,
+          [&context, patches = patches](int component, const comm::Box& box,
                                         std::span<std::byte> bytes) {
             if (box.empty()) return;
             for (const DevicePatch& patch : patches[component])
-              transfer(compute, patch, box, bytes, Transfer::to_host);
+              transfer(context, patch, box, bytes, Transfer::to_host);
           }};
 }
 
-bool DeviceArray::restore(const Compute& compute, const io::Snapshot& snapshot) const {
+bool DeviceArray::restore(const Context& context, const io::Snapshot& snapshot) const {
   const io::Array* saved = snapshot.find(spec.name);
   if (saved == nullptr) return false;
   for (int component = 0; component < spec.components(); ++component) {
     comm::for_each_piece(owned, 4 * cells_per_transfer, [&](const comm::Box& piece) {
       const Bytes bytes = to_bytes(read_numbers(*saved, component, piece), spec.type);
-      for (const DevicePatch& patch : patches[component]) write_patch(compute, patch, piece, bytes);
+      for (const DevicePatch& patch : patches[component]) write_patch(context, patch, piece, bytes);
     });
   }
   return true;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "solver/device/compute.hpp"
+#include "solver/device/context.hpp"
+#include "solver/device/numbers.hpp"
 
 namespace lbm::solver {
 
@@ -13,7 +14,7 @@ struct DevicePatch {
 };
 
 /// Writes what the patch holds of a box, given x fastest.
-void write_patch(const Compute& compute, const DevicePatch& patch, const comm::Box& box,
+void write_patch(const Context& context, const DevicePatch& patch, const comm::Box& box,
                  Bytes bytes);
 
 /// A rank's part of a global array on the device, as checkpoints take and give it.
@@ -29,10 +30,10 @@ struct DeviceArray {
   /// Adds a box whose components lie one after another from an element of a buffer, x fastest.
   void add_packed(const cl::Buffer& buffer, std::int64_t first, const comm::Box& box);
 
-  io::Array for_snapshot(const Compute& compute) const;
+  io::Array for_snapshot(const Context& context) const;
 
   /// Takes the snapshot's array of the same name, if it has one, and says whether it had.
-  bool restore(const Compute& compute, const io::Snapshot& snapshot) const;
+  bool restore(const Context& context, const io::Snapshot& snapshot) const;
 };
 
 }  // namespace lbm::solver

@@ -10,19 +10,39 @@
 namespace lbm::solver {
 namespace {
 
-// As in load.cl.
-enum class Given : cl_int { values, uniform_values, components, other_storage };
+using codegen::Given;
 
-void load_piece(Compute& compute, const Block& block, const comm::Box& piece,
-                const std::vector<double>& given, Given kind, int first, int end) {
-  const Bytes bytes = to_bytes(given, compute.real());
-  const cl::Buffer& staging = compute.staging(std::ssize(bytes));
-  compute.write(staging, bytes);
-  compute.run(
-      compute.kernel("load_state", block.state(), block.flags, block.sources, block.overflow,
-                     uint_of(block.step), uint_of(piece.volume()), block.local(piece.low),
-                     int4_of(piece.extent()), staging, kind, cl_int{first}, cl_int{end}),
-      piece.volume());
+void load_piece(const Block& block, const comm::Box& piece, const std::vector<double>& given,
+                Given kind, int first, int end) {
+  const Bytes bytes = to_bytes(given, block.real());
+  const cl::Buffer& staging = block.context.staging(std::ssize(bytes));
+  block.context.write(staging, bytes);
+  block
+      .kernel("load_state", {{"count", piece.volume()},
+                             {"low", block.local(piece.low)},
+                             {"extent", piece.extent()},
+                             {"given", staging},
+                             {"kind", static_cast<int>(kind)},
+                             {"first", first},
+                             {"end", end}})
+      .run(piece.volume());
+}
+
+void read_component(const Block& block, int component, const comm::Box& box,
+                    std::span<std::byte> bytes) {
+  const int value_bytes = block.fields.state.value_bytes;
+  comm::for_each_piece(box, 16 * cells_per_transfer, [&](const comm::Box& piece) {
+    const cl::Buffer& staging = block.context.staging(piece.volume() * value_bytes);
+    block
+        .kernel("read_component", {{"count", piece.volume()},
+                                   {"low", block.local(piece.low)},
+                                   {"extent", piece.extent()},
+                                   {"component", component},
+                                   {"values", staging}})
+        .run(piece.volume());
+    block.context.read(staging, bytes.subspan(box.index_of(piece.low) * value_bytes,
+                                              piece.volume() * value_bytes));
+  });
 }
 
 // A formula in lattice units.
@@ -64,14 +84,14 @@ const io::Array* saved_lattice(const codegen::KernelSpec& spec, const io::Snapsh
   return populations != nullptr ? populations : snapshot.find("moments");
 }
 
-void load_saved_lattice(Compute& compute, const Block& block, const io::Array& saved,
-                        const io::ArraySpec& wanted, int first) {
+void load_saved_lattice(const Block& block, const io::Array& saved, const io::ArraySpec& wanted,
+                        int first) {
   if (saved.spec.extent != wanted.extent || saved.spec.velocities != wanted.velocities) {
     throw InputError(
         "the checkpoint's grid or lattice is not the case's. Use the case that wrote it");
   }
   const bool is_alike = saved.spec.name == wanted.name;
-  const std::vector<codegen::Component>& components = compute.spec().format.components;
+  const std::vector<codegen::Component>& components = block.spec().format.components;
   comm::for_each_piece(block.box, cells_per_transfer, [&](const comm::Box& piece) {
     std::vector<double> given;
     given.reserve(saved.spec.components() * piece.volume());
@@ -84,16 +104,15 @@ void load_saved_lattice(Compute& compute, const Block& block, const io::Array& s
         given.push_back(shift == 0 ? stored * factor : stored * factor + shift);
       }
     }
-    load_piece(compute, block, piece, given, is_alike ? Given::components : Given::other_storage,
-               first, first + wanted.components());
+    load_piece(block, piece, given, is_alike ? Given::components : Given::other_storage, first,
+               first + wanted.components());
   });
 }
 
 }  // namespace
 
-void load_sources(const Compute& compute, const Block& block, const Problem& problem,
-                  const Walls& walls) {
-  const codegen::Layout& layout = compute.spec().layout;
+void load_sources(const Block& block, const Problem& problem, const Walls& walls) {
+  const codegen::Layout& layout = block.spec().layout;
   std::vector<GivenField> sources;
   for (std::size_t i = 0; i < problem.physics.scalars.size(); ++i) {
     if (!problem.physics.scalars[i].source_varies) continue;
@@ -109,15 +128,14 @@ void load_sources(const Compute& compute, const Block& block, const Problem& pro
     const DevicePatch patch{block.sources, first, block.box, layout.stride};
     comm::for_each_piece(block.box, cells_per_transfer, [&](const comm::Box& piece) {
       write_patch(
-          compute, patch, piece,
-          to_bytes(sample_fields({source}, problem.setup.domain, walls, piece), compute.real()));
+          block.context, patch, piece,
+          to_bytes(sample_fields({source}, problem.setup.domain, walls, piece), block.real()));
     });
     first += layout.size;
   }
 }
 
-void load_force_factors(const Compute& compute, const Block& block, const Problem& problem,
-                        std::int64_t end) {
+void load_force_factors(const Block& block, const Problem& problem, std::int64_t end) {
   if (!problem.physics.flow || !problem.physics.flow->has_time_factor) return;
   // A state is that after its own step's collision.
   const auto factor_of_state = [&](std::int64_t step) {
@@ -128,13 +146,10 @@ void load_force_factors(const Compute& compute, const Block& block, const Proble
   for (std::int64_t step = block.step; step < end; ++step) {
     factors[1 + step % timed_steps] = factor_of_state(step + 1);
   }
-  compute.write(
-      block.sources, to_bytes(factors, compute.real()),
-      problem.physics.source_fields() * compute.spec().layout.size * io::size_of(compute.real()));
+  block.context.write(block.sources, to_bytes(factors, block.real()), block.fields.sources.bytes());
 }
 
-void load_initial_state(Compute& compute, const Block& block, const Problem& problem,
-                        const Walls& walls) {
+void load_initial_state(const Block& block, const Problem& problem, const Walls& walls) {
   const io::Case& setup = problem.setup;
   std::vector<GivenField> fields{
       {setup.initial.pressure, problem.units.pressure_level, problem.units.pressure()}};
@@ -150,58 +165,58 @@ void load_initial_state(Compute& compute, const Block& block, const Problem& pro
       block.box, is_uniform ? 1 << 28 : cells_per_transfer, [&](const comm::Box& piece) {
         const comm::Box sampled =
             is_uniform ? comm::Box{piece.low, comm::moved(piece.low, {1, 1, 1})} : piece;
-        load_piece(compute, block, piece, sample_fields(fields, setup.domain, walls, sampled),
+        load_piece(block, piece, sample_fields(fields, setup.domain, walls, sampled),
                    is_uniform ? Given::uniform_values : Given::values, 0,
-                   compute.spec().format.size());
+                   block.spec().format.size());
       });
 }
 
-std::vector<DeviceArray> state_arrays(const Compute& compute, const Block& block) {
-  const codegen::KernelSpec& spec = compute.spec();
+std::vector<io::Array> state_arrays(const Block& block) {
+  const codegen::KernelSpec& spec = block.spec();
   const codegen::StateFormat& format = spec.format;
-  std::vector<DeviceArray> arrays(format.lattices.size());
+  std::vector<io::Array> arrays(format.lattices.size());
   for (int k = 0; k < format.size(); ++k) {
     const codegen::Component& component = format.components[k];
     const codegen::Lattice& lattice = *format.lattices[component.lattice];
     const int scalar = component.lattice - (spec.physics.flow ? 1 : 0);
     const codegen::ScalarPhysics held =
         scalar < 0 ? codegen::ScalarPhysics{} : spec.physics.scalars[scalar];
-    DeviceArray& array = arrays[component.lattice];
-    array.owned = block.box;
+    io::Array& array = arrays[component.lattice];
+    array.available = block.box;
     array.spec.name = lattice_array_name(spec, component.lattice);
     array.spec.extent = spec.domain_cells;
-    array.spec.type = format.precision != codegen::Precision::f16 ? compute.real()
+    array.spec.type = format.precision != codegen::Precision::f16 ? block.real()
                       : component.is_moment                       ? io::NumberType::int16
                                                                   : io::NumberType::float16;
     array.spec.velocities = lattice.velocities;
     array.spec.scales.push_back(component.unit * held.scale);
     array.spec.offsets.push_back(lattice.weights[component.direction] * held.offset);
-    array.patches.push_back(
-        {{block.state()[k / spec.components_per_buffer],
-          k % spec.components_per_buffer * spec.layout.size + spec.layout.origin, block.box,
-          spec.layout.stride}});
+    array.read = [&block, first = format.first_component(component.lattice)](
+                     int index, const comm::Box& box, std::span<std::byte> bytes) {
+      read_component(block, first + index, box, bytes);
+    };
   }
   return arrays;
 }
 
-void load_saved_state(Compute& compute, const Block& block, const Problem& problem,
-                      const Walls& walls, const io::Snapshot& snapshot) {
-  const std::vector<DeviceArray> arrays = state_arrays(compute, block);
+void load_saved_state(const Block& block, const Problem& problem, const Walls& walls,
+                      const io::Snapshot& snapshot) {
+  const std::vector<io::Array> arrays = state_arrays(block);
   std::vector<const io::Array*> saved;
   saved.reserve(arrays.size());
   for (int lattice = 0; lattice < std::ssize(arrays); ++lattice) {
-    saved.push_back(saved_lattice(compute.spec(), snapshot, lattice));
+    saved.push_back(saved_lattice(block.spec(), snapshot, lattice));
   }
-  if (std::ranges::count(saved, nullptr) > 0) load_initial_state(compute, block, problem, walls);
+  if (std::ranges::count(saved, nullptr) > 0) load_initial_state(block, problem, walls);
   for (int lattice = 0; lattice < std::ssize(arrays); ++lattice) {
     if (saved[lattice] == nullptr) continue;
-    load_saved_lattice(compute, block, *saved[lattice], arrays[lattice].spec,
-                       compute.spec().format.first_component(lattice));
+    load_saved_lattice(block, *saved[lattice], arrays[lattice].spec,
+                       block.spec().format.first_component(lattice));
   }
 }
 
-std::vector<DeviceArray> sponge_arrays(const Compute& compute, const Block& block) {
-  const codegen::KernelSpec& spec = compute.spec();
+std::vector<DeviceArray> sponge_arrays(const Block& block) {
+  const codegen::KernelSpec& spec = block.spec();
   std::vector<DeviceArray> arrays;
   for (const codegen::SpongeSlab& slab : spec.sponge_slabs()) {
     const codegen::Sponge& sponge = spec.physics.flow->sponges[arrays.size()];
@@ -216,7 +231,7 @@ std::vector<DeviceArray> sponge_arrays(const Compute& compute, const Block& bloc
       held.high[i] = held.low[i] + slab.extent[i];
     }
     arrays.push_back(DeviceArray::plain(
-        fmt::format("sponges/{}", io::face_names.at(sponge.face)), layer.extent(), compute.real(),
+        fmt::format("sponges/{}", io::face_names.at(sponge.face)), layer.extent(), block.real(),
         1 + spec.physics.dimensions, comm::intersection(layer, block.box).relative_to(layer.low)));
     arrays.back().add_packed(block.sponge_means, slab.first, held);
   }

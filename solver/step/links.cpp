@@ -32,50 +32,69 @@ std::vector<comm::ExactSum> summed_over_ranks(const std::vector<Reduced>& surfac
 
 }  // namespace
 
-Links::Links(Compute& compute, const Block& block, const Problem& problem, const Walls& walls,
+Links::Links(const Block& block, const Problem& problem, const Walls& walls,
              const LinkTables& tables, const std::vector<std::uint32_t>& link_ends)
-    : compute_(compute),
-      block_(block),
+    : block_(block),
       problem_(problem),
       walls_(walls),
       timed_surfaces_(tables.timed_surfaces),
       active_links_(tables.active_links),
       corrected_entries_(std::ssize(link_ends)),
-      by_surface_(compute, tables.surface_starts),
-      by_body_(compute, without_faces(tables.surface_starts, problem.setup.bodies.size())),
-      cells_(compute.upload(compute.index_bytes(tables.cells))),
-      rule_of_link_(compute.upload(tables.rule_of_link)),
-      rules_(compute.upload(tables.rules)),
-      order_(compute.upload(tables.by_surface)),
-      centres_(compute.upload(to_bytes(torque_centres(walls), compute.real()))),
-      link_ends_(compute.upload(link_ends)) {
-  const std::int64_t real = io::size_of(compute.real());
+      by_surface_(block, tables.surface_starts),
+      by_body_(block, without_faces(tables.surface_starts, problem.setup.bodies.size())),
+      cells_(block.context.upload(block.program.index_bytes(tables.cells))),
+      rule_of_link_(block.context.upload(tables.rule_of_link)),
+      rules_(block.context.upload(tables.rules.bytes())),
+      order_(block.context.upload(tables.by_surface)),
+      centres_(block.context.upload(to_bytes(torque_centres(walls), block.real()))),
+      link_ends_(block.context.upload(link_ends)) {
+  const std::int64_t real = io::size_of(block.real());
   std::vector<double> untimed(2 * codegen::KernelSpec::timed_steps * (1 + timed_surfaces_.size()));
   untimed[0] = 1;
-  factors_ = compute.upload(to_bytes(untimed, compute.real()));
-  amounts_ = compute.allocate(
+  factors_ = block.context.upload(to_bytes(untimed, block.real()));
+  amounts_ = block.context.allocate(
       static_cast<std::int64_t>(walls.surfaces.size() * feedbacks_per_surface(problem)) * real);
-  increments_ = compute.allocate(active_links_ * real);
+  increments_ = block.context.allocate(active_links_ * real);
   const bool has_readings = std::ranges::any_of(walls.surfaces, &Surface::has_feedback);
-  readings_ = compute.allocate(has_readings ? active_links_ * std::int64_t{sizeof(cl_long)} : 0);
+  readings_ =
+      block.context.allocate(has_readings ? active_links_ * std::int64_t{sizeof(cl_long)} : 0);
 
-  const bool has_moments = compute.spec().format.has_moments();
+  const bool has_moments = block.spec().format.has_moments();
   const std::int64_t first_to_add = has_moments ? tables.flow_links : 0;
   if (!tables.are_independent) links_to_add_ = active_links_ - first_to_add;
   for (int state = 0; state < 2; ++state) {
-    find_increments_[state] =
-        compute.kernel("find_increments", cl_uint{0}, cl_uint{0}, block.states[state],
-                       rule_buffers(), uint_of(active_links_), increments_, readings_,
-                       block.overflow, cl_int{tables.are_independent ? 1 : 0});
-    add_increments_[state] =
-        compute.kernel("add_increments", cl_uint{0}, block.states[state], rule_buffers(),
-                       uint_of(first_to_add), uint_of(active_links_), increments_, block.overflow);
+    find_increments_[state] = block.kernel(
+        "find_increments",
+        with_rules(
+            {{"factor_row", 0}, {"readings", readings_}, {"at_once", tables.are_independent}}),
+        state);
+    add_increments_[state] = block.kernel("add_increments",
+                                          {{"link_cells", cells_},
+                                           {"link_rules", rule_of_link_},
+                                           {"rules", rules_},
+                                           {"increments", increments_},
+                                           {"first", first_to_add},
+                                           {"active_links", active_links_}},
+                                          state);
   }
   if (has_moments) {
-    sum_corrections_ =
-        compute.kernel("sum_corrections", rule_buffers(), uint_of(corrected_entries_), link_ends_,
-                       increments_, block.corrections);
+    sum_corrections_ = block.kernel("sum_corrections", {{"link_rules", rule_of_link_},
+                                                        {"rules", rules_},
+                                                        {"increments", increments_},
+                                                        {"entries", corrected_entries_},
+                                                        {"link_ends", link_ends_}});
   }
+}
+
+Arguments Links::with_rules(Arguments arguments) const {
+  arguments.insert(arguments.end(), {{"link_cells", cells_},
+                                     {"link_rules", rule_of_link_},
+                                     {"rules", rules_},
+                                     {"factors", factors_},
+                                     {"feedback", amounts_},
+                                     {"increments", increments_},
+                                     {"active_links", active_links_}});
+  return arguments;
 }
 
 void Links::start(const comm::World& world, const io::Snapshot* same_run) {
@@ -83,7 +102,7 @@ void Links::start(const comm::World& world, const io::Snapshot* same_run) {
   feedback_ = SurfaceFeedback(problem_, walls_, world, block_.step);
   first_step_ = block_.step;
   if (same_run != nullptr) feedback_.restore(*same_run);
-  compute_.write(amounts_, to_bytes(feedback_.amounts(), compute_.real()));
+  block_.context.write(amounts_, to_bytes(feedback_.amounts(), block_.real()));
 }
 
 void Links::prepare(const comm::World& world, std::int64_t end) {
@@ -102,26 +121,30 @@ void Links::prepare(const comm::World& world, std::int64_t end) {
       }
     }
   });
-  compute_.write(factors_, to_bytes(factors, compute_.real()));
+  block_.context.write(factors_, to_bytes(factors, block_.real()));
 }
 
 void Links::apply(PhaseClock& clock) {
   if (active_links_ == 0) return;
-  cl::Kernel& find = find_increments_[block_.present()];
-  find.setArg(0, uint_of(block_.step));
   const std::int64_t row = timed_surfaces_.empty() ? 0 : block_.step - prepared_step_;
-  find.setArg(1, uint_of(row * 2 * (1 + timed_surfaces_.size())));
-  compute_.run(find, active_links_, clock.time(&PhaseSeconds::links));
-  cl::Kernel& add = add_increments_[block_.present()];
-  add.setArg(0, uint_of(block_.step));
-  compute_.run(add, links_to_add_, clock.time(&PhaseSeconds::links));
-  compute_.run(sum_corrections_, corrected_entries_, clock.time(&PhaseSeconds::links));
+  find_increments_[block_.present()]
+      .set("step", block_.step)
+      .set("factor_row", row * 2 * (1 + timed_surfaces_.size()))
+      .run(active_links_, clock.time(&PhaseSeconds::links));
+  add_increments_[block_.present()]
+      .set("step", block_.step)
+      .run(links_to_add_, clock.time(&PhaseSeconds::links));
+  sum_corrections_.run(corrected_entries_, clock.time(&PhaseSeconds::links));
 }
 
 void Links::collect_readings(const comm::World& world) {
   if (!feedback_.is_needed()) return;
-  const std::vector<Reduced> readings = by_surface_.run("collect_readings", order_, rule_of_link_,
-                                                        rules_, uint_of(active_links_), readings_);
+  const std::vector<Reduced> readings =
+      by_surface_.run("collect_readings", {{"order", order_},
+                                           {"link_rules", rule_of_link_},
+                                           {"rules", rules_},
+                                           {"active_links", active_links_},
+                                           {"readings", readings_}});
   feedback_.record(summed_over_ranks(readings, 1 + std::ssize(problem_.physics.scalars), world));
 }
 
@@ -130,7 +153,7 @@ void Links::settle(const comm::World& world) {
     return;
   collect_readings(world);
   feedback_.settle(block_.step);
-  compute_.write(amounts_, to_bytes(feedback_.amounts(), compute_.real()));
+  block_.context.write(amounts_, to_bytes(feedback_.amounts(), block_.real()));
 }
 
 void Links::save(const comm::World& world, io::Snapshot& snapshot) {
@@ -147,10 +170,10 @@ std::vector<SurfaceTotals> Links::totals(const comm::World& world, SurfaceSet ch
   }
   const std::vector<Reduced> reduced =
       (chosen == SurfaceSet::bodies ? by_body_ : by_surface_)
-          .run("sum_crossings", block_.state(), rule_buffers(), order_, centres_,
-               int4_of(block_.box.low), to_bytes(periods, compute_.real()),
-               cl_int{block_.step > first_step_ ? 1 : 0}, block_.states[1 - block_.present()],
-               increments_, uint_of(active_links_));
+          .run("sum_crossings", with_rules({{"order", order_},
+                                            {"centres", centres_},
+                                            {"periods", periods},
+                                            {"has_stepped", block_.step > first_step_}}));
   const std::size_t scalars = problem_.physics.scalars.size();
   const std::vector<comm::ExactSum> sums =
       summed_over_ranks(reduced, 7 + std::ssize(problem_.physics.scalars), world);

@@ -12,8 +12,8 @@ namespace lbm::solver {
 /// back through each link, so it alone collides cells, whatever their boundary.
 class Links {
  public:
-  Links(Compute& compute, const Block& block, const Problem& problem, const Walls& walls,
-        const LinkTables& tables, const std::vector<std::uint32_t>& link_ends);
+  Links(const Block& block, const Problem& problem, const Walls& walls, const LinkTables& tables,
+        const std::vector<std::uint32_t>& link_ends);
 
   /// Starts the accounts at the block's step, or takes them over from `same_run`. Collective.
   void start(const comm::World& world, const io::Snapshot* same_run);
@@ -35,9 +35,10 @@ class Links {
 
  private:
   void collect_readings(const comm::World& world);
-  Buffers rule_buffers() const { return {cells_, rule_of_link_, rules_, factors_, amounts_}; }
 
-  Compute& compute_;
+  /// With the arguments that every kernel takes which applies the rules.
+  Arguments with_rules(Arguments arguments) const;
+
   const Block& block_;
   const Problem& problem_;
   const Walls& walls_;
@@ -52,9 +53,9 @@ class Links {
   Reduction by_body_;  // The faces' ranges are empty.
   cl::Buffer cells_, rule_of_link_, rules_, factors_, amounts_;
   cl::Buffer order_, centres_, link_ends_, increments_, readings_;
-  std::array<cl::Kernel, 2> find_increments_;
-  std::array<cl::Kernel, 2> add_increments_;
-  cl::Kernel sum_corrections_;
+  std::array<Kernel, 2> find_increments_;
+  std::array<Kernel, 2> add_increments_;
+  Kernel sum_corrections_;
 };
 
 }  // namespace lbm::solver

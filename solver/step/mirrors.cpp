@@ -2,9 +2,8 @@
 
 namespace lbm::solver {
 
-Mirrors::Mirrors(Compute& compute, const Block& block, const Problem& problem)
-    : compute_(compute), block_(block) {
-  const codegen::KernelSpec& spec = compute.spec();
+Mirrors::Mirrors(const Block& block, const Problem& problem) : block_(block) {
+  const codegen::KernelSpec& spec = block.spec();
   const io::Domain& domain = problem.setup.domain;
 
   // The block and the ghost cells that halos fill.
@@ -24,20 +23,27 @@ Mirrors::Mirrors(Compute& compute, const Block& block, const Problem& problem)
     if (!is_mirror(problem.setup, face) || comm::intersection(layer, block.box).empty()) continue;
 
     const std::vector<codegen::MirrorImage> images = spec.format.mirror_images(axis, outward);
-    Face& mirror =
-        faces_.emplace_back(Face{.images = compute.upload(images), .cells = layer.volume()});
+    codegen::Table table = block.program.table("MirrorImage");
+    for (const auto& [ghost, inside, sign] : images)
+      table.add({{"ghost", ghost}, {"inside", inside}, {"sign", sign}});
+    Face& mirror = faces_.emplace_back(
+        Face{.images = block.context.upload(table.bytes()), .cells = layer.volume()});
     for (int state = 0; state < 2; ++state) {
-      mirror.kernels[state] = compute.kernel(
-          "fill_mirror", block.states[state], uint_of(mirror.cells), block.local(layer.low),
-          int4_of(layer.extent()), cl_long{outward * spec.layout.stride[axis]}, mirror.images,
-          uint_of(images.size()));
+      mirror.kernels[state] = block.kernel("fill_mirror",
+                                           {{"count", mirror.cells},
+                                            {"low", block.local(layer.low)},
+                                            {"extent", layer.extent()},
+                                            {"outward", outward * spec.layout.stride[axis]},
+                                            {"images", mirror.images},
+                                            {"image_count", images.size()}},
+                                           state);
     }
   }
 }
 
 void Mirrors::fill(PhaseClock& clock) const {
   for (const Face& face : faces_) {
-    compute_.run(face.kernels[block_.present()], face.cells, clock.time(&PhaseSeconds::links));
+    face.kernels[block_.present()].run(face.cells, clock.time(&PhaseSeconds::links));
   }
 }
 

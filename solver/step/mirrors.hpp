@@ -8,18 +8,17 @@ namespace lbm::solver {
 /// Fills the ghost cells beyond each face for which `is_mirror` holds.
 class Mirrors {
  public:
-  Mirrors(Compute& compute, const Block& block, const Problem& problem);
+  Mirrors(const Block& block, const Problem& problem);
 
   void fill(PhaseClock& clock) const;
 
  private:
   struct Face {
     cl::Buffer images;
-    std::array<cl::Kernel, 2> kernels;
+    std::array<Kernel, 2> kernels;
     std::int64_t cells = 0;
   };
 
-  Compute& compute_;
   const Block& block_;
   std::vector<Face> faces_;
 };

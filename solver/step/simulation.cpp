@@ -1,24 +1,13 @@
 #include "solver/step/simulation.hpp"
 
 #include "comm/failure.hpp"
+#include "solver/grid/spec.hpp"
 #include "solver/measure/observation.hpp"
 #include "solver/measure/running_averages.hpp"
 #include "solver/state/state_transfer.hpp"
 #include "solver/step/stepper.hpp"
 
 namespace lbm::solver {
-namespace {
-
-template <typename Work>
-auto on_device(const Device& device, Work work) {
-  try {
-    return work();
-  } catch (const cl::Error& error) {
-    throw Failure(describe(error, device));
-  }
-}
-
-}  // namespace
 
 struct Simulation::Parts {
   Parts(const Problem& problem, const Walls& walls, const Device& device,
@@ -27,22 +16,25 @@ struct Simulation::Parts {
       : problem(problem),
         walls(walls),
         world(world),
-        compute(device, spec, options.profile),
-        block(compute, walls.block, flag_tables),
-        mirrors(compute, block, problem),
-        links(compute, block, problem, walls, link_tables, flag_tables.link_ends),
-        stepper(compute, block, problem, mirrors, links, halo_sides(problem, world.rank(), spec),
+        context(device, options.profile),
+        program(context, spec),
+        block(context, program, walls.block, fields_of(problem, world.rank(), spec), flag_tables),
+        mirrors(block, problem),
+        links(block, problem, walls, link_tables, flag_tables.link_ends),
+        stepper(block, problem, mirrors, links,
+                possible_sweeps(block, flag_tables.flags, halo_sides(problem, world.rank(), spec)),
                 world, options.profile),
-        observation(compute, block) {
-    if (problem.setup.output.averages) averages.emplace(compute, block);
-    load_sources(compute, block, problem, walls);
+        observation(block),
+        quantities(block, problem) {
+    if (const auto& output = problem.setup.output.averages) averages.emplace(block, output->grid);
+    load_sources(block, problem, walls);
     // Some drivers take the memory only when it is first used.
-    compute.queue().finish();
+    context.queue().finish();
   }
 
   template <typename Work>
   auto run(Work work) const {
-    return on_device(compute.device(), work);
+    return on_device(context.device(), work);
   }
 
   // `load` does not communicate.
@@ -51,7 +43,7 @@ struct Simulation::Parts {
     block.step = step;
     block.has_sponge_means = false;
     world.together([&] {
-      run([&] { load_force_factors(compute, block, problem, step); });
+      run([&] { load_force_factors(block, problem, step); });
       run(load);
     });
     run([&] {
@@ -62,21 +54,23 @@ struct Simulation::Parts {
   }
 
   void restore_memories(const io::Snapshot& snapshot) {
-    observation.remembered().restore(compute, snapshot);
-    for (const DeviceArray& means : sponge_arrays(compute, block))
-      block.has_sponge_means = means.restore(compute, snapshot);
+    observation.remembered().restore(context, snapshot);
+    for (const DeviceArray& means : sponge_arrays(block))
+      block.has_sponge_means = means.restore(context, snapshot);
     if (averages) averages->restore(snapshot);
   }
 
   const Problem& problem;
   const Walls& walls;
   comm::World world;
-  Compute compute;
+  Context context;
+  Program program;
   Block block;
   Mirrors mirrors;
   Links links;
   Stepper stepper;
   Observation observation;
+  QuantityOutput quantities;
   std::optional<RunningAverages> averages;
 };
 
@@ -93,20 +87,22 @@ Simulation::Simulation(const Problem& problem, const Walls& walls, const Device&
                                      flag_tables);
     });
   });
+  parts_->run([&] {
+    parts_->stepper.connect(halo_plan(problem, world.rank(), parts_->program.spec()), options);
+  });
 }
 
 Simulation::~Simulation() = default;
 
 void Simulation::initialise() {
   Parts& parts = *parts_;
-  parts.start(0, nullptr,
-              [&] { load_initial_state(parts.compute, parts.block, parts.problem, parts.walls); });
+  parts.start(0, nullptr, [&] { load_initial_state(parts.block, parts.problem, parts.walls); });
 }
 
 void Simulation::restore(const io::Snapshot& snapshot, bool same_run) {
   Parts& parts = *parts_;
   parts.start(snapshot.step, same_run ? &snapshot : nullptr, [&] {
-    load_saved_state(parts.compute, parts.block, parts.problem, parts.walls, snapshot);
+    load_saved_state(parts.block, parts.problem, parts.walls, snapshot);
     if (same_run) parts.restore_memories(snapshot);
   });
 }
@@ -114,14 +110,12 @@ void Simulation::restore(const io::Snapshot& snapshot, bool same_run) {
 io::Snapshot Simulation::snapshot() {
   Parts& parts = *parts_;
   io::Snapshot snapshot{.step = step()};
-  std::vector<DeviceArray> arrays = state_arrays(parts.compute, parts.block);
-  arrays.push_back(parts.observation.remembered());
+  snapshot.arrays = state_arrays(parts.block);
+  snapshot.arrays.push_back(parts.observation.remembered().for_snapshot(parts.context));
   if (parts.block.has_sponge_means) {
-    for (const DeviceArray& means : sponge_arrays(parts.compute, parts.block))
-      arrays.push_back(means);
+    for (const DeviceArray& means : sponge_arrays(parts.block))
+      snapshot.arrays.push_back(means.for_snapshot(parts.context));
   }
-  for (const DeviceArray& array : arrays)
-    snapshot.arrays.push_back(array.for_snapshot(parts.compute));
   if (parts.averages) parts.averages->save(snapshot);
   parts.run([&] { parts.links.save(parts.world, snapshot); });
   return snapshot;
@@ -132,7 +126,7 @@ void Simulation::advance(std::int64_t steps) {
 }
 
 void Simulation::finish() {
-  parts_->run([&] { parts_->compute.queue().finish(); });
+  parts_->run([&] { parts_->context.queue().finish(); });
 }
 
 std::int64_t Simulation::step() const { return parts_->block.step; }
@@ -149,7 +143,7 @@ double Simulation::change(bool remember) {
   return parts_->run([&] { return parts_->observation.change(parts_->world, remember); });
 }
 
-int Simulation::values_per_cell() const { return parts_->compute.spec().value_count(); }
+int Simulation::values_per_cell() const { return parts_->program.spec().value_count(); }
 
 std::vector<double> Simulation::read_cells(const comm::Box& box, const comm::Index3& stride) {
   return parts_->run([&] { return parts_->observation.read_cells(box, stride); });
@@ -157,6 +151,13 @@ std::vector<double> Simulation::read_cells(const comm::Box& box, const comm::Ind
 
 std::vector<double> Simulation::read_points(std::span<const comm::Index3> cells) {
   return parts_->run([&] { return parts_->observation.read_points(cells); });
+}
+
+QuantityBytes Simulation::read_quantities(std::span<const Quantity> quantities,
+                                          const comm::SampleGrid& grid, const comm::Box& points,
+                                          const LookOutside& look_outside) {
+  return parts_->run(
+      [&] { return parts_->quantities.read(quantities, grid, points, look_outside); });
 }
 
 void Simulation::sample_averages() {
@@ -171,20 +172,26 @@ std::array<std::int64_t, 2> Simulation::average_steps() const {
   return parts_->averages.value().steps();
 }
 
-std::vector<double> Simulation::read_averages(const comm::Box& box) {
-  return parts_->run([&] { return parts_->averages.value().read(box); });
+QuantityBytes Simulation::read_averages(std::span<const Quantity> quantities,
+                                        const comm::Box& points) {
+  return parts_->run(
+      [&] { return parts_->averages.value().read(parts_->quantities, quantities, points); });
 }
 
 std::vector<double> Simulation::feedback() const { return parts_->links.feedback(); }
 
-std::int64_t Simulation::device_bytes() const { return parts_->compute.allocated_bytes(); }
+std::int64_t Simulation::device_bytes() const {
+  return parts_->context.allocated_bytes() + parts_->stepper.halo_bytes();
+}
+
+HaloReport Simulation::halo_report() const { return parts_->stepper.halo_report(); }
 
 PhaseSeconds Simulation::phase_seconds() {
   return parts_->run([&] { return parts_->stepper.phase_seconds(); });
 }
 
 std::string Simulation::compiler_report() const {
-  return parts_->run([&] { return parts_->compute.compiler_report(); });
+  return parts_->run([&] { return parts_->program.compiler_report(); });
 }
 
 }  // namespace lbm::solver

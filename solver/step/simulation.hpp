@@ -8,11 +8,13 @@
 #include <string>
 #include <vector>
 
+#include "comm/sample_grid.hpp"
 #include "comm/world.hpp"
 #include "io/checkpoint/arrays.hpp"
 #include "solver/boundary/walls.hpp"
 #include "solver/device/phase_seconds.hpp"
 #include "solver/grid/options.hpp"
+#include "solver/halo/halo_report.hpp"
 #include "solver/measure/readings.hpp"
 
 namespace lbm::solver {
@@ -63,19 +65,24 @@ class Simulation {
   /// The same for single cells of the block. Not collective.
   std::vector<double> read_points(std::span<const comm::Index3> cells);
 
+  /// For points of a grid that lie in the block, in the case's units. Only with `look_outside` are
+  /// there those that need the velocity's gradient. Not collective.
+  QuantityBytes read_quantities(std::span<const Quantity> quantities, const comm::SampleGrid& grid,
+                                const comm::Box& points, const LookOutside& look_outside = {});
+
   /// Adds the present state to the running averages. Needs output.averages. Not collective.
   void sample_averages();
   std::int64_t average_samples() const;
   std::array<std::int64_t, 2> average_steps() const;  ///< Of the first sample and the last.
 
-  /// For each cell the means of its values, then the Reynolds stresses xx, xy, xz, yy, yz, zz.
-  /// Not collective.
-  std::vector<double> read_averages(const comm::Box& box);
+  /// As read_quantities for the averages' grid: means of the values, and the Reynolds stresses.
+  QuantityBytes read_averages(std::span<const Quantity> quantities, const comm::Box& points);
 
   /// What each surface's links get in the next step, per unit of weight: see feedback_index.
   std::vector<double> feedback() const;
 
   std::int64_t device_bytes() const;
+  HaloReport halo_report() const;
   PhaseSeconds phase_seconds();
 
   /// The step kernel's registers and spills, where the device's compiler tells.

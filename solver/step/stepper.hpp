@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/halo/halo.hpp"
+#include "solver/step/launches.hpp"
 #include "solver/step/links.hpp"
 #include "solver/step/mirrors.hpp"
 
@@ -10,37 +11,34 @@ namespace lbm::solver {
 /// unpacking.
 class Stepper {
  public:
-  Stepper(Compute& compute, Block& block, const Problem& problem, const Mirrors& mirrors,
-          Links& links, const std::vector<comm::HaloSide>& sides, const comm::World& world,
-          bool profile);
+  /// Does not communicate. `connect` comes next.
+  Stepper(Block& block, const Problem& problem, const Mirrors& mirrors, Links& links,
+          std::vector<Sweep> sweeps, const comm::World& world, bool profile);
+
+  /// Chooses the transports and the sweep, by trying them on a block that has no state yet.
+  /// Collective.
+  void connect(const comm::CopyPlan& plan, const EngineOptions& options);
 
   /// Fills the ghost cells of a state that was loaded.
   void refresh_halo();
   void advance(std::int64_t steps);
+
+  HaloReport halo_report() const { return halo_ ? halo_->report() : HaloReport{}; }
+  std::int64_t halo_bytes() const { return halo_ ? halo_->device_bytes() : 0; }
   PhaseSeconds phase_seconds() { return clock_.read(); }
 
  private:
-  // NOLINTNEXTLINE(bugprone-exception-escape): opencl.hpp moves its handles this way.
-  struct Launch {
-    std::array<cl::Kernel, 2> kernels;  // By the state that they read.
-    comm::Index3 groups{};
-    int group_items = 1;
-  };
+  void keep_fastest_sweep();
+  void run(Sweep& sweep);
 
-  Launch launch_for(comm::Box box) const;
-  void run(Launch& launch, PhaseClock::Phase phase);
-  void step();
-
-  Compute& compute_;
   Block& block_;
   const Problem& problem_;
   const Mirrors& mirrors_;
   Links& links_;
   comm::World world_;
   PhaseClock clock_;
+  std::vector<Sweep> sweeps_;  ///< The first is used.
   std::optional<Halo> halo_;
-  std::vector<Launch> shell_;
-  std::optional<Launch> interior_;
 };
 
 }  // namespace lbm::solver

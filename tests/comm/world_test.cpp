@@ -75,10 +75,13 @@ TEST(Exchange, TellsApartMessagesBetweenTheSameRanks) {
       sent[i] = label(round, world().rank(), sides[i].direction);
       exchange.send(i);
     }
-    for (std::size_t count = 0; count < sides.size(); ++count) {
-      const std::size_t i = exchange.wait_for_arrival();
-      EXPECT_EQ(received[i], label(round, sides[i].rank, reversed(sides[i].direction)));
+    for (std::size_t count = 0; count < sides.size();) {
+      for (const int i : exchange.wait_for_arrivals()) {
+        EXPECT_EQ(received[i], label(round, sides[i].rank, reversed(sides[i].direction)));
+        ++count;
+      }
     }
+    EXPECT_TRUE(exchange.wait_for_arrivals().empty());
     exchange.wait();
   }
 }

@@ -84,5 +84,5 @@ def test_only_a_sure_identity_makes_a_gpu_shared(pretence, tmp_path, buses, shar
 def test_no_buffer_is_too_large_to_be_cleared(solve, pretence):
     # 19 components of 4.1 GB each, of which 8 fit in 32 GiB.
     text = solve(LARGE, "--emit-kernel", env=pretence).stdout
-    (definition,) = re.findall(r"#define SOURCE_AS.*", text)
+    (definition,) = re.findall(r"#define READ_SOURCE.*", text)
     assert definition.count(",") + 1 == 3

@@ -93,6 +93,17 @@ comm::Box read_region(const Entry& region, const Domain& domain) {
   return box;
 }
 
+comm::SampleGrid read_sample_grid(const Entry& entry, const Domain& domain) {
+  const auto region = entry.find("region");
+  comm::SampleGrid grid{region ? read_region(*region, domain) : comm::Box{{}, domain.cells}};
+  const Entry stride = entry.get("stride", 1.0);
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    grid.stride[axis] =
+        (stride.is_list() ? stride.components()[axis] : stride).integer(1, most_cells_per_axis);
+  }
+  return grid;
+}
+
 FieldsOutput read_fields_output(const Entry& entry, const Case& setup) {
   FieldsOutput fields{read_schedule(entry, {"quantities", "region", "stride"})};
   const Words known =
@@ -105,14 +116,7 @@ FieldsOutput read_fields_output(const Entry& entry, const Case& setup) {
     fields.quantities.push_back(name);
   }
   if (fields.quantities.empty()) quantities.fail("is empty; list some, or write fields: false");
-
-  const auto region = entry.find("region");
-  fields.region = region ? read_region(*region, setup.domain) : comm::Box{{}, setup.domain.cells};
-  const Entry stride = entry.get("stride", 1.0);
-  for (int axis = 0; axis < setup.domain.dimensions; ++axis) {
-    fields.stride[axis] =
-        (stride.is_list() ? stride.components()[axis] : stride).integer(1, most_cells_per_axis);
-  }
+  fields.grid = read_sample_grid(entry, setup.domain);
   return fields;
 }
 
@@ -194,12 +198,12 @@ void read_probe_outputs(const Entry& section, Case& setup) {
   }
 }
 
-AveragesOutput read_averages_output(const Entry& entry) {
-  entry.allow({"start_time", "sample", "write"});
+AveragesOutput read_averages_output(const Entry& entry, const Domain& domain) {
+  entry.allow({"start_time", "sample", "write", "region", "stride"});
   const AveragesOutput averages{
       entry.get("start_time", 0.0).not_negative(),
       read_schedule(entry.section("sample"), {}, {Schedule::Unit::steps, 10}),
-      read_schedule(entry.section("write"))};
+      read_schedule(entry.section("write")), read_sample_grid(entry, domain)};
   if (const auto clock = entry.section("sample").find("every_minutes")) {
     clock->fail("the averages would depend on the machine's speed; use every_steps or every_time");
   }
@@ -236,7 +240,7 @@ void read_output(const Entry& root, Case& setup) {
     read_probe_outputs(*entry, setup);
   }
   if (const auto entry = section.find("averages"); entry && !entry->is_off()) {
-    output.averages = read_averages_output(*entry);
+    output.averages = read_averages_output(*entry, setup.domain);
   }
   if (const Entry entry = root.section("checkpoint"); !entry.is_off()) {
     setup.checkpoint = {read_schedule(entry, {"keep"}, {Schedule::Unit::minutes, 30}),

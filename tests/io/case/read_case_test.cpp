@@ -89,7 +89,7 @@ TEST(CaseDefaults, FillInTheSmallestCase) {
   EXPECT_FALSE(setup.output.averages);
   EXPECT_THAT(setup.output.fields->quantities, ElementsAre("velocity", "pressure"));
   EXPECT_EQ(setup.output.fields->schedule.unit, Unit::at_end);
-  EXPECT_EQ(setup.output.fields->region.volume(), 128 * 128);
+  EXPECT_EQ(setup.output.fields->grid.region.volume(), 128 * 128);
   EXPECT_EQ(setup.output.images.at(0).quantity, "speed");
   EXPECT_EQ(setup.checkpoint->schedule.unit, Unit::minutes);
   EXPECT_EQ(setup.checkpoint->schedule.every, 30);
@@ -210,9 +210,9 @@ TEST_F(TunnelCase, ReadsTheOutputs) {
   EXPECT_EQ(output.monitor->unit, Unit::time);
   EXPECT_FALSE(output.forces);
   EXPECT_EQ(output.fields->schedule.unit, Unit::minutes);
-  EXPECT_THAT(output.fields->region.low, ElementsAre(20, 4, 10));
-  EXPECT_THAT(output.fields->region.high, ElementsAre(80, 8, 11));
-  EXPECT_THAT(output.fields->stride, ElementsAre(2, 1, 1));
+  EXPECT_THAT(output.fields->grid.region.low, ElementsAre(20, 4, 10));
+  EXPECT_THAT(output.fields->grid.region.high, ElementsAre(80, 8, 11));
+  EXPECT_THAT(output.fields->grid.stride, ElementsAre(2, 1, 1));
   EXPECT_EQ(output.images.at(0).normal, 1);
   EXPECT_EQ(output.images.at(0).layer, 12);
   EXPECT_EQ(output.images.at(1).normal, 2);

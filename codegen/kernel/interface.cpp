@@ -1,0 +1,213 @@
+#include "codegen/kernel/interface.hpp"
+
+#include <fmt/format.h>
+
+namespace lbm::codegen {
+namespace {
+
+Members operator+(Members first, const Members& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::string reads(std::string_view type) { return fmt::format("const global {}*", type); }
+std::string writes(std::string_view type) { return fmt::format("global {}*", type); }
+
+// The state may be too large for one buffer.
+Members state(const KernelSpec& spec, const std::string& type, const char* name = "source") {
+  return {{type, name, spec.buffer_count()}};
+}
+
+Members cut_parameters() { return {{reads("uint"), "first_entries"}, {reads("int"), "cuts"}}; }
+
+Members observer_parameters(const KernelSpec& spec) {
+  return state(spec, reads("stored")) +
+         Members{{reads("uchar"), "flags"}, {reads("real"), "sources"}};
+}
+
+Members step_parameters(const KernelSpec& spec) {
+  return Members{{"uint", "step"},
+                 {"int", "is_first_step"},  // Starts the sponges' means.
+                 {"int4", "block_low"}} +
+         observer_parameters(spec) + state(spec, writes("stored"), "target") + cut_parameters() +
+         Members{{reads("real"), "corrections"},
+                 {writes("real"), "sponge_means"},
+                 {writes("uint"), "overflow"}};
+}
+
+// Only kernels say `restrict`: on an inlined function it leaves marks that Oclgrind cannot run.
+Members unaliased(Members members) {
+  for (Member& member : members) {
+    if (member.type.ends_with('*')) member.type += " restrict";
+  }
+  return members;
+}
+
+/// A box of cells, one for each item.
+Members box_parameters() { return {{"uint", "count"}, {"int4", "low"}, {"int4", "extent"}}; }
+
+/// Every stride-th cell from `low` on, `extent` of them.
+Members sample_parameters() { return box_parameters() + Members{{"int4", "stride"}}; }
+
+/// The first stage of a reduction: see reduce.cl.
+Members reduction_parameters() { return {{reads("long"), "ranges"}, {writes("long"), "rows"}}; }
+
+Declarations step_signatures(const KernelSpec& spec) {
+  const Members cells = spec.format.has_moments() ? Members{{reads("Tile"), "tiles"}}
+                                                  : Members{{"int4", "low"}, {"int4", "high"}};
+  const Members step = unaliased(step_parameters(spec) + cells);
+  const Members changed = state(spec, writes("stored"));
+  return {{"step_cells", step},
+          {"step_sponge_cells", step},
+          {"move_halo", changed + Members{{reads("HaloRegion"), "regions"},
+                                          {"uint", "count"},
+                                          {reads("int"), "components"},
+                                          {writes("stored"), "halo", halo_buffers},
+                                          {"int", "is_packing"}}},
+          {"fill_mirror", changed + box_parameters() +
+                              Members{{"long", "outward"},
+                                      {reads("MirrorImage"), "images"},
+                                      {"uint", "image_count"}}}};
+}
+
+Declarations link_signatures(const KernelSpec& spec) {
+  const std::string real4 = spec.real_name() + "4";
+  const Members rules{{reads("uint"), "link_rules"}, {reads("Rule"), "rules"}};
+  const Members links = rules + Members{{reads("cell_pair"), "link_cells"}};
+  const Members inputs{{reads("real"), "factors"}, {reads("real"), "feedback"}};
+  const Members changed =
+      state(spec, writes("stored")) + Members{{"uint", "step"}, {writes("uint"), "overflow"}};
+  const Members increments{{reads("real"), "increments"}};
+  const Members ordered =
+      reduction_parameters() + Members{{reads("uint"), "order"}, {"uint", "active_links"}};
+  return {
+      {"find_increments", changed + links + inputs +
+                              Members{{"uint", "factor_row"},
+                                      {"uint", "active_links"},
+                                      {writes("real"), "increments"},
+                                      {writes("long"), "readings"},
+                                      {"int", "at_once"}}},
+      {"add_increments",
+       changed + links + increments + Members{{"uint", "first"}, {"uint", "active_links"}}},
+      {"sum_corrections",
+       rules + increments +
+           Members{
+               {"uint", "entries"}, {reads("uint"), "link_ends"}, {writes("real"), "corrections"}}},
+      {"sum_crossings", ordered + state(spec, reads("stored")) +
+                            state(spec, reads("stored"), "target") + links + inputs + increments +
+                            Members{{reads(real4), "centres"},
+                                    {"int4", "block_low"},
+                                    {real4, "periods"},
+                                    {"int", "has_stepped"}}},
+      {"collect_readings", ordered + rules + Members{{writes("long"), "readings"}}}};
+}
+
+Declarations observer_signatures(const KernelSpec& spec) {
+  const Members observer = observer_parameters(spec);
+  const Members samples = observer + sample_parameters();
+  const Members columns{{reads("widest"), "units"},
+                        {reads("Column"), "columns"},
+                        {"int", "column_count"},
+                        {writes("uchar"), "output"}};
+  return {{"join_rows",
+           {{reads("long"), "ranges"}, {writes("long"), "results"}, {reads("long"), "rows"}}},
+          {"sum_cells", reduction_parameters() + observer},
+          {"sum_changes", reduction_parameters() + samples +
+                              Members{{writes("real"), "remembered"}, {"int", "remember"}}},
+          {"read_cells",
+           samples + Members{{reads("cell_index"), "listed"}, {writes("real"), "values"}}},
+          {"read_component", state(spec, reads("stored")) + box_parameters() +
+                                 Members{{"int", "component"}, {writes("stored"), "values"}}},
+          {"load_state", state(spec, writes("stored")) + box_parameters() +
+                             Members{{reads("uchar"), "flags"},
+                                     {reads("real"), "sources"},
+                                     {writes("uint"), "overflow"},
+                                     {"uint", "step"},
+                                     {reads("real"), "given"},
+                                     {"int", "kind"},
+                                     {"int", "first"},
+                                     {"int", "end"}}},
+          {"add_to_averages", samples + Members{{writes("widest"), "sums"}}},
+          {"derive_averages", samples + columns +
+                                  Members{{reads("widest"), "sums"},
+                                          {"int4", "summed_low"},
+                                          {"int4", "summed_extent"},
+                                          {"int4", "output_low"},
+                                          {"int4", "output_extent"},
+                                          {spec.widest_name(), "times_summed"}}},
+          {"derive_quantities", samples + cut_parameters() + columns +
+                                    Members{{"int", "needs_gradient"},
+                                            {spec.widest_name(), "spacing"},
+                                            {reads("Outside"), "outside"},
+                                            {"int4", "low_side_starts"},
+                                            {"int4", "high_side_starts"},
+                                            {"int", "domain_faces"}}}};
+}
+
+}  // namespace
+
+Declarations structs_of(const KernelSpec& spec) {
+  const std::string real = spec.real_name();
+  const std::string widest = spec.widest_name();
+  return {{"Tile",
+           {{"int", "x"},
+            {"int", "row"},
+            {"int", "first_layer"},
+            {"int", "end_layer"},
+            {"int", "has_walls"}}},
+          {"HaloRegion",
+           {{"int4", "low"},
+            {"int4", "extent"},
+            {"long", "first_value"},  // In its buffer, where one component follows another.
+            {"int", "buffer"},
+            {"uint", "end_item"},  // Items count through the cells of one region after another.
+            {"int", "first_component"},  // In the list of components.
+            {"int", "components"}}},
+          {"MirrorImage", {{"int", "ghost"}, {"int", "inside"}, {"int", "sign"}}},
+          {"Rule",
+           {{real, "own"},
+            {real, "other"},
+            {real, "back"},
+            {real, "density"},
+            {real, "value"},
+            {real, "weight"},  // Its share of the surface's feedback; 0 on a surface that has none.
+            {"ushort", "population"},
+            {"ushort", "source"},
+            {"ushort", "surface"},
+            // The column of its time factor. The next holds the density that it steers to.
+            {"ushort", "factor"}}},
+          {"Column",
+           {{widest, "offset"},
+            {"uint", "first_byte"},  // In the output.
+            {"int", "bytes"},
+            {"int", "bytes_per_sample"},
+            {"int", "quantity"}}},
+          {"Outside", {{widest + "4", "velocity"}, {widest + "4", "distance"}}}};
+}
+
+Declarations signatures_of(const KernelSpec& spec) {
+  Declarations signatures = step_signatures(spec);
+  signatures.merge(link_signatures(spec));
+  signatures.merge(observer_signatures(spec));
+  return signatures;
+}
+
+std::string print_interface(const KernelSpec& spec) {
+  std::string text = "// What the host sends.\n";
+  for (const auto& [name, members] : structs_of(spec)) text += struct_text(name, members);
+  const auto define = [&](std::string_view name, const std::string& words) {
+    text += fmt::format("#define {} {}\n", name, words);
+  };
+  define("READ_SOURCE", parameter_text(state(spec, reads("stored"))));
+  define("WRITE_SOURCE", parameter_text(state(spec, writes("stored"))));
+  define("SOURCE", argument_text(state(spec, "")));
+  define("TARGET", argument_text(state(spec, "", "target")));
+  define("STEP_PARAMETERS", parameter_text(step_parameters(spec)));
+  define("STEP_ARGUMENTS", argument_text(step_parameters(spec)));
+  define("OBSERVER_PARAMETERS", parameter_text(observer_parameters(spec)));
+  define("OBSERVER_ARGUMENTS", argument_text(observer_parameters(spec)));
+  define("HALO_BUFFERS", argument_text({{"", "halo", halo_buffers}}));
+  return text;
+}
+
+}  // namespace lbm::codegen

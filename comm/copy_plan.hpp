@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "comm/box.hpp"
+
+namespace lbm::comm {
+
+/// Some components of a box of a block's cells.
+struct Region {
+  Box cells;
+  std::vector<int> components;
+
+  std::int64_t values() const { return cells.volume() * std::ssize(components); }
+};
+
+/// What goes to one peer and comes from it. The peer has a route in the opposite direction.
+struct Route {
+  Offset direction{};
+  int rank = 0;
+  Region sent;
+  Region received;
+};
+
+/// What a block copies to and from its peers, whatever carries it.
+struct CopyPlan {
+  std::vector<Route> routes;
+  int value_bytes = 4;
+
+  /// Where one side of each route starts when they lie one after another, and then the end.
+  std::vector<std::int64_t> offsets(Region Route::*side) const;
+  std::int64_t bytes(Region Route::*side) const { return offsets(side).back(); }
+
+  /// Each once, in rising order.
+  std::vector<int> peers() const;
+};
+
+}  // namespace lbm::comm

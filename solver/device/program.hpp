@@ -1,0 +1,66 @@
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "codegen/kernel/interface.hpp"
+#include "comm/box.hpp"
+#include "solver/device/context.hpp"
+#include "solver/device/numbers.hpp"
+
+namespace lbm::solver {
+
+/// Buffers stand for a member with copies. If they are too few, the last is repeated.
+using Argument = std::variant<codegen::HostValue, cl::Buffer, Buffers>;
+using Arguments = std::vector<std::pair<std::string_view, Argument>>;
+
+/// A kernel whose arguments go by name. It does not keep their buffers alive.
+// NOLINTNEXTLINE(bugprone-exception-escape): opencl.hpp moves its handles this way.
+class Kernel {
+ public:
+  Kernel() = default;
+  Kernel(const Context& context, cl::Kernel handle, const codegen::Members& signature);
+
+  Kernel& set(std::string_view name, const Argument& argument);
+
+  /// For a kernel that takes any work-group size, and ignores the items beyond its count.
+  void run(std::int64_t items, cl::Event* done = nullptr, const Events* after = nullptr) const;
+
+  void run_groups(const comm::Index3& groups, int group_items, cl::Event* done = nullptr,
+                  const Events* after = nullptr) const;
+
+ private:
+  const Context* context_ = nullptr;
+  cl::Kernel handle_;
+  const codegen::Members* signature_ = nullptr;
+};
+
+/// A block's kernels, built for a device.
+class Program {
+ public:
+  Program(const Context& context, codegen::KernelSpec spec);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+
+  const codegen::KernelSpec& spec() const { return spec_; }
+
+  /// Takes all of `own`, and the remaining parameters from `common`.
+  Kernel kernel(const std::string& name, const Arguments& own, const Arguments& common) const;
+
+  /// An empty array of one of the kernels' structs.
+  codegen::Table table(const std::string& name) const;
+
+  /// As the kernels' cell_index.
+  Bytes index_bytes(std::span<const std::int64_t> indices) const;
+
+  std::string compiler_report() const;
+
+ private:
+  const Context& context_;
+  codegen::KernelSpec spec_;
+  codegen::Declarations signatures_;
+  codegen::Declarations structs_;
+  cl::Program handle_;
+};
+
+}  // namespace lbm::solver

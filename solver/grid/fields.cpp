@@ -1,0 +1,57 @@
+#include "solver/grid/fields.hpp"
+
+namespace lbm::solver {
+namespace {
+
+Field sponge_means_of(const codegen::KernelSpec& spec) {
+  Field means{1 + spec.physics.dimensions, codegen::real_bytes(spec.format.precision)};
+  if (!spec.physics.flow) return means;
+  for (const codegen::SpongeSlab& slab : spec.sponge_slabs()) means.cells += slab.volume();
+  for (const codegen::Sponge& sponge : spec.physics.flow->sponges) {
+    means.saved_cells +=
+        comm::product(spec.domain_cells) / spec.domain_cells[sponge.face / 2] * sponge.thickness;
+  }
+  return means;
+}
+
+}  // namespace
+
+int Fields::bytes_per_update() const {
+  return state.bytes_per_cell() + next_state.bytes_per_cell() + flags.bytes_per_cell() +
+         sources.bytes_per_cell();
+}
+
+Fields fields_of(const Problem& problem, int rank, const codegen::KernelSpec& spec) {
+  const comm::Box block = problem.decomposition.block(rank);
+  const int stored = codegen::stored_bytes(spec.format.precision);
+  const int real = codegen::real_bytes(spec.format.precision);
+  const auto sampled = [&](const comm::SampleGrid& grid, int components, int value_bytes) {
+    return Field{components, value_bytes, grid.points_in(block).volume(), grid.points().volume()};
+  };
+  Fields fields{
+      .state = {spec.format.size(), stored, spec.layout.size, comm::product(spec.domain_cells)},
+      .next_state = {spec.format.size(), stored, spec.layout.size},
+      .flags = {1, 1, spec.layout.size},
+      .sources = {spec.physics.source_fields(), real, spec.layout.size},
+      .sponge_means = sponge_means_of(spec),
+      .residual_sample = sampled(residual_grid(spec.domain_cells), spec.value_count() - 1, real)};
+  if (const auto& averages = problem.setup.output.averages) {
+    constexpr int products_of_velocity = 6;
+    fields.average_sums =
+        sampled(averages->grid, spec.value_count() + products_of_velocity, spec.has_double ? 8 : 4);
+  }
+  return fields;
+}
+
+comm::SampleGrid residual_grid(const comm::Index3& cells) {
+  constexpr std::int64_t most_samples = 1 << 18;
+  comm::SampleGrid grid{{{}, cells}};
+  while (grid.points().volume() > most_samples) {
+    const comm::Index3 counts = grid.points().extent();
+    const auto axis = std::ranges::max_element(counts) - counts.begin();
+    grid.region.low[axis] = ++grid.stride[axis] / 2;
+  }
+  return grid;
+}
+
+}  // namespace lbm::solver

@@ -1,0 +1,53 @@
+#include "solver/grid/footprint.hpp"
+
+#include "solver/boundary/wall_tables.hpp"
+#include "solver/grid/fields.hpp"
+#include "solver/grid/spec.hpp"
+
+namespace lbm::solver {
+namespace {
+
+// The cells and links that the domain's faces put on lists.
+std::int64_t face_list_bytes(const Problem& problem, const comm::Box& block,
+                             const codegen::KernelSpec& spec) {
+  const std::int64_t real = codegen::real_bytes(spec.format.precision);
+  const std::int64_t links =
+      std::ranges::count(problem.link_lattice().velocities, 1, [](const auto& c) { return c[0]; }) +
+      std::ssize(problem.physics.scalars);
+  const std::int64_t per_cell =
+      links * (16 + real) +
+      (spec.format.has_moments() ? 8 + spec.format.flow_components * real : 0);
+  std::int64_t bytes = 0;
+  for (int face = 0; face < 6; ++face) {
+    const int axis = face / 2;
+    const bool touches =
+        face % 2 == 0 ? block.low[axis] == 0 : block.high[axis] == spec.domain_cells[axis];
+    const bool has_rules = std::ranges::any_of(
+        problem.setup.faces[face],
+        [](const io::Patch& patch) { return !patch.boundary.is_resting_wall(); });
+    if (touches && has_rules && !is_mirror(problem.setup, face))
+      bytes += block.volume() / block.extent()[axis] * per_cell;
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Footprint footprint(const Problem& problem, int rank, const Device& device,
+                    const EngineOptions& options) {
+  const codegen::KernelSpec spec = make_spec(problem, rank, device, options);
+  const Fields fields = fields_of(problem, rank, spec);
+  const comm::CopyPlan halo = halo_plan(problem, rank, spec);
+  Footprint need{.device_bytes = halo.bytes(&comm::Route::sent) +
+                                 halo.bytes(&comm::Route::received) +
+                                 spec.layout.size / codegen::Flag::segment * 4 +
+                                 face_list_bytes(problem, problem.decomposition.block(rank), spec),
+                 .bytes_per_update = fields.bytes_per_update()};
+  for (const Field& field : fields.all()) {
+    need.device_bytes += field.bytes();
+    need.checkpoint_bytes += field.saved_cells * field.bytes_per_cell();
+  }
+  return need;
+}
+
+}  // namespace lbm::solver

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "solver/grid/options.hpp"
+
+namespace lbm::solver {
+
+/// What a rank will need, without allocating it. Lists for the bodies' links come on top.
+struct Footprint {
+  std::int64_t device_bytes = 0;
+  std::int64_t checkpoint_bytes = 0;  ///< For all ranks together.
+  int bytes_per_update = 0;           ///< What the bulk kernel reads and writes for a cell.
+};
+
+Footprint footprint(const Problem& problem, int rank, const Device& device,
+                    const EngineOptions& options);
+
+}  // namespace lbm::solver

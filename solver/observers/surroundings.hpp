@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "solver/observers/observer.hpp"
+
+namespace lbm::solver {
+
+/// The present velocity just outside a block, which differences at its edge need: the neighbours'
+/// cells, or a face's own velocity where the face sets it.
+class Surroundings {
+ public:
+  /// Collective: fetches the layer of cells round the block.
+  explicit Surroundings(const RunView& run);
+
+  /// As LookOutside.
+  Outside beyond(int side, const comm::Index3& cell) const;
+
+ private:
+  struct Layer {
+    comm::Box cells;  ///< Empty at a face of the domain.
+    std::vector<double> values;
+  };
+
+  const RunView& run_;
+  std::array<Layer, 6> ghosts_;
+};
+
+}  // namespace lbm::solver

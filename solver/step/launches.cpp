@@ -1,0 +1,87 @@
+#include "solver/step/launches.hpp"
+
+namespace lbm::solver {
+
+Launches::Launches(const Block& block, const std::vector<comm::Box>& boxes) : block_(&block) {
+  const codegen::KernelSpec& spec = block.spec();
+  const int items = spec.shape.work_group;
+  for (comm::Box box : boxes) {
+    if (box.empty()) continue;
+    if (box.high[0] == spec.layout.cells[0]) box.high[0] = spec.layout.padded_width();
+    const comm::Index3 extent = box.extent();
+    const std::int64_t in_plane = extent[0] / spec.shape.cells_per_item * extent[1];
+    add("step_cells", {{"low", box.low}, {"high", box.high}},
+        {(in_plane + items - 1) / items, extent[2], 1}, items);
+  }
+}
+
+Launches::Launches(const Block& block, const std::vector<Tile>& tiles) : block_(&block) {
+  std::vector<Tile> usual;
+  std::vector<Tile> in_sponge;
+  for (const Tile& tile : tiles) {
+    (tile.kind == TileClass::sponge && block.spec().has_sponge_kernel() ? in_sponge : usual)
+        .push_back(tile);
+  }
+  add_tiles("step_cells", usual);
+  add_tiles("step_sponge_cells", in_sponge);
+}
+
+void Launches::add_tiles(const std::string& kernel, const std::vector<Tile>& tiles) {
+  if (tiles.empty()) return;
+  const int last_axis = block_->spec().layout.dimensions - 1;
+  codegen::Table table = block_->program.table("Tile");
+  for (const auto& [cells, kind] : tiles) {
+    table.add({{"x", cells.low[0]},
+               {"row", last_axis == 2 ? cells.low[1] : 0},
+               {"first_layer", cells.low[last_axis]},
+               {"end_layer", cells.high[last_axis]},
+               {"has_walls", kind != TileClass::plain}});
+  }
+  tile_lists_.push_back(block_->context.upload(table.bytes()));
+  add(kernel, {{"tiles", tile_lists_.back()}}, {std::ssize(tiles), 1, 1},
+      block_->spec().marching_group());
+}
+
+void Launches::add(const std::string& kernel, Arguments cells, const comm::Index3& groups,
+                   int group_items) {
+  cells.emplace_back("is_first_step", true);
+  launches_.push_back(
+      {{block_->kernel(kernel, cells, 0), block_->kernel(kernel, cells, 1)}, groups, group_items});
+}
+
+void Launches::run(PhaseClock& clock, PhaseClock::Phase phase) {
+  for (Launch& launch : launches_) {
+    launch.kernels[block_->present()]
+        .set("step", block_->step)
+        .set("is_first_step", !block_->has_sponge_means)
+        .run_groups(launch.groups, launch.group_items, clock.time(phase));
+  }
+}
+
+std::vector<Sweep> possible_sweeps(const Block& block, std::span<const std::uint8_t> flags,
+                                   const std::vector<comm::HaloSide>& sides) {
+  const codegen::KernelSpec& spec = block.spec();
+  // A GPU's multiprocessor has the registers for two groups of a moment kernel.
+  const int wave = (spec.on_gpu ? 2 : 1) * block.context.device().compute_units;
+  const auto around = [&](const std::vector<comm::HaloSide>& sent, int granules) -> Sweep {
+    if (spec.format.has_moments()) {
+      const TilePlan plan = plan_tiles(spec, flags, sent, wave);
+      return {{block, plan.shell}, {block, plan.interior}};
+    }
+    const comm::ShellSplit split =
+        comm::split_shell(block.box.extent(), sent, {granules * spec.layout.granule, 1, 1});
+    return {{block, split.shell}, {block, std::vector{split.interior}}};
+  };
+  std::vector<Sweep> sweeps{around(sides, 1)};
+  if (sides.empty() || !spec.on_gpu) return sweeps;
+
+  Sweep all_at_once = around({}, 1);
+  std::swap(all_at_once.shell, all_at_once.interior);
+  sweeps.push_back(std::move(all_at_once));
+  // Memory gives longer runs of a row faster.
+  if (!spec.format.has_moments() && spec.layout.beyond[0] == codegen::Beyond::ghosts)
+    sweeps.push_back(around(sides, 2));
+  return sweeps;
+}
+
+}  // namespace lbm::solver

@@ -1,0 +1,98 @@
+#include "solver/step/tiles.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "solver/geometry/parallel.hpp"
+
+namespace lbm::solver {
+namespace {
+
+/// Where the marches start, and then where the last ends. Those that send are short, so that most
+/// of a flat block is still to do while its halos travel.
+std::vector<std::int64_t> march_starts(const codegen::KernelSpec& spec,
+                                       const std::vector<comm::HaloSide>& sides) {
+  const int axis = spec.layout.dimensions - 1;
+  const std::int64_t layers = spec.layout.cells[axis];
+  const std::int64_t depth = spec.shape.depth;
+  const auto shell_towards = [&](int sign) {
+    const bool sends = std::ranges::any_of(
+        sides, [&](const comm::HaloSide& side) { return side.direction[axis] == sign; });
+    return sends && layers > 2 ? std::min(depth, (layers + 7) / 8) : 0;
+  };
+  const std::int64_t first = shell_towards(-1);
+  const std::int64_t between = layers - first - shell_towards(1);
+  const std::int64_t marches = (between + depth - 1) / depth;
+  std::vector<std::int64_t> starts{0};
+  for (std::int64_t march = 0; march <= marches; ++march)
+    starts.push_back(first + between * march / marches);
+  starts.push_back(layers);
+  starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
+  return starts;
+}
+
+std::vector<comm::Box> tile_boxes(const codegen::KernelSpec& spec,
+                                  const std::vector<std::int64_t>& starts) {
+  const codegen::Layout& layout = spec.layout;
+  const bool has_rows = layout.dimensions == 3;
+  const auto [width, height] = spec.shape.tile;
+  const comm::Box padded{{}, {layout.padded_width(), layout.cells[1], layout.cells[2]}};
+  std::vector<comm::Box> boxes;
+  for (std::size_t march = 0; march + 1 < starts.size(); ++march) {
+    for (std::int64_t row = 0; row < (has_rows ? layout.cells[1] : 1); row += height) {
+      for (std::int64_t x = 0; x < layout.cells[0]; x += width) {
+        comm::Box box{{x, row, 0}, {x + width, row + height, 1}};
+        box.low[layout.dimensions - 1] = starts[march];
+        box.high[layout.dimensions - 1] = starts[march + 1];
+        boxes.push_back(comm::intersection(box, padded));
+      }
+    }
+  }
+  return boxes;
+}
+
+/// None if all its cells are solid. They hold zero in both states, and need no step.
+std::optional<TileClass> class_of(const comm::Box& box, const codegen::KernelSpec& spec,
+                                  std::span<const std::uint8_t> flags) {
+  bool is_plain = true;
+  bool is_solid = true;
+  comm::for_each_cell(
+      {box.low, {box.low[0] + 1, box.high[1], box.high[2]}}, [&](const comm::Index3& start) {
+        const auto row = flags.subspan(spec.layout.index_of(start), box.extent()[0]);
+        is_plain = is_plain && std::ranges::count(row, codegen::Flag::plain) == std::ssize(row);
+        is_solid = is_solid && std::ranges::count(row, codegen::Flag::solid) == std::ssize(row);
+      });
+  if (is_solid) return std::nullopt;
+  for (const codegen::SpongeSlab& slab : spec.sponge_slabs()) {
+    if (!comm::intersection(box.relative_to(slab.low), {{}, slab.extent}).empty())
+      return TileClass::sponge;
+  }
+  return is_plain ? TileClass::plain : TileClass::wall;
+}
+
+}  // namespace
+
+TilePlan plan_tiles(const codegen::KernelSpec& spec, std::span<const std::uint8_t> flags,
+                    const std::vector<comm::HaloSide>& sides, int wave) {
+  const std::vector<comm::Box> boxes = tile_boxes(spec, march_starts(spec, sides));
+  std::vector<std::optional<TileClass>> classes(boxes.size());
+  parallel_for(std::ssize(boxes),
+               [&](std::int64_t i) { classes[i] = class_of(boxes[i], spec, flags); });
+  std::vector<Tile> tiles;
+  for (std::size_t i = 0; i < boxes.size(); ++i) {
+    if (classes[i]) tiles.push_back({boxes[i], *classes[i]});
+  }
+
+  const auto sends = [&](const Tile& tile) {
+    return std::ranges::any_of(sides, [&](const comm::HaloSide& side) {
+      return !comm::intersection(side.send, tile.cells).empty();
+    });
+  };
+  std::int64_t spare_places = (wave - std::ranges::count_if(tiles, sends) % wave) % wave;
+  TilePlan plan;
+  for (const Tile& tile : tiles)
+    (sends(tile) || spare_places-- > 0 ? plan.shell : plan.interior).push_back(tile);
+  return plan;
+}
+
+}  // namespace lbm::solver
