@@ -20,6 +20,12 @@ struct Route {
   int rank = 0;
   Region sent;
   Region received;
+
+  /// Whether it goes along any of these axes.
+  bool crosses(const std::array<bool, 3>& axes) const {
+    return (axes[0] && direction[0] != 0) || (axes[1] && direction[1] != 0) ||
+           (axes[2] && direction[2] != 0);
+  }
 };
 
 /// What a block copies to and from its peers, whatever carries it.

@@ -7,8 +7,10 @@
 #include <filesystem>
 
 #include "comm/failure.hpp"
+#include "comm/launch.hpp"
 #include "io/case/reader/read_case.hpp"
 #include "io/files/files.hpp"
+#include "solver/apps/halo_option.hpp"
 #include "solver/bench/commands.hpp"
 #include "solver/bench/plots.hpp"
 #include "solver/run/agreement.hpp"
@@ -21,6 +23,7 @@ namespace {
 struct BenchArguments {
   BenchRequest request;
   std::string device;
+  std::string halo = "auto";
   std::vector<std::string> cse{"on"};
   std::vector<std::string> tiles;
   std::string scaling;
@@ -71,6 +74,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   command.add_option("--seconds", request.sampling.seconds, "Seconds per sample (0.5; tune: 0.2)")
       ->check(number_between(0.001, 3600));
   command.add_option("--device", arguments.device, "gpu, cpu or an index (a GPU if there is one)");
+  add_halo_option(command, arguments.halo);
   command.add_option("--json", request.json_file, "Write the results to this file");
   return command;
 }
@@ -120,6 +124,12 @@ void add_commands(CLI::App& app, BenchArguments& arguments) {
       ->check(number_between(0.001, 1e6));
   scaling.add_option("--network-latency-us", request.network.latency_us, "For each message (5)")
       ->check(number_between(0, 1e6));
+  scaling.add_option("--gpus-per-node", request.network.gpus_per_node, "For the prediction (4)")
+      ->check(CLI::Range(1, 1024));
+  scaling
+      .add_option("--link-gb-per-s", request.network.link_gb_per_s,
+                  "From a GPU to the others of its node (50)")
+      ->check(number_between(0.001, 1e6));
 
   CLI::App& halo = add_command(app, "halo", "Time one rank's halos sent to itself", arguments);
   add_shape_lists(halo, arguments);
@@ -168,6 +178,7 @@ BenchRequest checked_request(const std::string& command, const BenchArguments& a
 }
 
 ExitStatus bench_main(int argc, char** argv, const Stopwatch& clock, const comm::World& world) {
+  comm::require_joined_ranks(world);
   CLI::App app("Measures and tunes the speed of lbm-solve. Lists are comma-separated.",
                "lbm-bench");
   app.set_version_flag("--version", "lbm-bench " LBM_VERSION);
@@ -197,7 +208,8 @@ ExitStatus bench_main(int argc, char** argv, const Stopwatch& clock, const comm:
     require_same_input(setup, world);
   }
 
-  const Testbed testbed = make_testbed(choose_device(arguments.device, world).device, world);
+  const Testbed testbed = make_testbed(choose_device(arguments.device, world).device,
+                                       halo_named(arguments.halo), world);
   const std::string& device = testbed.choice.device.name;
   BenchResults results(command, request, device, testbed.copy_gb_per_s, world);
   if (command == "sweep") run_sweep(request, testbed, results);

@@ -2,8 +2,10 @@
 
 #include <CLI/CLI.hpp>
 
+#include "comm/launch.hpp"
 #include "io/files/text.hpp"
 #include "io/hdf5/parallel_file.hpp"
+#include "solver/apps/halo_option.hpp"
 #include "solver/device/device.hpp"
 #include "solver/run/commands.hpp"
 #include "solver/run/guard.hpp"
@@ -37,6 +39,9 @@ void add_options(CLI::App& app, Request& request) {
       ->excludes(overwrite);
   app.add_option("--device", request.device, "The OpenCL device (a GPU if there is one)")
       ->type_name("gpu|cpu|INDEX");
+  add_halo_option(app, request.halo);
+  app.add_flag("--share-gpu", request.share_gpu,
+               "Let every rank work, even where they outnumber the GPUs");
   CLI::Option* dry_run = app.add_flag("--dry-run", request.dry_run,
                                       "Check the case, show what it needs and draw its bodies");
   CLI::Option* ranks = app.add_option_function<int>(
@@ -64,6 +69,7 @@ void print_devices() {
 }
 
 ExitStatus follow_command_line(int argc, char** argv, Summary& summary, const comm::World& world) {
+  comm::require_joined_ranks(world);
   CLI::App app(
       "Solves a flow with the lattice Boltzmann method. Start it with mpirun or srun to use "
       "several devices.",
@@ -92,11 +98,8 @@ ExitStatus follow_command_line(int argc, char** argv, Summary& summary, const co
     });
     return ExitStatus::finished;
   }
-  if (request.dry_run || request.emit_kernel || request.verify) {
-    release_stop_signals();
-    return inspect_case(request, load_problem(request, world), world);
-  }
-  return solve_case(request, load_problem(request, world), summary, world);
+  if (request.only_inspects()) release_stop_signals();
+  return follow_request(request, summary, world);
 }
 
 }  // namespace

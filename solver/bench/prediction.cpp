@@ -3,33 +3,30 @@
 #include <algorithm>
 #include <cmath>
 
-#include "comm/halo_plan.hpp"
-
 namespace lbm::solver {
-namespace {
 
-std::int64_t populations_crossing(const codegen::Lattice& lattice, const comm::Offset& side) {
-  return std::count_if(lattice.velocities.begin(), lattice.velocities.end(), [&](const auto& c) {
-    return (side[0] == 0 || c[0] == side[0]) && (side[1] == 0 || c[1] == side[1]) &&
-           (side[2] == 0 || c[2] == side[2]);
-  });
+std::array<bool, 3> axes_leaving_nodes(const comm::Decomposition& cut, int gpus_per_node) {
+  std::array<bool, 3> leaves{};
+  for (int rank = 0; rank < cut.rank_count(); ++rank) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const int next = cut.neighbour(rank, comm::step_towards(2 * axis + 1)).value_or(rank);
+      if (next / gpus_per_node != rank / gpus_per_node) leaves[axis] = true;
+    }
+  }
+  return leaves;
 }
 
-}  // namespace
-
-HaloTraffic halo_traffic(const Problem& block, codegen::Storage storage) {
-  const codegen::Physics& physics = block.physics;
-  const int moments = (physics.dimensions + 1) * (physics.dimensions + 2) / 2;
+HaloTraffic halo_traffic(const comm::CopyPlan& plan, const std::array<bool, 3>& leaves_node,
+                         std::optional<HaloKind> within_node) {
   HaloTraffic traffic;
-  for (const comm::HaloSide& side :
-       comm::plan_halo(block.decomposition, 0, block.decomposition.periodic)) {
-    std::int64_t values =
-        physics.flow ? populations_crossing(block.link_lattice(), side.direction) : 0;
-    if (values > 0 && storage == codegen::Storage::moments) values = moments;
-    values += static_cast<std::int64_t>(physics.scalars.size()) *
-              populations_crossing(codegen::scalar_lattice(physics.dimensions), side.direction);
-    if (values > 0) ++traffic.messages;
-    traffic.bytes += values * side.send.volume() * stored_bytes(block.setup.method.precision);
+  for (const comm::Route& route : plan.routes) {
+    const std::int64_t bytes = route.sent.values() * plan.value_bytes;
+    if (route.crosses(leaves_node)) {
+      ++traffic.messages;
+      traffic.bytes += bytes;
+    } else if (within_node == HaloKind::device) {
+      traffic.linked_bytes += bytes;
+    }
   }
   return traffic;
 }
@@ -41,7 +38,8 @@ double predicted_step_seconds(double step_seconds, const PhaseSeconds& phases,
       traffic.messages * latency + 1e-9 * static_cast<double>(traffic.bytes) / network.gb_per_s;
   const double slack = std::max(0.0, phases.interior - phases.copies);
   const double sums = 2 * std::ceil(std::log2(ranks)) * latency / steps_per_monitor;
-  return step_seconds + std::max(0.0, transit - slack) + sums;
+  const double linked = 1e-9 * static_cast<double>(traffic.linked_bytes) / network.link_gb_per_s;
+  return step_seconds + linked + std::max(0.0, transit - slack) + sums;
 }
 
 std::array<int, 3> weak_layout(int ranks, int dimensions) {

@@ -9,10 +9,12 @@
 
 namespace lbm::solver {
 
-/// The network that predictions assume, for each device.
+/// The machine that predictions assume. Rates are for each device.
 struct Network {
   double gb_per_s = 25;
   double latency_us = 5;
+  int gpus_per_node = 4;
+  double link_gb_per_s = 50;  ///< Within a node.
 };
 
 /// What lbm-bench was asked for. An empty list leaves the choice to the case or to the tuning.
@@ -41,7 +43,7 @@ struct BenchRequest {
   std::vector<int> predicted_ranks;
   Network network;
 
-  /// Each names the axes whose halos go through MPI, such as "z".
+  /// Each names the axes whose halos are sent, such as "z".
   std::vector<std::string> halo_axes;
   bool phases = false;
 

@@ -41,6 +41,7 @@ std::string row_line(const BenchRow& row) {
   std::string rest;
   if (row.efficiency) rest += fmt::format(" {:>9.1f}%", 100 * *row.efficiency);
   if (!row.halo_axes.empty()) rest += "  " + row.halo_axes;
+  if (!row.halo.description.empty()) rest += "  by " + row.halo.transport;
   if (row.predicted) rest += "  predicted";
   if (!row.compiler_report.empty()) rest += "  " + row.compiler_report;
   return fmt::format(bench_columns, row.kernel.lattice, row.kernel.collision, row.kernel.precision,
@@ -72,6 +73,7 @@ nlohmann::ordered_json row_json(const BenchRow& row) {
                                 {"ranks", row.ranks},
                                 {"nodes", row.nodes},
                                 {"decomposition", row.decomposition},
+                                {"halo", row.halo.transport},
                                 {"samples", row.samples},
                                 {"mlups", row.mlups},
                                 {"step_seconds", row.step_seconds},
@@ -116,13 +118,16 @@ void BenchResults::add(const BenchRow& row) {
   if (world_.is_root()) {
     if (rows_.empty()) {
       const std::string rest = std::string(row.efficiency ? " efficiency" : "") +
-                               (row.halo_axes.empty() ? "" : "  through MPI");
+                               (row.halo_axes.empty() ? "" : "  exchanged");
       print_at_once(fmt::format(bench_columns, "lattice", "collision", "precision", "storage",
                                 "cse", "cells", "shape", "ranks", "MLUPS", "spread", "of copy",
                                 rest));
     }
     print_at_once(row_line(row));
     if (row.phases) print_at_once(phase_line(row));
+  }
+  for (const std::string& warning : row.halo.warnings) {
+    if (std::ranges::count(notes_, "Warning: " + warning) == 0) note("Warning: " + warning);
   }
   rows_.push_back(row);
   save();
@@ -149,7 +154,9 @@ void BenchResults::save() const {
       document["results"].push_back(row_json(row));
       if (!row.predicted) continue;
       document["network"] = {{"gb_per_s", request_.network.gb_per_s},
-                             {"latency_us", request_.network.latency_us}};
+                             {"latency_us", request_.network.latency_us},
+                             {"gpus_per_node", request_.network.gpus_per_node},
+                             {"link_gb_per_s", request_.network.link_gb_per_s}};
     }
     io::replace_file(request_.json_file,
                      document.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");

@@ -27,6 +27,7 @@ struct BenchRow {
   std::int64_t device_bytes = 0;  ///< On the rank that takes most.
   double copy_gb_per_s = 0;       ///< Of the row's ranks together.
   std::string compiler_report;
+  HaloReport halo;
 
   std::optional<double> efficiency;
   std::optional<PhaseSeconds> phases;

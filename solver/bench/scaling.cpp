@@ -1,15 +1,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <exception>
 #include <map>
-#include <thread>
+#include <tuple>
 
 #include "comm/failure.hpp"
+#include "comm/working_ranks.hpp"
 #include "solver/bench/cases.hpp"
 #include "solver/bench/commands.hpp"
 #include "solver/bench/prediction.hpp"
+#include "solver/grid/spec.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -17,41 +18,29 @@ namespace {
 /// The first ranks of a world, at work while the others sleep.
 class FirstRanks {
  public:
-  FirstRanks(const comm::World& world, int count) : world_(world) {
-    MPI_Comm_split(world.communicator(), world.rank() < count ? 0 : MPI_UNDEFINED, world.rank(),
-                   &communicator_);
-  }
-  ~FirstRanks() {
-    if (communicator_ != MPI_COMM_NULL) MPI_Comm_free(&communicator_);
-  }
-  FirstRanks(const FirstRanks&) = delete;
-  FirstRanks& operator=(const FirstRanks&) = delete;
+  FirstRanks(const Testbed& all, int count)
+      : all_(all), ranks_(all.world, all.world.rank() < count) {}
 
   /// If `work` throws a SharedFailure, all the world's ranks do.
-  void run(const Device& device, const std::function<void(const Testbed&)>& work) {
+  void run(const std::function<void(const Testbed&)>& work) {
     std::exception_ptr failure;
-    if (communicator_ != MPI_COMM_NULL) {
+    if (ranks_.world()) {
       try {
-        if (!testbed_) testbed_ = make_testbed(device, comm::World(communicator_));
+        if (!testbed_) testbed_ = make_testbed(all_.choice.device, all_.halo, *ranks_.world());
         work(*testbed_);
       } catch (const SharedFailure&) {
         failure = std::current_exception();
       }
     }
-    // A rank that spun in a barrier would take a core from those that are being timed.
-    MPI_Request arrival = MPI_REQUEST_NULL;
-    MPI_Ibarrier(world_.communicator(), &arrival);
-    for (int done = 0; MPI_Test(&arrival, &done, MPI_STATUS_IGNORE), done == 0;) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    }
-    world_.together([&] {
+    ranks_.sleep_until_all_arrive();
+    all_.world.together([&] {
       if (failure) std::rethrow_exception(failure);
     });
   }
 
  private:
-  comm::World world_;
-  MPI_Comm communicator_ = MPI_COMM_NULL;
+  const Testbed& all_;
+  comm::WorkingRanks ranks_;
   std::optional<Testbed> testbed_;
 };
 
@@ -89,17 +78,21 @@ class Predictor {
     one_device.world.together([&] {
       cut = make_problem(case_for_ranks(request_, variant_, ranks), ranks).decomposition;
     });
+    const Network& network = request_.network;
     const Block block{cut.block(0).extent(),
-                      {cut.ranks[0] > 1, cut.ranks[1] > 1, cut.ranks[2] > 1}};
+                      {cut.ranks[0] > 1, cut.ranks[1] > 1, cut.ranks[2] > 1},
+                      axes_leaving_nodes(cut, network.gpus_per_node)};
     if (!timed_.contains(block)) timed_.emplace(block, time_block(block, one_device));
 
-    auto [row, traffic] = timed_.at(block);
-    row.step_seconds = predicted_step_seconds(row.step_seconds, row.phases.value(), traffic,
-                                              request_.network, ranks);
+    auto [row, plan] = timed_.at(block);
+    row.step_seconds = predicted_step_seconds(
+        row.step_seconds, row.phases.value(),
+        halo_traffic(plan, std::get<2>(block), halo_named(row.halo.transport)), network, ranks);
     row.mlups = 1e-6 * static_cast<double>(comm::product(cut.cells)) / row.step_seconds;
     row.cells = cut.cells;
     row.decomposition = cut.ranks;
-    row.ranks = row.nodes = ranks;
+    row.ranks = ranks;
+    row.nodes = (ranks - 1) / network.gpus_per_node + 1;
     row.copy_gb_per_s *= ranks;
     row.samples.clear();
     row.predicted = true;
@@ -107,21 +100,26 @@ class Predictor {
   }
 
  private:
-  using Block = std::pair<comm::Index3, std::array<bool, 3>>;  ///< Its extent and its cut axes.
+  using Axes = std::array<bool, 3>;
+  using Block =
+      std::tuple<comm::Index3, Axes, Axes>;  ///< Its extent, cut axes and those that leave a node.
 
-  std::pair<BenchRow, HaloTraffic> time_block(const Block& block, const Testbed& one_device) const {
-    const Trial trial([&] { return cavity_case(request_, variant_, block.first, block.second); },
-                      one_device);
+  std::pair<BenchRow, comm::CopyPlan> time_block(const Block& block,
+                                                 const Testbed& one_device) const {
+    const Trial trial(
+        [&] { return cavity_case(request_, variant_, std::get<0>(block), std::get<1>(block)); },
+        one_device);
     EngineOptions options = trial.options();
-    options.exchange_with_self = block.second;
-    BenchRow row = trial.measure(options, request_.sampling);
-    row.phases = trial.measure_phases(options, request_.sampling);
-    return {row, halo_traffic(trial.problem(), options.storage)};
+    std::tie(std::ignore, options.exchange_with_self, options.leaves_node) = block;
+    const codegen::KernelSpec spec =
+        make_spec(trial.problem(), 0, one_device.choice.device, options);
+    return {trial.measure_with_phases(options, request_.sampling),
+            halo_plan(trial.problem(), 0, spec)};
   }
 
   const BenchRequest& request_;
   const Variant& variant_;
-  std::map<Block, std::pair<BenchRow, HaloTraffic>> timed_;
+  std::map<Block, std::pair<BenchRow, comm::CopyPlan>> timed_;
 };
 
 void scale_variant(const BenchRequest& request, const Variant& variant, const Testbed& all,
@@ -131,7 +129,7 @@ void scale_variant(const BenchRequest& request, const Variant& variant, const Te
   const auto add_row = [&](int ranks, FirstRanks& workers, const auto& make_row) {
     try_or_note(results, fmt::format("{} on {} ranks", variant.name(), ranks), [&] {
       BenchRow row;
-      workers.run(all.choice.device, [&](const Testbed& testbed) { row = make_row(testbed); });
+      workers.run([&](const Testbed& testbed) { row = make_row(testbed); });
       if (variant.size > 0) row.size = variant.size;
       if (!baseline) baseline = row.mlups / ranks;
       row.efficiency = row.mlups / ranks / *baseline;
@@ -141,12 +139,10 @@ void scale_variant(const BenchRequest& request, const Variant& variant, const Te
 
   const std::vector<int> measured = measured_rank_counts(request, all.world.size());
   for (const int ranks : measured) {
-    FirstRanks workers(all.world, ranks);
+    FirstRanks workers(all, ranks);
     add_row(ranks, workers, [&](const Testbed& testbed) {
       const Trial trial([&] { return case_for_ranks(request, variant, ranks); }, testbed);
-      BenchRow row = trial.measure(trial.options(), request.sampling);
-      row.phases = trial.measure_phases(trial.options(), request.sampling);
-      return row;
+      return trial.measure_with_phases(trial.options(), request.sampling);
     });
   }
 
@@ -157,12 +153,14 @@ void scale_variant(const BenchRequest& request, const Variant& variant, const Te
     results.note("No prediction is made for a case file, whose blocks differ from each other.");
     return;
   }
-  results.note(fmt::format(
-      "The next rows are predicted, not measured: from one block on one device, and a network of "
-      "{} GB/s and {} us for each device.",
-      request.network.gb_per_s, request.network.latency_us));
+  results.note(
+      fmt::format("The next rows are predicted, not measured: from one block on one device, for "
+                  "nodes of {} devices "
+                  "linked at {} GB/s, and a network of {} GB/s and {} us for each device.",
+                  request.network.gpus_per_node, request.network.link_gb_per_s,
+                  request.network.gb_per_s, request.network.latency_us));
   Predictor predictor(request, variant);
-  FirstRanks root(all.world, 1);
+  FirstRanks root(all, 1);
   for (const int ranks : beyond) {
     add_row(ranks, root, [&](const Testbed& testbed) { return predictor.predict(ranks, testbed); });
   }

@@ -47,9 +47,8 @@ void run_sweep(const BenchRequest& request, const Testbed& testbed, BenchResults
       for (const EngineOptions& options : options_to_sweep(request, trial->options())) {
         const std::string shape = shape_text(options.shape, std::string(name_of(options.storage)));
         try_or_note(results, variant.name() + ", " + shape, [&] {
-          BenchRow row = trial->measure(options, request.sampling);
-          if (request.phases) row.phases = trial->measure_phases(options, request.sampling);
-          results.add(row);
+          results.add(request.phases ? trial->measure_with_phases(options, request.sampling)
+                                     : trial->measure(options, request.sampling));
         });
       }
     });
@@ -79,10 +78,9 @@ void run_halo(const BenchRequest& request, const Testbed& testbed, BenchResults&
           results.add(alone);
 
           options.exchange_with_self = periodic;
-          BenchRow row = trial.measure(options, request.sampling);
+          BenchRow row = trial.measure_with_phases(options, request.sampling);
           row.efficiency = row.mlups / alone.mlups;
           row.halo_axes = axes;
-          row.phases = trial.measure_phases(options, request.sampling);
           results.add(row);
         }
       });

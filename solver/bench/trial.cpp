@@ -22,9 +22,10 @@ bool have_same_walls(const Problem& a, const Problem& b) {
 
 }  // namespace
 
-Testbed make_testbed(const Device& device, const comm::World& world) {
-  const DeviceChoice choice{device, count_sharers(device, world)};
-  return {world, choice, copy_bandwidth(choice, world)};
+Testbed make_testbed(const Device& device, std::optional<HaloKind> halo, const comm::World& world) {
+  world.together([&] { require_halo_suits(halo, device); });
+  const DeviceChoice choice = with_sharers(device, world);
+  return {world, choice, halo, copy_bandwidth(choice, world)};
 }
 
 Trial::Trial(const std::function<io::Case()>& make_case, const Testbed& testbed, Trial* earlier)
@@ -32,6 +33,7 @@ Trial::Trial(const std::function<io::Case()>& make_case, const Testbed& testbed,
   const Device& device = testbed.choice.device;
   testbed.world.together([&] {
     problem_ = make_problem(make_case(), testbed.world.size());
+    options_.halo = testbed.halo;
     options_.storage = choose_storage(problem_, device.is_gpu);
     options_.shape = tuned_shape(problem_, device, options_.storage).shape;
   });
@@ -83,7 +85,8 @@ BenchRow Trial::measure(const EngineOptions& options, const Sampling& sampling) 
       .bytes_per_update = footprint(problem_, world.rank(), device, options).bytes_per_update,
       .device_bytes = world.max(simulation->device_bytes()),
       .copy_gb_per_s = testbed_.copy_gb_per_s,
-      .compiler_report = simulation->compiler_report()};
+      .compiler_report = simulation->compiler_report(),
+      .halo = simulation->halo_report()};
   const double million_cells = 1e-6 * static_cast<double>(walls_.fluid_cells);
   for (const double seconds : time_steps(*simulation, sampling, world)) {
     row.samples.push_back(million_cells / seconds);
@@ -93,9 +96,12 @@ BenchRow Trial::measure(const EngineOptions& options, const Sampling& sampling) 
   return row;
 }
 
-PhaseSeconds Trial::measure_phases(EngineOptions options, const Sampling& sampling) const {
+BenchRow Trial::measure_with_phases(EngineOptions options, const Sampling& sampling) const {
+  BenchRow row = measure(options, sampling);
   options.profile = true;
-  return time_phases(*start(options), sampling.seconds, testbed_.world);
+  options.halo = halo_named(row.halo.transport);
+  row.phases = time_phases(*start(options), sampling.seconds, testbed_.world);
+  return row;
 }
 
 void try_or_note(BenchResults& results, const std::string& name,

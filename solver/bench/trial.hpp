@@ -13,11 +13,12 @@ namespace lbm::solver {
 struct Testbed {
   comm::World world;
   DeviceChoice choice;
+  std::optional<HaloKind> halo;
   double copy_gb_per_s = 0;
 };
 
 /// Measures the copy bandwidth. Collective.
-Testbed make_testbed(const Device& device, const comm::World& world);
+Testbed make_testbed(const Device& device, std::optional<HaloKind> halo, const comm::World& world);
 
 /// A problem that is ready to be timed. Calls are collective, and what cannot run throws a
 /// SharedFailure.
@@ -38,8 +39,8 @@ class Trial {
 
   BenchRow measure(const EngineOptions& options, const Sampling& sampling) const;
 
-  /// In a run of its own, since recording the phases slows the steps.
-  PhaseSeconds measure_phases(EngineOptions options, const Sampling& sampling) const;
+  /// The phases come from a run of their own, since recording them slows the steps.
+  BenchRow measure_with_phases(EngineOptions options, const Sampling& sampling) const;
 
  private:
   void require_fit(const EngineOptions& options) const;

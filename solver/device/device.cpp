@@ -210,11 +210,12 @@ Device pick_device(const std::vector<Device>& devices, const std::string& reques
   return candidates[node_rank % candidates.size()];
 }
 
-int count_sharers(const Device& device, const comm::World& world) {
+DeviceChoice with_sharers(const Device& device, const comm::World& world) {
   const std::string place = comm::host_name() + " " + device.identity;
   const std::vector<std::string> places = world.gather(place);
-  if (device.identity.empty()) return 1;
-  return static_cast<int>(std::count(places.begin(), places.end(), place));
+  if (device.identity.empty()) return {device};
+  return {device, static_cast<int>(std::ranges::count(places, place)),
+          std::ranges::find(places, place) - places.begin() == world.rank()};
 }
 
 DeviceChoice choose_device(const std::string& request, const comm::World& world) {
@@ -226,8 +227,7 @@ DeviceChoice choose_device(const std::string& request, const comm::World& world)
       throw Failure(*complaint);
     }
   });
-  choice.sharers = count_sharers(choice.device, world);
-  return choice;
+  return with_sharers(choice.device, world);
 }
 
 }  // namespace lbm::solver

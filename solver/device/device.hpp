@@ -46,13 +46,14 @@ std::vector<Device> list_devices();
 /// The device among `devices` that `choose_device` gives a rank. Throws a Failure if none suits.
 Device pick_device(const std::vector<Device>& devices, const std::string& request, int node_rank);
 
-/// The ranks of `world` that drive the same hardware as this one, ours included. Collective.
-int count_sharers(const Device& device, const comm::World& world);
-
 struct DeviceChoice {
   Device device;
   int sharers = 1;  ///< The ranks that drive this device, ours included.
+  bool is_first_sharer = true;
 };
+
+/// Finds the ranks of `world` that drive the same hardware as this one. Collective.
+DeviceChoice with_sharers(const Device& device, const comm::World& world);
 
 /// Collective. `request` is "gpu", "cpu", an index, or empty for a GPU if there is one. Each rank
 /// takes the device of its node-local rank, modulo the devices of that kind.

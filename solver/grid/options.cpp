@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "comm/failure.hpp"
 #include "solver/grid/spec.hpp"
 
 namespace lbm::solver {
@@ -63,6 +64,15 @@ std::optional<HaloKind> halo_named(std::string_view name) {
   const auto* found = std::ranges::find(halo_names, name);
   if (found == halo_names.end()) return std::nullopt;
   return static_cast<HaloKind>(found - halo_names.begin());
+}
+
+void require_halo_suits(std::optional<HaloKind> halo, const Device& device) {
+  if (halo != HaloKind::device || device.shares_memory) return;
+  throw InputError(
+      fmt::format("--halo device: {} cannot share its memory, which takes an NVIDIA GPU whose "
+                  "driver has cl_khr_external_memory. "
+                  "Use --halo shared, or leave it out.",
+                  device.name));
 }
 
 codegen::Storage choose_storage(const Problem& problem, bool on_gpu) {

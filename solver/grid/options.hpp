@@ -25,6 +25,9 @@ constexpr std::string_view name_of(HaloKind kind) {
 /// None for any other word, such as auto.
 std::optional<HaloKind> halo_named(std::string_view name);
 
+/// Throws an InputError if the device is of a kind that the transport cannot serve.
+void require_halo_suits(std::optional<HaloKind> halo, const Device& device);
+
 /// How to run a problem on a device.
 struct EngineOptions {
   codegen::Storage storage = codegen::Storage::populations;

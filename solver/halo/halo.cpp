@@ -80,9 +80,7 @@ Halo::Halo(const TransportSite& site, const comm::CopyPlan& plan, const EngineOp
   comm::CopyPlan near{.value_bytes = plan.value_bytes};
   comm::CopyPlan far = near;
   for (const comm::Route& route : plan.routes) {
-    bool is_far = !node.rank_of(route.rank);
-    for (int axis = 0; axis < 3; ++axis)
-      is_far = is_far || (route.direction[axis] != 0 && options.leaves_node[axis]);
+    const bool is_far = !node.rank_of(route.rank) || route.crosses(options.leaves_node);
     (is_far ? far : near).routes.push_back(route);
   }
   const bool has_near = site.world.any(!near.routes.empty());

@@ -6,7 +6,6 @@
 #include <cstdio>
 #include <new>
 
-#include "comm/launch.hpp"
 #include "io/files/text.hpp"
 
 namespace lbm::solver {
@@ -48,7 +47,6 @@ int run_guarded(const comm::World& world, const std::function<ExitStatus()>& wor
   ExitStatus status = ExitStatus::failed;
   bool shared = false;
   try {
-    comm::require_joined_ranks(world);
     return static_cast<int>(work());
   } catch (const Failure& failure) {
     message = failure.what();
@@ -71,7 +69,7 @@ int run_guarded(const comm::World& world, const std::function<ExitStatus()>& wor
   // The lowest of the ranks that failed speaks, and ends the others while they wait.
   if (lower_rank_fails(failures, world)) sleep(5);
   report(fmt::format("on rank {}: {}", world.rank(), message));
-  MPI_Abort(world.communicator(), static_cast<int>(status));
+  MPI_Abort(MPI_COMM_WORLD, static_cast<int>(status));
   return static_cast<int>(status);
 }
 

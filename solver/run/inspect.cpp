@@ -11,26 +11,6 @@
 namespace lbm::solver {
 namespace {
 
-/// A cluster's login node may lack the device that the job will have.
-DeviceChoice device_to_plan_for(const Request& request, const comm::World& world) {
-  DeviceChoice choice;
-  try {
-    choice = choose_device(request.device, world);
-  } catch (const SharedFailure& failure) {
-    if (failure.status() == ExitStatus::bad_input || request.device == "cpu") throw;
-    choice.device = {.name = "an assumed device, since none was found",
-                     .is_gpu = true,
-                     .has_double = true,
-                     .compute_units = 128,
-                     .memory_bytes = std::int64_t{80} << 30,
-                     .largest_buffer_bytes = std::int64_t{20} << 30,
-                     .local_memory_bytes = 48 << 10,
-                     .largest_work_group = 1024};
-  }
-  if (request.ranks) choice.sharers = 1;
-  return choice;
-}
-
 /// The warnings that a run's walls would give, unless the grid is too large to build them at once.
 std::optional<std::vector<std::string>> wall_warnings(Problem problem, const comm::World& world) {
   constexpr std::int64_t most_cells = 1 << 22;
@@ -61,17 +41,17 @@ ExitStatus verify_plan(const Plan& plan, Console& console, const comm::World& wo
 
 }  // namespace
 
-ExitStatus inspect_case(const Request& request, Problem problem, const comm::World& world) {
+ExitStatus inspect_case(const Request& request, Problem problem, const Hardware& hardware,
+                        const comm::World& world) {
   Console console(world.is_root(), request.quiet && !request.dry_run);
   if (request.dry_run && !request.restart_from.empty()) {
     start_from_file(request.restart_from, problem, world, console);
   }
-  const DeviceChoice choice =
-      request.verify ? choose_device(request.device, world) : device_to_plan_for(request, world);
-  const Plan plan = make_plan(problem, choice, std::nullopt, world);
+  const Plan plan = make_plan(problem, hardware, std::nullopt, world);
   if (request.emit_kernel) {
     world.together([&] {
-      if (world.is_root()) console.result(kernel_source(problem, 0, choice.device, plan.options));
+      if (world.is_root())
+        console.result(kernel_source(problem, 0, plan.choice.device, plan.options));
     });
   }
   if (!request.dry_run && !request.verify) return ExitStatus::finished;

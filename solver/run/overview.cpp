@@ -87,6 +87,15 @@ void add_inlets(Overview& overview, const Problem& problem, const Walls& walls,
   }
 }
 
+std::string sleepers_text(const Plan& plan) {
+  if (plan.sleeping_ranks == 0) return "";
+  return fmt::format(
+      "; {} of the {} ranks sleep{}, since one rank for each GPU is faster and gives the same "
+      "results",
+      plan.sleeping_ranks, plan.sleeping_ranks + plan.problem.decomposition.rank_count(),
+      plan.sleeping_ranks == 1 ? "s" : "");
+}
+
 std::string kernel_shape_text(const Plan& plan) {
   const codegen::KernelShape& shape = plan.options.shape;
   const std::string group =
@@ -124,7 +133,7 @@ Overview overview_of(const Plan& plan) {
         fmt::format("{} rank{} as {}, blocks of up to {} cells", cut.rank_count(),
                     cut.rank_count() == 1 ? "" : "s", sides_text(cut.ranks, dimensions),
                     sides_text(cut.block(0).extent(), dimensions))},
-       {"Device", plan.devices},
+       {"Device", plan.devices + sleepers_text(plan)},
        {"Kernel", kernel_shape_text(plan)},
        {"Memory",
         fmt::format("{} per rank, on a device of {}", io::bytes_text(plan.footprint.device_bytes),

@@ -55,13 +55,16 @@ std::optional<int> ranks_that_fit(const Plan& plan) {
 
 }  // namespace
 
-Plan make_plan(const Problem& problem, const DeviceChoice& choice,
+Plan make_plan(const Problem& problem, const Hardware& hardware,
                std::optional<codegen::Storage> saved, const comm::World& world) {
+  const DeviceChoice& choice = hardware.choice;
   const Device& device = choice.device;
   Plan plan{.problem = problem,
             .choice = choice,
+            .options = {.halo = hardware.halo},
             .devices = devices_in_words(choice, world),
-            .gpus_shared = world.any(device.is_gpu && choice.sharers > 1)};
+            .gpus_shared = world.any(device.is_gpu && choice.sharers > 1),
+            .sleeping_ranks = hardware.sleeping_ranks};
   const bool all_on_gpus = !world.any(!device.is_gpu);
   world.together([&] {
     const io::Method& method = problem.setup.method;
@@ -70,6 +73,7 @@ Plan make_plan(const Problem& problem, const DeviceChoice& choice,
           fmt::format("{}: {} has no double precision. Use single, or another --device.",
                       problem.setup.place_of("method.precision"), device.name));
     }
+    require_halo_suits(hardware.halo, device);
     plan.options.storage = saved && !method.storage ? *saved : choose_storage(problem, all_on_gpus);
     const TunedShape tuned = tuned_shape(problem, device, plan.options.storage);
     plan.options.shape = tuned.shape;
@@ -80,7 +84,8 @@ Plan make_plan(const Problem& problem, const DeviceChoice& choice,
 }
 
 std::optional<std::string> memory_objection(const Plan& plan) {
-  const auto& [device, sharers] = plan.choice;
+  const Device& device = plan.choice.device;
+  const int sharers = plan.choice.sharers;
   if (plan.footprint.device_bytes <= device.memory_bytes / sharers) return std::nullopt;
   const io::Case& setup = plan.problem.setup;
   std::string remedies;

@@ -11,6 +11,13 @@
 
 namespace lbm::solver {
 
+/// What a rank has been given to work with.
+struct Hardware {
+  DeviceChoice choice;
+  std::optional<HaloKind> halo;  ///< If the user named one.
+  int sleeping_ranks = 0;        ///< Beyond those that work.
+};
+
 /// How a rank will run a problem, settled before anything large is allocated.
 struct Plan {
   const Problem& problem;
@@ -20,10 +27,11 @@ struct Plan {
   Footprint footprint;  ///< Of the largest block.
   std::string devices;  ///< Those of all ranks, in words.
   bool gpus_shared = false;
+  int sleeping_ranks = 0;
 };
 
 /// Collective. `saved` is the storage of the checkpoint that the run goes on from.
-Plan make_plan(const Problem& problem, const DeviceChoice& choice,
+Plan make_plan(const Problem& problem, const Hardware& hardware,
                std::optional<codegen::Storage> saved, const comm::World& world);
 
 /// If the rank's device is too small: by how much, and which ranks or precision would do.

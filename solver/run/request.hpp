@@ -16,11 +16,16 @@ struct Request {
   bool restart = false;
   std::filesystem::path restart_from;
   std::string device;
+  std::string halo = "auto";
+  bool share_gpu = false;
   bool dry_run = false;
   std::optional<int> ranks;  ///< To plan for, in a dry run.
   bool emit_kernel = false;
   bool verify = false;
   bool quiet = false;
+
+  /// Whether the case is looked at and not run.
+  bool only_inspects() const { return dry_run || emit_kernel || verify; }
 };
 
 }  // namespace lbm::solver

@@ -28,6 +28,8 @@ void write_summary(const Summary& summary) {
                               {"cells", summary.cells},
                               {"fluid_cells", summary.fluid_cells},
                               {"ranks", summary.ranks},
+                              {"working_ranks", summary.working_ranks},
+                              {"halo", summary.halo},
                               {"device", summary.device},
                               {"precision", summary.precision},
                               {"storage", summary.storage},

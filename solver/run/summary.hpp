@@ -34,6 +34,8 @@ struct Summary {
   std::int64_t cells = 0;
   std::int64_t fluid_cells = 0;
   int ranks = 1;
+  int working_ranks = 1;
+  std::string halo;
   std::string device;
   std::string precision;
   std::string storage;

@@ -212,7 +212,7 @@ std::vector<std::string> warnings_about(const Plan& plan) {
   if (plan.gpus_shared) {
     warnings.emplace_back(
         "several ranks share one GPU, which is slower than one rank alone. Start one rank for each "
-        "GPU.");
+        "GPU, or leave out --share-gpu and domain.decomposition so that the others sleep.");
   }
   return warnings;
 }

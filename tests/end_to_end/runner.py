@@ -24,7 +24,7 @@ ENVIRONMENT = {
     # One machine needs no search for networks, which would take most of a short run's time.
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_osc": "pt2pt",
+    "OMPI_MCA_osc": "sm,pt2pt",
     # An mpirun that ends may remove the common folder under one that starts.
     "OMPI_MCA_orte_top_session_dir": f"{tempfile.gettempdir()}/lbm-test-mpi-{os.getpid()}",
     # After a status other than 0, mpirun would wait a second or two before it returns.
@@ -43,6 +43,16 @@ def command(program, *args, ranks=1):
 
 def environment(extra=None):
     return {**os.environ, **ENVIRONMENT, **(extra or {})}
+
+
+def pretended_gpu(vendor="nvidia", bus="1", fault=""):
+    """The variables that make PoCL answer as a GPU does: see pretended_driver.cpp."""
+    return {
+        "LD_PRELOAD": str(BUILD / "tests/libcuda.so.1"),
+        "PRETENDED_VENDOR": vendor,
+        "PRETENDED_BUS": bus,
+        "PRETENDED_FAULT": fault,
+    }
 
 
 def datasets(file):

@@ -5,6 +5,7 @@ import statistics
 from xml.etree import ElementTree
 
 import pytest
+from runner import pretended_gpu
 
 SMALL = ("--lattice", "d2q9", "--size", 24, "--samples", 3, "--seconds", 0.005, "--device", "cpu")
 
@@ -49,13 +50,16 @@ def test_scaling_tells_measured_rows_from_predicted_ones(solve):
         assert row["cells"] == [24, 24 * row["ranks"], 1]
         assert row["efficiency"] == pytest.approx(row["mlups"] / row["ranks"] / rows[0]["mlups"])
         assert (row["phase_seconds"]["shell"] > 0) == (row["ranks"] > 1)
-    assert data["network"] == {"gb_per_s": 25, "latency_us": 5}
+    assert data["network"] == {"gb_per_s": 25, "latency_us": 5, "gpus_per_node": 4, "link_gb_per_s": 50}
     assert "predicted" in plotted_text(solve.cwd / "weak.svg")
 
 
-def test_halo_compares_the_exchange_with_none(solve):
-    _, data = bench(solve, "halo", *SMALL, "--axes", "y")
+@pytest.mark.parametrize("halo", ["mpi", "shared", "device"])
+def test_halo_compares_the_exchange_with_none(solve, halo):
+    env = pretended_gpu() if halo == "device" else None
+    _, data = bench(solve, "halo", *SMALL, "--axes", "y", "--halo", halo, env=env)
     alone, exchanged = data["results"]
+    assert (alone["halo"], exchanged["halo"]) == ("none", halo)
     assert (alone["halo_axes"], exchanged["halo_axes"]) == ("none", "y")
     assert exchanged["efficiency"] == pytest.approx(exchanged["mlups"] / alone["mlups"])
     assert exchanged["phase_seconds"]["packing"] > 0

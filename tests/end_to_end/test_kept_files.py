@@ -9,6 +9,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from runner import datasets
 from small_cases import CAVITY, ENDLESS, settings
 
 LONGER = ("--restart", *settings(run__steps=500))
@@ -161,3 +162,26 @@ def test_what_a_kill_leaves_unfinished_is_swept(solve, monitor):
         (folder / name).touch()
     solve(CAVITY, *LONGER)
     assert sorted(folder.rglob("*.partial*")) == sorted(folder / name for name in theirs)
+
+
+def test_averages_of_a_region_are_those_cells_of_the_whole(solve):
+    whole = datasets(solve(CAVITY, *averages(0), output="whole").folder / "averages.h5")
+    # The cells 5 to 14 along x and 12 to 19 along y, of which one rank has none.
+    part = settings(
+        output__averages__region="{min: [0.25, 0.6], max: [0.75, 1]}",
+        output__averages__stride=[3, 2],
+    )
+    solve(CAVITY, *averages(0), *part, *settings(run__steps=130), ranks=2)
+    run = solve(CAVITY, *averages(0), *part, "--restart")
+    found = datasets(run.folder / "averages.h5")
+    assert found.keys() == whole.keys()
+    for name, values in whole.items():
+        assert found[name].tobytes() == values[:, 12:20:2, 5:15:3].tobytes(), name
+    with h5py.File(run.folder / "averages.h5") as file:
+        assert file.attrs["origin"][:2] == pytest.approx([0.275, 0.625])
+        assert file.attrs["spacing"][:2] == pytest.approx([0.15, 0.1])
+
+    longer = ("--restart", *settings(run__steps=400))
+    assert "not that of the samples" in solve(CAVITY, *averages(0), *longer, expect=2).stderr
+    anew = solve(CAVITY, *averages(0.8), *longer)
+    assert datasets(anew.folder / "averages.h5")["solid"].shape == (1, 20, 24)

@@ -34,10 +34,19 @@ def case_in(folder, text=CAVITY, table="0,0\n1,1\n"):
 def test_two_nodes_give_one_ranks_bits(nodes, solve, tmp_path):
     case = case_in(tmp_path / "case")
     outputs = settings(output__fields__every_steps=100, output__images__every_steps=100)
-    nodes.solve(case, *outputs, *settings(run__steps=200), cwd=tmp_path, ranks_per_node=2)
-    run = nodes.solve(case, *outputs, "--restart", cwd=tmp_path, ranks_per_node=2)
+    first_leg = (*settings(run__steps=200), "--halo", "mpi")
+    nodes.solve(case, *outputs, *first_leg, cwd=tmp_path, ranks_per_node=2)
+    run = nodes.solve(case, *outputs, "--restart", "--halo", "shared", cwd=tmp_path, ranks_per_node=2)
+    assert "shared within a node, mpi between nodes" in run.stdout
     assert (run.summary["ranks"], run.summary["first_step"]) == (4, 200)
     assert_same_results(run, solve(case, *outputs, output="alone"))
+
+
+def test_a_node_with_little_shared_memory_leaves_the_halos_to_mpi(nodes, tmp_path):
+    nodes.on(1, "mount", "-t", "tmpfs", "-o", "size=512k", "none", "/dev/shm")
+    run = nodes.solve(case_in(tmp_path / "case"), cwd=tmp_path, ranks_per_node=2)
+    assert run.summary["halo"] == "mpi"
+    assert "shared cannot work: /dev/shm on node-b has 0 MiB free" in run.stdout
 
 
 def test_a_folder_that_one_node_cannot_see_is_found_at_the_start(nodes, tmp_path):

@@ -10,6 +10,7 @@
 #include "io/files/files.hpp"
 #include "solver/bench/prediction.hpp"
 #include "solver/grid/options.hpp"
+#include "solver/grid/spec.hpp"
 #include "solver/tuning/database.hpp"
 #include "solver/tuning/lookup.hpp"
 
@@ -143,11 +144,30 @@ TEST(Tuning, TheDefaultTileLeavesRoomForTwoGroupsIn64KiB) {
 TEST(Prediction, CountsWhatCrossesFacesAndEdges) {
   // D3Q19 sends five populations through a face and one through an edge.
   const Problem problem = periodic_box("collision: regularized");
-  const HaloTraffic populations = halo_traffic(problem, codegen::Storage::populations);
-  EXPECT_EQ(populations.messages, 8);
-  EXPECT_EQ(populations.bytes, 4 * 256 * (5 * 2 * (20 + 30) + 4));
-  EXPECT_EQ(halo_traffic(problem, codegen::Storage::moments).bytes,
+  const auto plan_for = [&](codegen::Storage storage) {
+    const EngineOptions options{.storage = storage, .exchange_with_self = {false, true, true}};
+    return halo_plan(problem, 0, make_spec(problem, 0, {.largest_buffer_bytes = 1 << 30}, options));
+  };
+  const comm::CopyPlan populations = plan_for(codegen::Storage::populations);
+  const HaloTraffic between_nodes = halo_traffic(populations, {true, true, true}, HaloKind::device);
+  EXPECT_EQ(between_nodes.messages, 8);
+  EXPECT_EQ(between_nodes.bytes, 4 * 256 * (5 * 2 * (20 + 30) + 4));
+  EXPECT_EQ(halo_traffic(plan_for(codegen::Storage::moments), {true, true, true}, {}).bytes,
             4 * 256 * 10 * (2 * (20 + 30) + 4));
+
+  const HaloTraffic mixed = halo_traffic(populations, {false, false, true}, HaloKind::device);
+  EXPECT_EQ(mixed.messages, 6);
+  EXPECT_EQ(mixed.bytes, 4 * 256 * (5 * 2 * 20 + 4));
+  EXPECT_EQ(mixed.linked_bytes, 4 * 256 * 5 * 2 * 30);
+  EXPECT_EQ(halo_traffic(populations, {false, false, true}, HaloKind::shared).linked_bytes, 0);
+}
+
+TEST(Prediction, KnowsWhichNeighboursShareANode) {
+  const comm::Decomposition cut{{64, 64, 64}, {1, 2, 4}};
+  EXPECT_EQ(axes_leaving_nodes(cut, 8), (std::array{false, false, false}));
+  EXPECT_EQ(axes_leaving_nodes(cut, 4), (std::array{false, false, true}));
+  EXPECT_EQ(axes_leaving_nodes(cut, 3), (std::array{false, true, true}));
+  EXPECT_EQ(axes_leaving_nodes(cut, 1), (std::array{false, true, true}));
 }
 
 TEST(Prediction, AddsOnlyTheNetworkTimeThatTheInteriorCannotHide) {
@@ -160,6 +180,9 @@ TEST(Prediction, AddsOnlyTheNetworkTimeThatTheInteriorCannotHide) {
               5.1e-3 + sums, 1e-15);
   EXPECT_NEAR(predicted_step_seconds(5e-3, {.interior = 1e-3, .copies = 3e-3}, traffic, network, 8),
               6.1e-3 + sums, 1e-15);
+  EXPECT_NEAR(
+      predicted_step_seconds(5e-3, {.interior = 4e-3}, {.linked_bytes = 5'000'000}, network, 8),
+      5.1e-3 + sums, 1e-15);
 }
 
 }  // namespace

@@ -5,8 +5,10 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <numbers>
 
 #include "io/case/reader/read_case.hpp"
+#include "solver/device/numbers.hpp"
 #include "solver/grid/spec.hpp"
 #include "solver/tuning/candidates.hpp"
 #include "solver/tuning/lookup.hpp"
@@ -248,15 +250,49 @@ std::vector<std::byte> bits_after_steps(const Model& model, const Adjustment& ad
 
 TEST(KernelShape, ChangesNoBit) {
   const Model populations{box_scene, "D3Q15", "bgk", "half"};
-  const auto through_mpi = [](Device& device, EngineOptions& options) {
+  const auto with_halos = [](Device& device, EngineOptions& options) {
     use_gpu_form(device, options);
     options.shape.cells_per_item = 4;
     options.exchange_with_self = {true, false, false};
   };
-  EXPECT_TRUE(bits_after_steps(populations) == bits_after_steps(populations, through_mpi));
+  EXPECT_TRUE(bits_after_steps(populations) == bits_after_steps(populations, with_halos));
 
   const Model moments{tunnel_scene, "D3Q19", "recursive", "single", Storage::moments};
   EXPECT_TRUE(bits_after_steps(moments) == bits_after_steps(moments, use_gpu_form));
+}
+
+TEST(Parcels, ChangeNoBitInAnyWidthOrAcrossBuffers) {
+  for (const auto& [model, lanes] :
+       {std::pair{Model{box_scene, "D3Q19", "regularized", "half", Storage::moments}, 2},
+        std::pair{Model{box_scene, "D2Q9", "cumulant", "single", Storage::moments}, 1}}) {
+    const Problem problem = problem_for(model);
+    const auto in_parcels = [&, lanes = lanes](Device& device, EngineOptions& options) {
+      use_gpu_form(device, options);
+      options.shape.cells_per_item = lanes;
+      // Room for five components, of which a buffer takes one parcel's four.
+      device.largest_buffer_bytes = 5 * make_spec(problem, 0, device, options).layout.size *
+                                    codegen::stored_bytes(problem.setup.method.precision);
+      EXPECT_EQ(make_spec(problem, 0, device, options).parcel, 4);
+      EXPECT_EQ(make_spec(problem, 0, device, options).components_per_buffer, 4);
+    };
+    EXPECT_TRUE(bits_after_steps(model) == bits_after_steps(model, in_parcels)) << model.name();
+  }
+}
+
+TEST(Quantities, KeepAHighPressureLevelWithoutDoublePrecision) {
+  const Model model{box_scene, "D2Q9", "trt", "single"};
+  const auto pressures = [&](bool has_double) {
+    Running run(model, [&](Device& device, EngineOptions&) { device.has_double = has_double; });
+    run.problem.units.pressure_level = 1e9;
+    const std::array quantities{Quantity{CellValue::density_excess, 1, 8}};
+    const QuantityBytes bytes =
+        run.simulation.read_quantities(quantities, {run.walls.block}, {{}, {1, 1, 1}});
+    return to_numbers(bytes[0], io::NumberType::float64).at(0);
+  };
+  // The initial field at the first cell's centre.
+  const double expected = 1e9 + 0.5 * std::cos(2 * std::numbers::pi / 37);
+  EXPECT_NEAR(pressures(true), expected, 1e-5);
+  EXPECT_NEAR(pressures(false), expected, 1e-5);
 }
 
 TEST(LargeBlock, SplitBuffersAndLongIndicesChangeNoBit) {

@@ -152,8 +152,7 @@ TEST(CaseComplaint, ExplainsABadValue) {
        {"output.images.quantity=uz", "output.images.quantity: ", "speed, ux, uy, pressure"},
        {"output.images=[{}, {every_steps: 1}]", "output.images.1: ", "keep one"},
        {"output.probes.a.at=[2, 0]", "output.probes.a.at.0: x = 2 is outside", "0 to 1"},
-       {"output.fields.grid.region={min: [2, 0], max: [3, 1]}",
-        "output.fields.grid.region: ", "0 to 1"},
+       {"output.fields.region={min: [2, 0], max: [3, 1]}", "output.fields.region: ", "0 to 1"},
        {"output.averages.sample.every_minutes=1", "output.averages.sample.", "every_steps"}});
   expect_refused_settings(
       cube, {{"method={}", "method.max_velocity: missing", "relaxation_time"},

@@ -1,0 +1,76 @@
+#include "solver/run/run_folder.hpp"
+
+#include <fmt/format.h>
+
+#include "io/report/report.hpp"
+#include "solver/run/agreement.hpp"
+#include "solver/run/audit.hpp"
+
+namespace lbm::solver {
+namespace {
+
+void describe_run(Summary& summary, const Plan& plan, const RunView& run) {
+  summary.first_step = summary.steps = run.step();
+  summary.time_step = run.problem.units.time;
+  summary.cells = comm::product(run.setup().domain.cells);
+  summary.fluid_cells = run.walls.fluid_cells;
+  summary.ranks = run.world.size() + plan.sleeping_ranks;
+  summary.working_ranks = run.world.size();
+  summary.halo = run.simulation.halo_report().transport;
+  summary.device = plan.choice.device.name;
+  summary.precision = codegen::name_of(run.setup().method.precision);
+  summary.storage = codegen::name_of(plan.options.storage);
+  summary.bytes_per_update = plan.footprint.bytes_per_update;
+  summary.device_bytes = run.world.sum(run.simulation.device_bytes());
+}
+
+}  // namespace
+
+void check_folder(const io::Case& setup, const RunFiles& files, Console& console,
+                  const comm::World& world) {
+  require_shared_folder(setup, console, world);
+  if (!files.lacks_lock()) return;
+  console.warn(
+      fmt::format("the file system of {} has no locks. See to it that no second run writes there.",
+                  files.folder().string()));
+}
+
+void repeat_findings(const RunFiles& files, Console& console) {
+  files.on_root([&] {
+    for (const std::string& warning : recorded_warnings(files.folder() / summary_name)) {
+      if (warning.starts_with(Audit::prefix)) console.warn(warning);
+    }
+  });
+}
+
+void take_over_folder(const Request& request, const Start& start, const Plan& plan,
+                      const RunView& run, Summary& summary, Console& console) {
+  describe_run(summary, plan, run);
+  const std::filesystem::path case_copy = run.files.announce(case_copy_name);
+  const std::filesystem::path summary_file = run.files.announce(summary_name);
+  run.files.announce("report.html");
+  run.files.origin = start.origin;
+  if (start.resumes) {
+    run.files.resume_at(run.step(), start.damaged, start.table_extents);
+    mend_field_index(run);
+  } else if (const auto previous = run.files.begin_afresh(request.overwrite)) {
+    console.note(fmt::format("The earlier run's files are now in {}.", previous->string()));
+  }
+  summary.file = summary_file;
+  summary.setup_seconds = summary.clock.seconds();
+  summary.warnings = console.warnings();
+  run.files.on_root([&] {
+    write_summary(summary);
+    io::replace_file(case_copy, run.setup().resolved_yaml);
+  });
+}
+
+void close_folder(const RunView& run, const Overview& overview, Summary& summary,
+                  const Console& console) {
+  summary.warnings = console.warnings();
+  run.files.on_root([&] { write_summary(summary); });
+  if (summary.status == RunStatus::stopped) return;
+  run.files.on_root([&] { io::write_report(run.files.folder(), run.setup(), overview); });
+}
+
+}  // namespace lbm::solver

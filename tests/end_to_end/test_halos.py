@@ -1,0 +1,148 @@
+"""The transports for halos, and ranks that outnumber their GPUs."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+from runner import pretended_gpu
+from small_cases import CAVITY, CHANNEL, ENDLESS, PACKING, assert_same_results, settings
+
+MOMENTS = settings(method__storage="moments")
+CUT = settings(domain__decomposition=[2, 1])
+NO_WINDOWS = {"OMPI_MCA_osc": "pt2pt"}
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
+def halo_line(run):
+    (line,) = (line for line in run.stdout.splitlines() if line.startswith("Halos"))
+    return line
+
+
+@pytest.fixture(scope="module")
+def packing(solve_once):
+    return solve_once(PACKING, *MOMENTS, output="packing")
+
+
+@pytest.fixture(scope="module")
+def cavity(solve_once):
+    return solve_once(CAVITY, output="cavity", env=pretended_gpu())
+
+
+@pytest.mark.parametrize("halo", ["mpi", "shared"])
+@pytest.mark.parametrize(
+    "cut",
+    [
+        [1, 1, 2],
+        slow([3, 1, 1]),
+        [1, 2, 2],
+        slow([1, 5, 1]),
+        slow([2, 3, 1]),
+        slow([1, 1, 7]),
+        slow([2, 2, 2]),
+    ],
+    ids=str,
+)
+def test_a_host_transport_gives_one_ranks_bits(solve, packing, halo, cut):
+    ranks = cut[0] * cut[1] * cut[2]
+    arguments = ("--halo", halo, *MOMENTS, *settings(domain__decomposition=cut))
+    run = solve(PACKING, *arguments, ranks=ranks)
+    assert run.summary["halo"] == halo
+    assert_same_results(run, packing)
+
+
+@pytest.mark.parametrize(
+    ("case", "model", "cut"),
+    [
+        (PACKING, MOMENTS, [2, 1, 2]),
+        slow(CHANNEL, settings(method__storage="moments", method__precision="half"), [2, 2]),
+        slow(PACKING, settings(method__precision="double"), [2, 2, 1]),
+    ],
+    ids=["moments", "half-moments", "double"],
+)
+def test_device_memory_gives_one_ranks_bits(solve, case, model, cut):
+    arguments = ("--halo", "device", *model, *settings(domain__decomposition=cut))
+    run = solve(case, *arguments, ranks=4, env=pretended_gpu())
+    assert (run.summary["halo"], run.summary["working_ranks"]) == ("device", 4)
+    assert_same_results(run, solve(case, *model, output="alone", env=pretended_gpu()))
+
+
+def test_auto_takes_the_fastest_and_says_what_each_took(solve, cavity):
+    run = solve(CAVITY, *CUT, ranks=2, env=pretended_gpu())
+    findings = halo_line(run).partition("(")[2].split("; ")
+    times = {words[0]: float(words[2]) for words in map(str.split, findings)}
+    assert list(times) == ["mpi", "shared", "device"]
+    assert times[run.summary["halo"]] == min(times.values())
+    assert_same_results(run, cavity)
+
+
+def test_a_transport_that_moves_wrong_values_is_not_used(solve, cavity):
+    faulty = pretended_gpu(fault="copies")
+    run = solve(CAVITY, *CUT, ranks=2, env=faulty)
+    assert run.summary["halo"] in ("mpi", "shared")
+    assert "device failed its self-test" in halo_line(run)
+    assert run.stderr.count("the device transport for halos is not used") == 1
+    assert_same_results(run, cavity)
+
+    named = solve(CAVITY, *CUT, "--halo", "device", ranks=2, env=faulty, expect=1)
+    assert named.stderr.count("--halo device: rank 0 received wrong values") == 1
+    assert_same_results(run, cavity)
+
+
+def test_transports_that_cannot_start_leave_mpi(solve, cavity):
+    env = pretended_gpu(fault="refuses") | NO_WINDOWS
+    run = solve(CAVITY, *CUT, ranks=2, env=env)
+    assert run.summary["halo"] == "mpi"
+    assert "shared cannot work: the MPI library gives no shared window" in halo_line(run)
+    assert "device cannot work: OpenCL cannot import" in halo_line(run)
+    assert_same_results(run, cavity)
+
+    named = solve(CAVITY, *CUT, "--halo", "shared", ranks=2, env=env, expect=1)
+    assert named.stderr.count("OMPI_MCA_osc") == 1
+
+
+def test_a_cpu_has_no_device_transport(solve):
+    run = solve(CAVITY, "--halo", "device", "--device", "cpu", ranks=2, expect=2)
+    assert run.stderr.count("Use --halo shared") == 1
+
+
+@pytest.mark.parametrize("halo", ["shared", "device"])
+def test_a_killed_rank_ends_the_others_and_leaves_no_memory(solve, halo):
+    started = solve.start(CAVITY, *CUT, *ENDLESS, "--halo", halo, ranks=2, env=pretended_gpu())
+    started.wait_until((started.folder / "summary.json").exists)
+    ranks = started.ranks()
+    maps = Path(f"/proc/{ranks[0]}/maps").read_text().splitlines()
+    ours = [line for line in maps if "/dev/shm/osc_sm" in line or "/memfd:pretended" in line]
+    # Memory that has no name goes with the last process that maps it.
+    assert ours and all(line.endswith("(deleted)") for line in ours)
+    os.kill(ranks[1], signal.SIGKILL)
+    assert started.finish(expect=None).status != 0
+    states = [Path(f"/proc/{pid}/stat") for pid in ranks]
+    assert all(not state.exists() or ") Z " in state.read_text() for state in states)
+
+
+def test_ranks_beyond_the_gpus_sleep(solve, cavity):
+    run = solve(CAVITY, ranks=3, env=pretended_gpu())
+    assert [run.summary[key] for key in ("ranks", "working_ranks", "halo")] == [3, 1, "none"]
+    assert "2 of the 3 ranks sleep" in run.stdout
+    assert run.summary["warnings"] == []
+    assert_same_results(run, cavity)
+
+    shared = solve(CAVITY, "--share-gpu", ranks=2, env=pretended_gpu())
+    assert shared.summary["working_ranks"] == 2
+    assert "share one GPU" in shared.stderr
+    assert_same_results(shared, cavity)
+
+
+def test_sleeping_ranks_end_as_the_working_ones_do(solve):
+    started = solve.start(CAVITY, *ENDLESS, ranks=3, env=pretended_gpu())
+    started.wait_until((started.folder / "summary.json").exists)
+    started.process.send_signal(signal.SIGUSR1)
+    assert started.finish(expect=75).summary["status"] == "stopped"
+
+    other = ("--restart", *settings(fluid__reynolds=30))
+    refused = solve(CAVITY, *other, ranks=3, env=pretended_gpu(), expect=2)
+    assert refused.stderr.count("error:") == 1
