@@ -3,6 +3,7 @@
 
 #include "codegen/expression/passes.hpp"
 #include "codegen/expression/printer.hpp"
+#include "codegen/expression/zero_inputs.hpp"
 #include "codegen/kernel/constants.hpp"
 #include "codegen/kernel/interface.hpp"
 #include "codegen/kernel/parcels.hpp"
@@ -45,10 +46,19 @@ class FunctionPrinter {
  public:
   explicit FunctionPrinter(const KernelSpec& spec) : spec_(spec) {}
 
+  Instructions lowered(const Routine& routine) const {
+    return form_fma(simplify(routine, spec_.eliminate_common));
+  }
+
   void add(const Routine& routine, std::initializer_list<std::string_view> types,
            std::string_view name, std::initializer_list<std::string_view> inputs,
            std::initializer_list<std::string_view> results) {
-    const Instructions code = form_fma(simplify(routine, spec_.eliminate_common));
+    add(lowered(routine), types, name, inputs, results);
+  }
+
+  void add(const Instructions& code, std::initializer_list<std::string_view> types,
+           std::string_view name, std::initializer_list<std::string_view> inputs,
+           std::initializer_list<std::string_view> results) {
     for (const std::string_view type : types) {
       std::vector<std::string> parameters;
       for (const auto input : inputs)
@@ -71,8 +81,16 @@ class FunctionPrinter {
 std::string model_functions(const KernelSpec& spec) {
   const Physics& physics = spec.physics;
   FunctionPrinter functions(spec);
-  functions.add(derive_collision(physics, spec.storage()), {"realv"}, "collide",
-                {"in", "source", "pull", "memory", "mean"}, {"out", "next_mean"});
+  const Instructions collision = functions.lowered(derive_collision(physics, spec.storage()));
+  functions.add(collision, {"realv"}, "collide", {"in", "source", "pull", "memory", "mean"},
+                {"out", "next_mean"});
+  if (spec.has_sponge_kernel()) {
+    const auto is_of_sponge = [](const std::string& input) {
+      return !input.starts_with("in[") && !input.starts_with("source[");
+    };
+    functions.add(with_zero_inputs(collision, is_of_sponge), {"realv"}, "collide_outside_sponges",
+                  {"in", "source"}, {"out", "next_mean"});
+  }
   if (spec.format.has_moments()) {
     functions.add(derive_rebuilding(*physics.flow), {"realv", "real"}, "rebuild", {"m"}, {"f"});
     functions.add(derive_marching(physics.flow->lattice), {"realv"}, "march",

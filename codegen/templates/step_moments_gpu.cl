@@ -90,7 +90,7 @@ kernel __attribute__((reqd_work_group_size(STEP_GROUP, 1, 1))) void step_cells($
   }
 }
 
-#if SPONGES > 0
+#if HAS_SPONGE_KERNEL
 // A kernel of its own, so that the other tiles do not pay for its registers.
 kernel __attribute__((reqd_work_group_size(STEP_GROUP, 1, 1))) void step_sponge_cells(${step_sponge_cells}) {
   local Passing passing;

@@ -71,30 +71,33 @@ INLINE global realv* mean_at(global real* sponge_means, int sponge, int componen
 }
 #endif
 
-// Without `near_sponge` the sponges' terms are still computed, from zeros, so that no bit follows a tile.
 INLINE void collide_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, bool near_sponge,
                           const realv in[], realv out[]) {
   realv source[SOURCES];
   realv pull[AT_LEAST_ONE(SPONGES)], memory[AT_LEAST_ONE(SPONGES)];
   realv mean[AT_LEAST_ONE(SPONGES) * (1 + DIMENSIONS)];
   load_sources_v(sources, n, factor_of_step(step), source);
+#if HAS_SPONGE_KERNEL
+  if (!near_sponge) {
+    collide_outside_sponges_v(in, source, out, mean);
+    return;
+  }
+#endif
 #if SPONGES > 0
   const maskv is_fluid = convert_${mask}${n}(flag) != SOLID;
   UNROLL for (int s = 0; s < SPONGES; ++s) {
-    UNROLL for (int i = 0; i <= DIMENSIONS; ++i) {
-      mean[s * (1 + DIMENSIONS) + i] = near_sponge && in_slab(s, at) ? *mean_at(sponge_means, s, i, at) : (realv)0;
-    }
-    pull[s] = memory[s] = 0;
-    if (!near_sponge) continue;
     const realv depth = depth_in(s, at);
     pull[s] = (is_first_step ? 0 : SPONGE[s].gain) * (depth * depth);
     memory[s] = (depth > 0) & is_fluid ? (realv)(is_first_step ? 1 : SPONGE[s].memory) : (realv)0;
+    UNROLL for (int i = 0; i <= DIMENSIONS; ++i) {
+      mean[s * (1 + DIMENSIONS) + i] = in_slab(s, at) ? *mean_at(sponge_means, s, i, at) : (realv)0;
+    }
   }
 #endif
   collide_v(in, source, pull, memory, mean, out, mean);
 #if SPONGES > 0
   UNROLL for (int s = 0; s < SPONGES; ++s) {
-    if (!near_sponge || !in_slab(s, at)) continue;
+    if (!in_slab(s, at)) continue;
     UNROLL for (int i = 0; i <= DIMENSIONS; ++i) {
       *mean_at(sponge_means, s, i, at) = is_fluid ? mean[s * (1 + DIMENSIONS) + i] : (realv)0;
     }
@@ -131,5 +134,9 @@ INLINE void update_cells(STEP_PARAMETERS, int3 at, flagv flag, bool near_sponge,
   realv out[COMPONENTS];
   stream_in(STEP_ARGUMENTS, at, n, flag, in);
   collide_cells(STEP_ARGUMENTS, at, n, flag, near_sponge, in, out);
+#if STORES_MOMENTS && SPONGES > 0
+  // The two forms of the collision differ in the signs of their zeros, which must not show the tiles.
+  UNROLL for (int k = STORES_HALVES ? FIRST_PULLED : 0; k < COMPONENTS; ++k) out[k] += 0;
+#endif
   store_cells(STEP_ARGUMENTS, at, n, flag, out);
 }

@@ -7,6 +7,7 @@
 
 #include "codegen/expression/instructions.hpp"
 #include "codegen/expression/printer.hpp"
+#include "codegen/expression/zero_inputs.hpp"
 #include "tests/support/property.hpp"
 
 namespace lbm::codegen {
@@ -71,6 +72,20 @@ TEST(Passes, AllTogetherAndFmaKeepEveryResult) {
     RC_ASSERT(agree(evaluate(routine, inputs), evaluate(form_fma(routine), inputs)));
     RC_ASSERT(agree(evaluate(routine, inputs),
                     evaluate(form_fma(simplify(routine, pick(0, 1) == 1)), inputs)));
+  });
+}
+
+TEST(Passes, ZeroInputsChangeNoRounding) {
+  testing::expect_property([] {
+    auto [routine, inputs] = any_example();
+    for (auto& [name, number] : inputs) number = pick(0, 1) == 0 ? 0 : number;
+    const Instructions code = form_fma(simplify(routine));
+    const Instructions lean = with_zero_inputs(
+        code, [&inputs = inputs](const std::string& name) { return inputs.at(name) == 0; });
+    const Numbers found = evaluate(lean, inputs);
+    for (const auto& [name, number] : evaluate(code, inputs))
+      RC_ASSERT(!std::isfinite(number) || found.at(name) == number);
+    RC_ASSERT(count_operations(lean) <= count_operations(code));
   });
 }
 

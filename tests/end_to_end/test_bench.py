@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from runner import pretended_gpu
 
-SMALL = ("--lattice", "d2q9", "--size", 24, "--samples", 3, "--seconds", 0.005, "--device", "cpu")
+SMALL = ("--lattice", "d2q9", "--size", 24, "--samples", 3, "--seconds", 0.005, "--device", 0)
 
 
 def bench(solve, *args, **options):

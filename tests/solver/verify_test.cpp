@@ -71,6 +71,18 @@ bodies:
 run: {steps: 100}
 )";
 
+/// Long enough for plain, wall and sponge tiles, with fluid at rest whose zeros have signs.
+constexpr const char* channel_scene = R"(
+domain: {size: [96, 12], cells: [96, 12]}
+fluid: {viscosity: 0.8}
+method: {max_velocity: 1, turbulence: {model: smagorinsky}}
+initial: {velocity: [0.25*(abs(20 - x) + 20 - x)/20, 0]}
+boundaries:
+  x_min: {type: velocity, velocity: [0.5, 0]}
+  x_max: {type: pressure, pressure: 0, sponge: 9}
+run: {steps: 100}
+)";
+
 constexpr const char* diffusion_scene = R"(
 domain: {size: [19, 8<, 7>], cells: [19, 8<, 7>], periodic: [y]}
 method: {relaxation_time: 0.9}
@@ -259,6 +271,9 @@ TEST(KernelShape, ChangesNoBit) {
 
   const Model moments{tunnel_scene, "D3Q19", "recursive", "single", Storage::moments};
   EXPECT_TRUE(bits_after_steps(moments) == bits_after_steps(moments, use_gpu_form));
+
+  const Model classes{channel_scene, "D2Q9", "cumulant", "single", Storage::moments};
+  EXPECT_TRUE(bits_after_steps(classes) == bits_after_steps(classes, use_gpu_form));
 }
 
 TEST(Parcels, ChangeNoBitInAnyWidthOrAcrossBuffers) {
