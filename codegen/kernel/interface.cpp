@@ -206,7 +206,9 @@ std::string print_interface(const KernelSpec& spec) {
   define("STEP_ARGUMENTS", argument_text(step_parameters(spec)));
   define("OBSERVER_PARAMETERS", parameter_text(observer_parameters(spec)));
   define("OBSERVER_ARGUMENTS", argument_text(observer_parameters(spec)));
-  define("HALO_BUFFERS", argument_text({{"", "halo", halo_buffers}}));
+  std::string choice;
+  for (int i = halo_buffers - 1; i > 0; --i) choice += fmt::format("(i) == {0} ? halo{0} : ", i);
+  define("HALO_BUFFER(i)", "(" + choice + "halo0)");
   return text;
 }
 

@@ -10,7 +10,7 @@ INLINE int3 place_of(cell_index n) {
 
 // Moments lie in parcels: the vectors of an item's cells for PARCEL moments side by side, in the room
 // of that many arrays. Every other component has a plain array.
-INLINE int first_in_parcel(int k) { return k < FIRST_PULLED ? k / PARCEL * PARCEL : k; }
+INLINE int first_in_parcel(int k) { return k < FIRST_PULLED ? k & ~(PARCEL - 1) : k; }
 
 INLINE long place_in_parcels(int k, cell_index n) {
   if (PARCEL == 1 || k >= FIRST_PULLED) return n;

@@ -9,14 +9,18 @@ kernel void move_halo(${move_halo}) {
   const HaloRegion region = *regions;
   const cell_index n = index_of(region.low.xyz + nth_cell(item, region.extent));
   const long cells = region.end_item - first_item;
-  global stored* const buffers[] = {HALO_BUFFERS};
-  global stored* halo = buffers[0];
-  UNROLL for (int i = 1; i < sizeof buffers / sizeof *buffers; ++i) halo = region.buffer == i ? buffers[i] : halo;
-  halo += region.first_value + item;
+  global stored* halo = HALO_BUFFER(region.buffer) + (region.first_value + item);
   components += region.first_component;
 
+  // Moments travel all together, so their places are constants.
+  const bool has_moments = STORES_MOMENTS && components[0] == 0;
+  if (has_moments) {
+    stored bits[MOMENTS];
+    UNROLL for (int k = 0; k < FIRST_PULLED; ++k) bits[k] = *(is_packing ? SOURCE_AT(k, n) : halo + k * cells);
+    UNROLL for (int k = 0; k < FIRST_PULLED; ++k) *(is_packing ? halo + k * cells : SOURCE_AT(k, n)) = bits[k];
+  }
   // Loading a few before storing any keeps several strided loads in flight.
-  for (int start = 0; start < region.components; start += 5) {
+  for (int start = has_moments ? MOMENTS : 0; start < region.components; start += 5) {
     stored bits[5];
     UNROLL for (int i = 0; i < 5; ++i) {
       const int k = min(start + i, region.components - 1);
