@@ -2,10 +2,11 @@
 
 import os
 import signal
+import time
 from pathlib import Path
 
 import pytest
-from runner import pretended_gpu
+from runner import TIMEOUT, pretended_gpu
 from small_cases import CAVITY, CHANNEL, ENDLESS, PACKING, assert_same_results, settings
 
 MOMENTS = settings(method__storage="moments")
@@ -20,6 +21,13 @@ def slow(*values):
 def halo_line(run):
     (line,) = (line for line in run.stdout.splitlines() if line.startswith("Halos"))
     return line
+
+
+def is_alive(pid):
+    try:
+        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
 
 
 @pytest.fixture(scope="module")
@@ -120,8 +128,11 @@ def test_a_killed_rank_ends_the_others_and_leaves_no_memory(solve, halo):
     assert ours and all(line.endswith("(deleted)") for line in ours)
     os.kill(ranks[1], signal.SIGKILL)
     assert started.finish(expect=None).status != 0
-    states = [Path(f"/proc/{pid}/stat") for pid in ranks]
-    assert all(not state.exists() or ") Z " in state.read_text() for state in states)
+    # mpirun does not wait for the ranks that it kills.
+    deadline = time.monotonic() + TIMEOUT
+    while any(is_alive(pid) for pid in ranks):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def test_ranks_beyond_the_gpus_sleep(solve, cavity):
