@@ -31,6 +31,20 @@ std::int64_t face_list_bytes(const Problem& problem, const comm::Box& block,
   return bytes;
 }
 
+int rank_that_averages_most(const Problem& problem) {
+  const auto& averages = problem.setup.output.averages;
+  int busiest = 0;
+  std::int64_t most = 0;
+  for (int rank = 0; averages && rank < problem.decomposition.rank_count(); ++rank) {
+    const std::int64_t points =
+        averages->grid.points_in(problem.decomposition.block(rank)).volume();
+    if (points <= most) continue;
+    most = points;
+    busiest = rank;
+  }
+  return busiest;
+}
+
 }  // namespace
 
 Footprint footprint(const Problem& problem, int rank, const Device& device,
@@ -48,6 +62,15 @@ Footprint footprint(const Problem& problem, int rank, const Device& device,
     need.checkpoint_bytes += field.saved_cells * field.bytes_per_cell();
   }
   return need;
+}
+
+Footprint largest_footprint(const Problem& problem, const Device& device,
+                            const EngineOptions& options) {
+  const Footprint first = footprint(problem, 0, device, options);
+  const int busiest = rank_that_averages_most(problem);
+  if (busiest == 0) return first;
+  const Footprint other = footprint(problem, busiest, device, options);
+  return other.device_bytes > first.device_bytes ? other : first;
 }
 
 }  // namespace lbm::solver

@@ -14,4 +14,9 @@ struct Footprint {
 Footprint footprint(const Problem& problem, int rank, const Device& device,
                     const EngineOptions& options);
 
+/// The larger need of two ranks: the first, whose block is the largest, and the one with the most
+/// points to average.
+Footprint largest_footprint(const Problem& problem, const Device& device,
+                            const EngineOptions& options);
+
 }  // namespace lbm::solver

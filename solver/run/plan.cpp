@@ -34,7 +34,7 @@ bool would_fit(const Plan& plan, io::Case setup, int ranks, int sharers) {
   try {
     const Problem problem = make_problem(std::move(setup), ranks);
     const Device& device = plan.choice.device;
-    return footprint(problem, 0, device, plan.options).device_bytes <=
+    return largest_footprint(problem, device, plan.options).device_bytes <=
            device.memory_bytes / sharers;
   } catch (const Failure&) {
     return false;
@@ -78,7 +78,7 @@ Plan make_plan(const Problem& problem, const Hardware& hardware,
     const TunedShape tuned = tuned_shape(problem, device, plan.options.storage);
     plan.options.shape = tuned.shape;
     plan.shape_source = tuned.source;
-    plan.footprint = footprint(problem, 0, device, plan.options);
+    plan.footprint = largest_footprint(problem, device, plan.options);
   });
   return plan;
 }
