@@ -41,6 +41,23 @@ std::unique_ptr<Transport> required(HaloKind kind, const TransportSite& site,
                   name_of(kind), candidate.objection));
 }
 
+/// A kernel that faults can leave the device unusable, so that no other transport could help.
+void require_sound_device(const TransportSite& site, const Candidate& failed) {
+  Context& context = site.block.context;
+  try {
+    site.together([&] {
+      context.borrow(1);
+      context.queue().finish();
+    });
+  } catch (const SharedFailure&) {
+    throw SharedFailure(fmt::format(
+        "the self-test of the {} transport for halos left a device unusable. Use --halo {}, which "
+        "skips that test. It ended with: {}",
+        name_of(failed.kind), failed.kind == HaloKind::device ? "shared" : "mpi",
+        failed.objection));
+  }
+}
+
 /// Adds what became of each transport to `findings`, and to `warnings` if it went wrong.
 Candidate fastest(const TransportSite& site, const comm::CopyPlan& plan,
                   std::vector<std::string>& findings, std::vector<std::string>& warnings) {
@@ -53,6 +70,7 @@ Candidate fastest(const TransportSite& site, const comm::CopyPlan& plan,
     Candidate candidate = kind == HaloKind::mpi ? Candidate{kind, required(kind, site, plan)}
                                                 : tried(kind, site, plan);
     if (candidate.failed_its_test) {
+      require_sound_device(site, candidate);
       warnings.push_back(
           fmt::format("the {} transport for halos is not used: {}. The results are not affected, "
                       "but the run may be slower. Check the driver; "

@@ -65,8 +65,9 @@ void check_transport(Transport& transport, const TransportSite& site, const comm
       transport.start(0);
       block.context.queue().finish();
     });
+    // The peers wait for these messages and cannot agree on a failure, so one here ends the run.
+    if (!plan.routes.empty()) on_device(block.context.device(), [&] { transport.send(); });
     on_routes([&] {
-      transport.send();
       transport.finish(0);
       const std::vector<std::uint16_t> expected =
           pattern_of(block, plan, &comm::Route::received, round);

@@ -29,10 +29,11 @@ Outside Surroundings::beyond(int side, const comm::Index3& cell) const {
   if (const Layer& layer = ghosts_[side]; !layer.cells.empty()) {
     const std::int64_t first = layer.cells.index_of(comm::moved(cell, comm::step_towards(side))) *
                                run_.simulation.values_per_cell();
-    for (int i = 0; i < 3; ++i) {
-      outside.velocity[i] =
-          layer.values[first + CellValue::velocity + i] * run_.problem.units.velocity();
-    }
+    // The very factor that the device gives its own cells, so that a cut changes no bit.
+    const double exact_unit = run_.problem.units.velocity();
+    const double unit = run_.simulation.has_double() ? exact_unit : static_cast<float>(exact_unit);
+    for (int i = 0; i < 3; ++i)
+      outside.velocity[i] = layer.values[first + CellValue::velocity + i] * unit;
     outside.distance.fill(1);
     return outside;
   }

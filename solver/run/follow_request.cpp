@@ -58,7 +58,8 @@ ExitStatus follow_request(const Request& request, Summary& summary, const comm::
   if (hardware.sleeping_ranks == 0)
     return work_on(request, std::move(setup), hardware, summary, world);
 
-  const comm::WorkingRanks ranks(world, !sleeps);
+  comm::WorkingRanks ranks(world, !sleeps);
+  hardware.take_signal = [&] { return std::max(take_stop_signal(), ranks.take_notice()); };
   std::int64_t status = 0;
   if (const std::optional<comm::World>& workers = ranks.world()) {
     share_cores(workers->node_size());
@@ -67,7 +68,7 @@ ExitStatus follow_request(const Request& request, Summary& summary, const comm::
         *workers, [&] { return work_on(request, std::move(setup), hardware, summary, *workers); },
         [&](const std::string& message) { record_failure(summary, message); });
   }
-  ranks.sleep_until_all_arrive();
+  ranks.sleep_until_all_arrive(take_stop_signal);
   return static_cast<ExitStatus>(world.max(status));
 }
 

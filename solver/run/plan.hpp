@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "solver/boundary/walls.hpp"
 #include "solver/grid/footprint.hpp"
 #include "solver/run/console.hpp"
+#include "solver/run/signals.hpp"
 
 namespace lbm::solver {
 
@@ -16,6 +18,8 @@ struct Hardware {
   DeviceChoice choice;
   std::optional<HaloKind> halo;  ///< If the user named one.
   int sleeping_ranks = 0;        ///< Beyond those that work.
+  /// Also gives the signals that reach those.
+  std::function<int()> take_signal = take_stop_signal;
 };
 
 /// How a rank will run a problem, settled before anything large is allocated.
@@ -24,7 +28,7 @@ struct Plan {
   DeviceChoice choice;
   EngineOptions options;
   std::string shape_source;
-  Footprint footprint;  ///< Of the largest block.
+  Footprint footprint;  ///< Of the rank that needs most.
   std::string devices;  ///< Those of all ranks, in words.
   bool gpus_shared = false;
   int sleeping_ranks = 0;

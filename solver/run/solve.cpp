@@ -51,7 +51,7 @@ ExitStatus solve_case(const Request& request, Problem problem, const Hardware& h
   const RunView run{problem, walls, world, simulation, diagnostics, files, warn};
   const std::vector<Observer> observers = make_observers(run);
   take_over_folder(request, start, plan, run, summary, console);
-  run_time_loop(run, observers, start, summary, console);
+  run_time_loop(run, observers, start, hardware.take_signal, summary, console);
   narrator.check_steadiness(run, summary);
   close_folder(run, narrator.overview(), summary, console);
   if (summary.status == RunStatus::diverged)

@@ -22,10 +22,12 @@ constexpr double batch_seconds = 0.1;
 /// Every decision here rests on values that all ranks share, so all take the same turns.
 class TimeLoop {
  public:
-  TimeLoop(const RunView& run, const std::vector<Observer>& observers, Summary& summary,
-           Console& console, std::int64_t origin)
+  TimeLoop(const RunView& run, const std::vector<Observer>& observers,
+           std::function<int()> take_signal, Summary& summary, Console& console,
+           std::int64_t origin)
       : run_(run),
         observers_(observers),
+        take_signal_(std::move(take_signal)),
         summary_(summary),
         console_(console),
         audit_(run, origin) {
@@ -66,7 +68,7 @@ class TimeLoop {
 
   /// Why the run must stop early, or nothing.
   std::string reason_to_stop() const {
-    const auto signal = static_cast<int>(run_.world.max(std::int64_t{take_stop_signal()}));
+    const auto signal = static_cast<int>(run_.world.max(std::int64_t{take_signal_()}));
     if (signal != 0) return stop_signal_name(signal);
     const std::optional<double> minutes = run_.setup().run.max_minutes;
     return minutes && now_ >= *minutes * 60 ? "run.max_minutes" : "";
@@ -176,6 +178,7 @@ class TimeLoop {
 
   const RunView& run_;
   const std::vector<Observer>& observers_;
+  std::function<int()> take_signal_;
   Summary& summary_;
   Console& console_;
   Audit audit_;
@@ -193,8 +196,9 @@ class TimeLoop {
 }  // namespace
 
 void run_time_loop(const RunView& run, const std::vector<Observer>& observers, const Start& start,
-                   Summary& summary, Console& console) {
-  TimeLoop(run, observers, summary, console, start.resumes ? 0 : run.step()).run(start);
+                   const std::function<int()>& take_signal, Summary& summary, Console& console) {
+  TimeLoop(run, observers, take_signal, summary, console, start.resumes ? 0 : run.step())
+      .run(start);
 }
 
 }  // namespace lbm::solver

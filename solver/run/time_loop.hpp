@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "solver/observers/observer.hpp"
@@ -12,6 +13,6 @@ namespace lbm::solver {
 /// Collective. Steps until the run is finished, steady, stopped or diverged, and leaves which, and
 /// why, in the summary. A run that resumes has had its outputs of the present step.
 void run_time_loop(const RunView& run, const std::vector<Observer>& observers, const Start& start,
-                   Summary& summary, Console& console);
+                   const std::function<int()>& take_signal, Summary& summary, Console& console);
 
 }  // namespace lbm::solver

@@ -143,6 +143,8 @@ double Simulation::change(bool remember) {
   return parts_->run([&] { return parts_->observation.change(parts_->world, remember); });
 }
 
+bool Simulation::has_double() const { return parts_->block.spec().has_double; }
+
 int Simulation::values_per_cell() const { return parts_->program.spec().value_count(); }
 
 std::vector<double> Simulation::read_cells(const comm::Box& box, const comm::Index3& stride) {

@@ -58,6 +58,9 @@ class Simulation {
 
   int values_per_cell() const;
 
+  /// Whether read_quantities computes in double precision, or only in single.
+  bool has_double() const;
+
   /// Every stride-th cell of a box inside the block, from its low corner, x fastest, each with
   /// values_per_cell values. Not collective.
   std::vector<double> read_cells(const comm::Box& box, const comm::Index3& stride = {1, 1, 1});

@@ -2,7 +2,11 @@
 // in for libcuda, with host memory that processes share.
 //   PRETENDED_VENDOR  amd or nvidia
 //   PRETENDED_BUS     which GPU this is; if empty, the driver does not say
-//   PRETENDED_FAULT   "copies": imported memory is a private copy; "refuses": it cannot be imported
+//   PRETENDED_FAULT   copies    imported memory is a private copy
+//                     refuses   it cannot be imported
+//                     breaks    no kernel runs once one has been given imported memory
+//                     loses     rank 1 cannot wait for a copy to the host
+//                     singles   there is no double precision
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
@@ -70,6 +74,8 @@ cl_int clGetDeviceInfo(cl_device_id id, cl_device_info query, size_t room, void*
   if (query == CL_DEVICE_GLOBAL_MEM_SIZE) return answer(cl_ulong{is_nvidia ? 1U : 192U} << 30);
   if (query == CL_DEVICE_MAX_MEM_ALLOC_SIZE) return answer(cl_ulong{is_nvidia ? 1U : 163U} << 30);
   if (query == CL_DEVICE_LOCAL_MEM_SIZE) return answer(cl_ulong{64} << 10);
+  if (query == CL_DEVICE_DOUBLE_FP_CONFIG && setting("PRETENDED_FAULT") == "singles")
+    return answer(cl_device_fp_config{0});
   if (query == CL_DEVICE_VENDOR && is_nvidia) return answer("NVIDIA, pretended");
   if (query == CL_DEVICE_UUID_KHR) return answer(pretended_uuid());
   if (query == CL_DEVICE_EXTENSIONS) {
@@ -121,11 +127,25 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t* offset, const size_t* items, const size_t* group,
                               cl_uint waits, const cl_event* after, cl_event* done) {
+  static bool is_broken = false;
+  if (setting("PRETENDED_FAULT") == "breaks" && !imported_arguments[kernel].empty())
+    is_broken = true;
+  if (is_broken) return CL_OUT_OF_RESOURCES;
   for (const auto& [index, buffer] : std::exchange(imported_arguments[kernel], {})) {
     if (!imports.at(buffer)) return CL_INVALID_OPERATION;
   }
   return real(clEnqueueNDRangeKernel, "clEnqueueNDRangeKernel")(queue, kernel, dimensions, offset,
                                                                 items, group, waits, after, done);
+}
+
+cl_int clWaitForEvents(cl_uint count, const cl_event* events) {
+  cl_command_type command = 0;
+  clGetEventInfo(events[0], CL_EVENT_COMMAND_TYPE, sizeof command, &command, nullptr);
+  if (setting("PRETENDED_FAULT") == "loses" && setting("OMPI_COMM_WORLD_RANK") == "1" &&
+      command == CL_COMMAND_READ_BUFFER) {
+    return CL_OUT_OF_RESOURCES;
+  }
+  return real(clWaitForEvents, "clWaitForEvents")(count, events);
 }
 
 int cuInit(unsigned /*flags*/) { return 0; }

@@ -100,6 +100,37 @@ def test_a_transport_that_moves_wrong_values_is_not_used(solve, cavity):
     assert_same_results(run, cavity)
 
 
+def test_a_self_test_that_breaks_the_device_names_the_way_round_it(solve, cavity):
+    faulty = pretended_gpu(fault="breaks")
+    broken = solve(CAVITY, *CUT, ranks=2, env=faulty, expect=1)
+    assert broken.stderr.count("left a device unusable. Use --halo shared") == 1
+    assert_same_results(solve(CAVITY, *CUT, "--halo", "shared", ranks=2, env=faulty), cavity)
+
+
+def test_a_copy_that_fails_on_one_rank_in_the_self_test_ends_all(solve):
+    run = solve(CAVITY, *CUT, ranks=2, env=pretended_gpu(fault="loses"), expect=1)
+    assert run.stderr.count("error: on rank 1") == 1
+
+
+def test_a_cut_keeps_the_vorticity_on_a_device_without_double_precision(solve):
+    env = pretended_gpu(fault="singles")
+    fields = settings(output__fields="{quantities: [vorticity]}", method__lattice_velocity=0.07)
+    alone = solve(CAVITY, *fields, output="alone", env=env)
+    assert_same_results(solve(CAVITY, *fields, *CUT, ranks=2, env=env), alone)
+
+
+def test_memory_is_planned_for_the_rank_that_holds_the_averages(solve):
+    def planned(region):
+        averages = settings(domain__cells=[2400, 2000], output__averages=f"{{region: {region}}}")
+        run = solve(CAVITY, *CUT, *averages, "--dry-run", "--ranks", "2")
+        (line,) = (line for line in run.stdout.splitlines() if line.startswith("Memory"))
+        return line
+
+    first = planned("{min: [0, 0], max: [0.6, 1]}")
+    assert planned("{min: [0.6, 0], max: [1.2, 1]}") == first
+    assert planned("{min: [0, 0], max: [0.1, 0.1]}") != first
+
+
 def test_transports_that_cannot_start_leave_mpi(solve, cavity):
     env = pretended_gpu(fault="refuses") | NO_WINDOWS
     run = solve(CAVITY, *CUT, ranks=2, env=env)
@@ -146,6 +177,16 @@ def test_ranks_beyond_the_gpus_sleep(solve, cavity):
     assert shared.summary["working_ranks"] == 2
     assert "share one GPU" in shared.stderr
     assert_same_results(shared, cavity)
+
+
+@pytest.mark.parametrize("rank", [0, 1])
+def test_a_signal_to_either_a_working_or_a_sleeping_rank_stops_the_run(solve, rank):
+    started = solve.start(CAVITY, *ENDLESS, ranks=2, env=pretended_gpu())
+    started.wait_until((started.folder / "summary.json").exists)
+    os.kill(started.ranks()[rank], signal.SIGUSR2)
+    run = started.finish(expect=75)
+    assert "SIGUSR2" in run.summary["message"]
+    assert run.files("checkpoints/*.h5")
 
 
 def test_sleeping_ranks_end_as_the_working_ones_do(solve):
