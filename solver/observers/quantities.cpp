@@ -31,13 +31,13 @@ QuantityReader::QuantityReader(const RunView& run, const std::vector<io::Field>&
     quantities_.push_back({first, field.components, field.value_bytes()});
     const bool needs_gradient =
         first == width + Derived::q_criterion || first == width + Derived::vorticity;
-    if (needs_gradient && !surroundings_) surroundings_.emplace(run);
+    if (needs_gradient && !outside_) outside_.emplace(run);
   }
 }
 
 QuantityBytes QuantityReader::read(const comm::Box& points) const {
   LookOutside look_outside;
-  if (surroundings_) look_outside = std::bind_front(&Surroundings::beyond, &*surroundings_);
+  if (outside_) look_outside = std::bind_front(&OutsideVelocity::beyond, &*outside_);
   return run_.simulation.read_quantities(quantities_, grid_, points, look_outside);
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/fields/field_file.hpp"
-#include "solver/observers/surroundings.hpp"
+#include "solver/observers/outside_velocity.hpp"
 
 namespace lbm::solver {
 
@@ -26,7 +26,7 @@ class QuantityReader {
   const RunView& run_;
   comm::SampleGrid grid_;
   std::vector<Quantity> quantities_;
-  std::optional<Surroundings> surroundings_;
+  std::optional<OutsideVelocity> outside_;
 };
 
 }  // namespace lbm::solver

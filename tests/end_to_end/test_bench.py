@@ -50,7 +50,12 @@ def test_scaling_tells_measured_rows_from_predicted_ones(solve):
         assert row["cells"] == [24, 24 * row["ranks"], 1]
         assert row["efficiency"] == pytest.approx(row["mlups"] / row["ranks"] / rows[0]["mlups"])
         assert (row["phase_seconds"]["shell"] > 0) == (row["ranks"] > 1)
-    assert data["network"] == {"gb_per_s": 25, "latency_us": 5, "gpus_per_node": 4, "link_gb_per_s": 50}
+    assert data["network"] == {
+        "gb_per_s": 25,
+        "latency_us": 5,
+        "gpus_per_node": 4,
+        "link_gb_per_s": 50,
+    }
     assert "predicted" in plotted_text(solve.cwd / "weak.svg")
 
 

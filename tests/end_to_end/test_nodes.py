@@ -36,7 +36,9 @@ def test_two_nodes_give_one_ranks_bits(nodes, solve, tmp_path):
     outputs = settings(output__fields__every_steps=100, output__images__every_steps=100)
     first_leg = (*settings(run__steps=200), "--halo", "mpi")
     nodes.solve(case, *outputs, *first_leg, cwd=tmp_path, ranks_per_node=2)
-    run = nodes.solve(case, *outputs, "--restart", "--halo", "shared", cwd=tmp_path, ranks_per_node=2)
+    run = nodes.solve(
+        case, *outputs, "--restart", "--halo", "shared", cwd=tmp_path, ranks_per_node=2
+    )
     assert "shared within a node, mpi between nodes" in run.stdout
     assert (run.summary["ranks"], run.summary["first_step"]) == (4, 200)
     assert_same_results(run, solve(case, *outputs, output="alone"))

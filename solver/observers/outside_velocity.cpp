@@ -1,4 +1,4 @@
-#include "solver/observers/surroundings.hpp"
+#include "solver/observers/outside_velocity.hpp"
 
 #include "comm/halo_plan.hpp"
 #include "comm/transport/exchange.hpp"
@@ -6,7 +6,7 @@
 
 namespace lbm::solver {
 
-Surroundings::Surroundings(const RunView& run) : run_(run) {
+OutsideVelocity::OutsideVelocity(const RunView& run) : run_(run) {
   const comm::Index3 domain_corner = comm::Box{}.relative_to(run.walls.block.low).low;
   std::array<std::vector<double>, 6> outermost;
   std::vector<comm::Message> messages;
@@ -23,7 +23,7 @@ Surroundings::Surroundings(const RunView& run) : run_(run) {
   comm::Exchange(run.world, messages).run();
 }
 
-Outside Surroundings::beyond(int side, const comm::Index3& cell) const {
+Outside OutsideVelocity::beyond(int side, const comm::Index3& cell) const {
   Outside outside;
   if (run_.walls.is_solid(cell)) return outside;
   if (const Layer& layer = ghosts_[side]; !layer.cells.empty()) {

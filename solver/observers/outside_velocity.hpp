@@ -9,10 +9,10 @@ namespace lbm::solver {
 
 /// The present velocity just outside a block, which differences at its edge need: the neighbours'
 /// cells, or a face's own velocity where the face sets it.
-class Surroundings {
+class OutsideVelocity {
  public:
   /// Collective: fetches the layer of cells round the block.
-  explicit Surroundings(const RunView& run);
+  explicit OutsideVelocity(const RunView& run);
 
   /// As LookOutside.
   Outside beyond(int side, const comm::Index3& cell) const;
