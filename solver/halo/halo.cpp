@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "comm/node.hpp"
 #include "solver/halo/self_test.hpp"
 
@@ -135,8 +137,8 @@ void Halo::start(int state) {
 void Halo::finish(int state) {
   context_.queue().flush();
   for (Transport* transport : in_use_) transport->send();
-  for (auto transport = in_use_.rbegin(); transport != in_use_.rend(); ++transport)
-    (*transport)->finish(state);
+  std::for_each(in_use_.rbegin(), in_use_.rend(),
+                [state](Transport* transport) { transport->finish(state); });
 }
 
 std::int64_t Halo::device_bytes() const {
