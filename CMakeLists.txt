@@ -5,6 +5,7 @@ project(lbm-solve VERSION 0.1.0 LANGUAGES C CXX
 option(LBM_BUILD_TESTS "Build the unit tests (needs GoogleTest and RapidCheck)" OFF)
 option(LBM_BUILD_FUZZERS "Build the fuzzers of the input readers (needs clang)" OFF)
 option(LBM_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
+option(CMAKE_UNITY_BUILD "Compile eight sources at a time, which reads the headers less often" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

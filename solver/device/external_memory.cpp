@@ -14,6 +14,8 @@ constexpr int cuda_on_device = 1;
 constexpr int cuda_can_rdma_such_memory = 110;
 constexpr cl_ulong opaque_file_descriptor = 0x2060;
 
+}  // namespace
+
 struct CudaAllocationProperties {
   int type = cuda_pinned;
   int handle_types = cuda_file_descriptor;
@@ -24,6 +26,8 @@ struct CudaAllocationProperties {
   std::uint8_t can_rdma = 0;
   std::array<std::uint8_t, 6> unused{};
 };
+
+namespace {
 
 using ImportBuffer = cl_mem(cl_context, const cl_ulong*, cl_mem_flags, std::size_t, void*, cl_int*);
 using HandOver = cl_int(cl_command_queue, cl_uint, const cl_mem*, cl_uint, const cl_event*,
