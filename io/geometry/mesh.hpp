@@ -26,6 +26,11 @@ struct Mesh {
   /// the exclusive or of these along a ray from it is not zero.
   std::vector<std::uint64_t> surfaces;
 
+  /// For each triangle of a part that is one closed surface with two sides: 1 or -1, by the side
+  /// that its winding faces. Else 0. Along a ray these count how often the surface encloses a
+  /// point.
+  std::vector<std::int8_t> senses;
+
   std::vector<RimEdge> rims;    ///< Where the open parts end.
   std::int64_t open_edges = 0;  ///< Those at which an odd number of parts end.
 };

@@ -76,6 +76,33 @@ std::vector<std::uint64_t> closed_surfaces(const std::vector<Seam>& seams, std::
   return surfaces;
 }
 
+/// Mesh::senses. Each triangle has a front and a back, which join those of its neighbours.
+std::vector<std::int8_t> senses_of(const Mesh& mesh, std::span<const TriangleSide> sides) {
+  const auto rises = [&](const TriangleSide& side) {
+    const auto& corners = mesh.triangles[side.triangle];
+    return corners[(std::ranges::find(corners, side.ends[0]) - corners.begin() + 1) % 3] ==
+           side.ends[1];
+  };
+  DisjointSets faces(2 * mesh.triangles.size());
+  for_each_edge(sides, [&](std::span<const TriangleSide> edge) {
+    if (edge.size() != 2) {
+      for (const TriangleSide& side : edge) faces.join(2 * side.triangle, 2 * side.triangle + 1);
+      return;
+    }
+    const std::uint32_t flip = rises(edge[0]) == rises(edge[1]) ? 1 : 0;
+    for (const std::uint32_t face : {0, 1}) {
+      faces.join(2 * edge[0].triangle + face, 2 * edge[1].triangle + (face ^ flip));
+    }
+  });
+  std::vector<std::int8_t> senses(mesh.triangles.size());
+  for (std::uint32_t triangle = 0; triangle < senses.size(); ++triangle) {
+    const std::uint32_t front = faces.root(2 * triangle);
+    const std::uint32_t back = faces.root(2 * triangle + 1);
+    if (front != back) senses[triangle] = front < back ? 1 : -1;
+  }
+  return senses;
+}
+
 }  // namespace
 
 std::vector<TriangleSide> sides_by_edge(const Mesh& mesh) {
@@ -95,6 +122,7 @@ std::vector<TriangleSide> sides_by_edge(const Mesh& mesh) {
 }
 
 void find_parts(Mesh& mesh, std::span<const TriangleSide> sides) {
+  mesh.senses = senses_of(mesh, sides);
   DisjointSets patches(mesh.triangles.size());
   for_each_edge(sides, [&](std::span<const TriangleSide> edge) {
     if (edge.size() == 2) patches.join(edge[0].triangle, edge[1].triangle);

@@ -24,7 +24,7 @@ void for_each_edge(std::span<const TriangleSide> sides, Visit&& visit) {
   }
 }
 
-/// Fills in the parts, their closed surfaces and their rims.
+/// Fills in the parts, their closed surfaces, senses and their rims.
 void find_parts(Mesh& mesh, std::span<const TriangleSide> sides);
 
 }  // namespace lbm::io

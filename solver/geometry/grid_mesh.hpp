@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -17,6 +18,13 @@ struct Shell {
   std::vector<std::uint32_t> triangles;
   comm::Box bounds;                     ///< In ticks.
   std::optional<std::uint32_t> holder;  ///< The shell that it lies wholly within.
+};
+
+/// What a ray's passing through a triangle changes.
+struct Transit {
+  std::uint32_t shell = 0;
+  std::uint64_t surfaces = 1;  ///< As Mesh::surfaces.
+  int turn = 0;                ///< Where the triangle has a sense: 1 one way, and -1 the other.
 };
 
 /// A mesh in its place on the grid.
@@ -44,9 +52,17 @@ struct GridMesh {
     return std::max<std::uint64_t>(1, mesh.surfaces[triangle]);
   }
 
+  Transit transit(std::size_t triangle, const codegen::Velocity& velocity) const {
+    const std::array<__int128, 3> normal = exact_normal(corners(triangle));
+    const __int128 heading =
+        normal[0] * velocity[0] + normal[1] * velocity[1] + normal[2] * velocity[2];
+    return {shell_of[triangle], surfaces_of(triangle),
+            (heading > 0 ? 1 : -1) * mesh.senses[triangle]};
+  }
+
   /// Whether some triangles may have the inside on both their sides.
   bool has_inner_faces() const {
-    return shells.size() > 2 ||
+    return shells.size() > 2 || std::ranges::any_of(mesh.senses, std::identity{}) ||
            std::ranges::adjacent_find(mesh.surfaces, std::not_equal_to{}) != mesh.surfaces.end();
   }
 };

@@ -19,6 +19,18 @@ constexpr double farthest_vertex = 1 << 21;
 
 using TickTriangle = std::array<comm::Index3, 3>;
 
+/// Twice the area long.
+inline std::array<__int128, 3> exact_normal(const TickTriangle& t) {
+  std::array<__int128, 3> normal{};
+  for (int i = 0; i < 3; ++i) {
+    const int j = (i + 1) % 3;
+    const int k = (i + 2) % 3;
+    normal[i] = __int128{t[1][j] - t[0][j]} * (t[2][k] - t[0][k]) -
+                __int128{t[1][k] - t[0][k]} * (t[2][j] - t[0][j]);
+  }
+  return normal;
+}
+
 /// Finds where triangles meet the lines that join a region's cell centres along one velocity.
 ///
 /// The centres count as moved by (e, e^2, e^3) for an infinitesimal e (Edelsbrunner & Muecke 1990).

@@ -7,13 +7,12 @@
 
 namespace lbm::solver {
 
-void Enclosure::cross(std::uint32_t shell, std::uint64_t surfaces) {
-  const auto found = std::ranges::find(entered_, shell, [](const auto& in) { return in.first; });
-  if (found == entered_.end()) {
-    entered_.emplace_back(shell, surfaces);
-  } else if ((found->second ^= surfaces) == 0) {
-    entered_.erase(found);
-  }
+void Enclosure::cross(const Transit& transit) {
+  auto found = std::ranges::find(entered_, transit.shell, [](const auto& in) { return in.first; });
+  if (found == entered_.end()) found = entered_.emplace(found, transit.shell, 0);
+  std::uint64_t& tally = found->second;
+  tally = transit.turn != 0 ? tally + transit.turn : tally ^ transit.surfaces;
+  if (tally == 0) entered_.erase(found);
 }
 
 bool Enclosure::is_in(std::uint32_t shell) const {
@@ -82,11 +81,11 @@ Enclosure MeshInterior::at(const comm::Index3& cell) const {
   Enclosure enclosure(placed_);
   for (const LineIndex::Crossing& crossing : closed_.through(cell)) {
     if (crossing.before < cell[0]) {
-      enclosure.cross(crossing.shell, placed_.surfaces_of(crossing.triangle));
+      enclosure.cross(placed_.transit(crossing.triangle, survey_lines[0]));
     }
   }
   for (const auto& [shell, cells] : open_) {
-    if (cells.contains(cell) && wins_vote(shell, cell)) enclosure.cross(shell, 1);
+    if (cells.contains(cell) && wins_vote(shell, cell)) enclosure.cross({shell});
   }
   return enclosure;
 }
@@ -95,20 +94,18 @@ void MeshInterior::fill_row(const comm::Index3& first, std::span<const OpenShell
                             std::span<std::uint8_t> cells) const {
   struct Change {
     std::int64_t x;  ///< The first cell after it.
-    std::uint32_t shell;
-    std::uint64_t surfaces;
+    Transit transit;
   };
   std::vector<Change> changes;
   for (const LineIndex::Crossing& crossing : closed_.through(first)) {
-    changes.push_back(
-        {crossing.before + 1, crossing.shell, placed_.surfaces_of(crossing.triangle)});
+    changes.push_back({crossing.before + 1, placed_.transit(crossing.triangle, survey_lines[0])});
   }
   for (const auto& [shell, box] : open) {
     if (!box.contains({box.low[0], first[1], first[2]})) continue;
     bool was_inside = false;
     for (std::int64_t x = box.low[0]; x <= box.high[0]; ++x) {
       const bool is_inside = x < box.high[0] && wins_vote(shell, {x, first[1], first[2]});
-      if (std::exchange(was_inside, is_inside) != is_inside) changes.push_back({x, shell, 1});
+      if (std::exchange(was_inside, is_inside) != is_inside) changes.push_back({x, {shell}});
     }
   }
   std::ranges::sort(changes, {}, &Change::x);
@@ -117,7 +114,7 @@ void MeshInterior::fill_row(const comm::Index3& first, std::span<const OpenShell
   };
   Enclosure enclosure(placed_);
   for (std::size_t i = 0; i + 1 < changes.size(); ++i) {
-    enclosure.cross(changes[i].shell, changes[i].surfaces);
+    enclosure.cross(changes[i].transit);
     if (enclosure.is_inside()) std::fill(cell_after(changes[i]), cell_after(changes[i + 1]), 1);
   }
 }

@@ -13,9 +13,10 @@ class Enclosure {
  public:
   explicit Enclosure(const GridMesh& placed) : shells_(placed.shells) {}
 
-  void cross(std::uint32_t shell, std::uint64_t surfaces);
+  void cross(const Transit& transit);
 
-  /// Shells that overlap are united, and one within another is a cavity of that one alone.
+  /// Shells that overlap are united, as is one that passes through itself. One within another is a
+  /// cavity of that one alone.
   bool is_inside() const;
 
  private:
@@ -25,7 +26,7 @@ class Enclosure {
   std::vector<std::pair<std::uint32_t, std::uint64_t>> entered_;
 };
 
-/// Finds a region's cells that are inside a mesh by counting crossings along lines, which needs no
+/// Finds a region's cells that are inside a mesh by counting crossings along lines, in any
 /// winding. For an open shell, lines in several directions vote, and one through a hole abstains.
 class MeshInterior {
  public:

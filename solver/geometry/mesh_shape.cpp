@@ -16,13 +16,11 @@ namespace {
 /// The triangle's normal on the side that a link along `velocity` comes from, or leaves on.
 std::array<float, 3> facet_normal(const TickTriangle& t, const codegen::Velocity& velocity,
                                   int dimensions, bool leaving) {
+  const std::array<__int128, 3> exact = exact_normal(t);
   io::Vector3 normal{};
   double heading = 0;
   for (int i = 0; i < dimensions; ++i) {
-    const int j = (i + 1) % 3;
-    const int k = (i + 2) % 3;
-    normal[i] = static_cast<double>(__int128{t[1][j] - t[0][j]} * (t[2][k] - t[0][k]) -
-                                    __int128{t[1][k] - t[0][k]} * (t[2][j] - t[0][j]));
+    normal[i] = static_cast<double>(exact[i]);
     heading += normal[i] * velocity[i];
   }
   if ((heading > 0) != leaving) {
@@ -40,6 +38,7 @@ struct Piercing {
 /// Of one link's piercings, those that are walls to a fluid inside the mesh: not the surface of one
 /// part within another, nor a face that two parts share.
 std::vector<Piercing> outer_piercings(const GridMesh& placed, Enclosure enclosure,
+                                      const codegen::Velocity& velocity,
                                       std::span<const Piercing> piercings) {
   constexpr double shared_face = 1e-3;
   std::vector<Piercing> outer;
@@ -50,7 +49,7 @@ std::vector<Piercing> outer_piercings(const GridMesh& placed, Enclosure enclosur
       continue;
     }
     const bool was_inside = enclosure.is_inside();
-    enclosure.cross(shell, placed.surfaces_of(piercing.triangle));
+    enclosure.cross(placed.transit(piercing.triangle, velocity));
     if (enclosure.is_inside() == was_inside) continue;
     const std::uint32_t left = outer.empty() ? shell : placed.shell_of[outer.back().triangle];
     if (!was_inside && left != shell && left != GridMesh::sheets &&
@@ -95,15 +94,20 @@ std::vector<LinkCut> cut_links(const GridMesh& placed, const MeshInterior* inter
     std::span<const Piercing> met(&piercings[first], last + 1 - first);
     std::vector<Piercing> outer;
     if (interior != nullptr) {
-      outer = outer_piercings(placed, interior->at(imprint.region.cell_at(start)), met);
+      outer = outer_piercings(placed, interior->at(imprint.region.cell_at(start)), velocity, met);
       if (outer.empty()) continue;
       met = outer;
     }
     const LinkCut cut{start, hit_of(met.front(), false), hit_of(met.back(), true)};
     // Where two open sheets cross, a link through the joint passes from one corner to another.
+    // Where a surface crosses itself, it may enter twice.
+    const auto turn_at = [&](const Piercing& at) {
+      return placed.transit(at.triangle, velocity).turn;
+    };
     const std::uint32_t shell = placed.shell_of[met.front().triangle];
     const bool in_and_out = met.size() == 2 && placed.shells[shell].is_closed &&
-                            shell == placed.shell_of[met.back().triangle];
+                            shell == placed.shell_of[met.back().triangle] &&
+                            turn_at(met.front()) == -turn_at(met.back());
     if (!in_and_out || !cut.only_touches()) cuts.push_back(cut);
   }
   return cuts;

@@ -75,6 +75,36 @@ TEST_F(Voxelise, PartsThatShareAFaceOrOverlapAreOneBodyOrOneDuct) {
   }
 }
 
+TEST_F(Voxelise, ASurfaceThatPassesThroughItselfIsUnited) {
+  // A square bar that runs round a loop and through its own start. Its walls are one surface.
+  using Line = std::vector<std::array<float, 2>>;
+  const Line left{{0.75, 5.25}, {8.25, 5.25}, {8.25, 8.75}, {5.25, 8.75}, {5.25, 0.75}};
+  const Line right{{0.75, 3.125}, {10.25, 3.125}, {10.25, 10.75}, {3.25, 10.75}, {3.25, 0.75}};
+  const float low = 2.375;
+  const float high = 6.625;
+  Triangles bar = joined({extruded(left, low, high), extruded(right, low, high),
+                          extruded({left.front(), right.front()}, low, high),
+                          extruded({left.back(), right.back()}, low, high)});
+  for (std::size_t i = 0; i + 1 < left.size(); ++i) {
+    for (const float z : {low, high}) {
+      const auto at = [&](const auto& point) { return io::StlVertex{point[0], point[1], z}; };
+      bar.push_back({at(left[i]), at(left[i + 1]), at(right[i + 1])});
+      bar.push_back({at(left[i]), at(right[i + 1]), at(right[i])});
+    }
+  }
+  const Triangles boxes = joined({box_mesh({0.75, 3.125, low}, {10.25, 5.25, high}),
+                                  box_mesh({8.25, 4, low}, {10.25, 10, high}),
+                                  box_mesh({4, 8.75, low}, {10.25, 10.75, high}),
+                                  box_mesh({3.25, 0.75, low}, {5.25, 10.75, high})});
+  for (const bool invert : {false, true}) {
+    const BlockBodies found = run_one(mesh(bar), invert);
+    EXPECT_EQ(is_solid(found, {4, 4, 4}), !invert);
+    EXPECT_EQ(is_solid(found, {6, 6, 4}), invert);
+    expect_same(run_one(mesh(boxes), invert), found, 1e-8);
+    expect_tight(found);
+  }
+}
+
 TEST_F(Voxelise, ABranchOpensIntoTheDuctThatItEnters) {
   const Triangles duct = square_tube(1.25, 6.375, -1, 13);
   const Triangles branch = box_mesh({3.125, 3.0625, 4.3125}, {13, 5.1875, 8.125});
