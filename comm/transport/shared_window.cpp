@@ -1,7 +1,10 @@
 #include "comm/transport/shared_window.hpp"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
+#include <cstdlib>
 #include <exception>
 #include <filesystem>
 #include <memory>
@@ -14,15 +17,26 @@ namespace {
 
 constexpr std::size_t page = 4096;
 
-// Open MPI leaves the other ranks waiting if the first finds no room.
-void require_room_in_shared_memory(std::uint64_t node_bytes) {
-  std::error_code unknown;
-  const std::uintmax_t room = std::filesystem::space("/dev/shm", unknown).available;
+// Open MPI leaves the other ranks waiting if the first cannot make the window's file.
+void require_room_for_window(std::uint64_t node_bytes) {
   constexpr std::uint64_t mebibyte = 1 << 20;
   const std::uint64_t needed = node_bytes + node_bytes / 8 + mebibyte;
-  if (unknown || needed <= room) return;
-  throw Failure(fmt::format("/dev/shm on {} has {} MiB free, and a shared window needs {} MiB",
-                            host_name(), room / mebibyte, needed / mebibyte + 1));
+  const auto require = [&](std::uint64_t room, const std::string& what) {
+    if (needed <= room) return;
+    throw Failure(fmt::format("{} on {} is {} MiB, and a shared window needs {} MiB", what,
+                              host_name(), room / mebibyte, needed / mebibyte + 1));
+  };
+  if (rlimit limit{}; ::getrlimit(RLIMIT_FSIZE, &limit) == 0) {
+    require(limit.rlim_cur, "the limit on a file's size (ulimit -f)");
+  }
+  const char* chosen = std::getenv("OMPI_MCA_osc_sm_backing_directory");
+  const char* folder = chosen != nullptr ? chosen : "/dev/shm";
+  if (::access(folder, W_OK) == 0) {
+    require(std::filesystem::space(folder).available, fmt::format("the room in {}", folder));
+  } else if (chosen != nullptr) {
+    throw Failure(fmt::format("{}, Open MPI's osc_sm_backing_directory, cannot be written on {}",
+                              folder, host_name()));
+  }
 }
 
 }  // namespace
@@ -32,7 +46,7 @@ SharedWindow::SharedWindow(const World& world, std::size_t own_bytes) : node_(wo
   const std::uint64_t size = (own_bytes / page + 2) * page;
   std::uint64_t node_bytes = 0;
   MPI_Allreduce(&size, &node_bytes, 1, MPI_UINT64_T, MPI_SUM, node_.communicator());
-  world.together([&] { require_room_in_shared_memory(node_bytes); });
+  world.together([&] { require_room_for_window(node_bytes); });
 
   void* base = nullptr;
   const int error = MPI_Win_allocate_shared(static_cast<MPI_Aint>(size), 1, MPI_INFO_NULL,

@@ -58,6 +58,24 @@ bool appears_soon(const std::filesystem::path& file) {
 
 }  // namespace
 
+void require_same_options(const Request& request, const comm::World& world) {
+  std::string options = "--halo " + request.halo;
+  if (request.restart) options += " --restart";
+  if (!request.restart_from.empty()) options += " --restart-from";
+  if (request.dry_run) options += " --dry-run";
+  if (request.ranks) options += fmt::format(" --ranks {}", *request.ranks);
+  if (request.emit_kernel) options += " --emit-kernel";
+  if (request.verify) options += " --verify";
+  const std::string root = as_on_root(rank_in_words(world), world);
+  const std::string root_options = as_on_root(options, world);
+  world.together([&] {
+    if (options == root_options) return;
+    throw InputError(fmt::format(
+        "the ranks have different options.\n  {} has: {}\n  {} has: {}\nStart all with the same.",
+        root, root_options, rank_in_words(world), options));
+  });
+}
+
 void require_same_input(const io::Case& setup, const comm::World& world) {
   if (world.size() == 1) return;
   const std::string root = as_on_root(rank_in_words(world), world);

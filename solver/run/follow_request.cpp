@@ -41,6 +41,7 @@ ExitStatus work_on(const Request& request, io::Case setup, const Hardware& hardw
 }  // namespace
 
 ExitStatus follow_request(const Request& request, Summary& summary, const comm::World& world) {
+  require_same_options(request, world);
   io::Case setup;
   world.together([&] { setup = io::read_case(request.case_file, request.overrides); });
   if (!request.output.empty()) setup.output.directory = request.output;

@@ -143,6 +143,19 @@ def test_transports_that_cannot_start_leave_mpi(solve, cavity):
     assert named.stderr.count("OMPI_MCA_osc") == 1
 
 
+def test_a_window_whose_file_cannot_be_made_leaves_no_rank_waiting(solve, cavity):
+    env = {"OMPI_MCA_osc_sm_backing_directory": str(solve.cwd / "missing")}
+    run = solve(CAVITY, *CUT, ranks=2, env=env)
+    assert "osc_sm_backing_directory, cannot be written" in halo_line(run)
+    assert_same_results(run, cavity)
+
+    # Its halos are larger than any file that MPI or the compiler writes.
+    flat = settings(domain="{size: [1, 150000], cells: [4, 600000], decomposition: [2, 1]}")
+    limit = ("prlimit", f"--fsize={2**24}")
+    named = solve(CAVITY, *flat, "--halo", "shared", ranks=2, prefix=limit, expect=1)
+    assert named.stderr.count("ulimit -f") == 1
+
+
 def test_a_cpu_has_no_device_transport(solve):
     run = solve(CAVITY, "--halo", "device", "--device", "cpu", ranks=2, expect=2)
     assert run.stderr.count("Use --halo shared") == 1

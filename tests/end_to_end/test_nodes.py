@@ -48,7 +48,7 @@ def test_a_node_with_little_shared_memory_leaves_the_halos_to_mpi(nodes, tmp_pat
     nodes.on(1, "mount", "-t", "tmpfs", "-o", "size=512k", "none", "/dev/shm")
     run = nodes.solve(case_in(tmp_path / "case"), cwd=tmp_path, ranks_per_node=2)
     assert run.summary["halo"] == "mpi"
-    assert "shared cannot work: /dev/shm on node-b has 0 MiB free" in run.stdout
+    assert "shared cannot work: the room in /dev/shm on node-b is 0 MiB" in run.stdout
 
 
 def test_a_folder_that_one_node_cannot_see_is_found_at_the_start(nodes, tmp_path):
@@ -115,3 +115,12 @@ def test_a_binding_that_cannot_be_lifted_is_named(solve):
     }
     assert "--bind-to none" in solve(CAVITY, "--device", "cpu", **bound).stderr
     assert solve(CAVITY, "--device", "cpu", prefix=bound["prefix"]).stderr == ""
+
+
+def test_ranks_must_have_the_same_options(tmp_path):
+    case = case_in(tmp_path / "one", WITH_TABLE)
+    first, second = (
+        ["-n", "1", BUILD / "bin/lbm-solve", case, "--halo", halo] for halo in ("mpi", "shared")
+    )
+    run = Started(["mpirun", "--oversubscribe", *first, ":", *second], tmp_path).finish(expect=2)
+    assert run.stderr.count("has: --halo shared") == 1
