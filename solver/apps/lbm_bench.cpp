@@ -118,8 +118,10 @@ void add_commands(CLI::App& app, BenchArguments& arguments) {
   add_case_and_plot(scaling, request);
   add_list(scaling, "--ranks", request.ranks, "A list of counts to measure (1, 2, 4, ... and all)")
       ->check(CLI::Range(1, 1000000));
-  add_list(scaling, "--predict", arguments.predict, "A list of counts to predict (8 to 4096)")
-      ->check(CLI::Range(2, 1000000) | CLI::IsMember({"none"}));
+  add_list(scaling, "--predict", arguments.predict,
+           "A list of counts to predict, or none (8 to 4096)")
+      ->check(
+          [](std::string count) { return count == "none" ? "" : CLI::Range(2, 1000000)(count); });
   scaling.add_option("--network-gb-per-s", request.network.gb_per_s, "For each device (25)")
       ->check(number_between(0.001, 1e6));
   scaling.add_option("--network-latency-us", request.network.latency_us, "For each message (5)")
@@ -165,6 +167,9 @@ BenchRequest checked_request(const std::string& command, const BenchArguments& a
   for (const std::string& tile : arguments.tiles) request.tiles.push_back(parse_tile(tile));
   for (const std::string& count : arguments.predict) {
     if (count != "none") request.predicted_ranks.push_back(std::stoi(count));
+  }
+  if (!request.predicted_ranks.empty() && std::ranges::count(arguments.predict, "none") > 0) {
+    throw InputError("--predict: it has both none and counts. Give one or the other.");
   }
   std::sort(request.ranks.begin(), request.ranks.end());
   if (!request.ranks.empty() && request.ranks.back() > ranks) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <exception>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "comm/failure.hpp"
@@ -146,7 +147,7 @@ void scale_variant(const BenchRequest& request, const Variant& variant, const Te
     });
   }
 
-  std::vector<int> beyond = request.predicted_ranks;
+  std::set<int> beyond(request.predicted_ranks.begin(), request.predicted_ranks.end());
   std::erase_if(beyond, [&](int ranks) { return ranks <= std::max(1, measured.back()); });
   if (beyond.empty()) return;
   if (!request.case_file.empty()) {

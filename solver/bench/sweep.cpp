@@ -68,7 +68,13 @@ void run_halo(const BenchRequest& request, const Testbed& testbed, BenchResults&
         for (const char axis : axes) periodic.at(axis - 'x') = true;
         const auto make_case = [&] {
           if (periodic[2] && variant.dimensions() == 2) throw InputError("2D has no z axis");
-          return cavity_case(request, variant, variant.cells(), periodic);
+          io::Case setup = cavity_case(request, variant, variant.cells(), periodic);
+          for (const char axis : axes) {
+            if (setup.domain.periodic.at(axis - 'x')) continue;
+            throw InputError(std::string("--set domain.periodic leaves out ") + axis +
+                             ", so no halo would go along it");
+          }
+          return setup;
         };
         const Trial trial(make_case, testbed);
         for (EngineOptions options : options_to_sweep(request, trial.options())) {

@@ -70,6 +70,12 @@ def test_halo_compares_the_exchange_with_none(solve, halo):
     assert exchanged["phase_seconds"]["packing"] > 0
 
 
+def test_halo_times_no_axis_that_has_none(solve):
+    words = ("halo", *SMALL, "--axes", "y", "--set", "domain.periodic=[x]")
+    run = solve.program("lbm-bench", *words, expect=None)
+    assert run.status != 0 and "no halo would go along it" in run.stdout + run.stderr
+
+
 def test_the_solver_takes_and_names_what_tune_saved(solve):
     file = solve.cwd / "settings" / "tuning.json"
     env = {"LBM_TUNING_FILE": str(file)}
