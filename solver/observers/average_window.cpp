@@ -62,22 +62,21 @@ std::vector<double> window_counted_back(const Problem& problem, std::int64_t ste
   return {static_cast<double>(first), static_cast<double>(last)};
 }
 
-/// Whether an unbroken run would have taken a sample before this step.
-bool misses_samples_before(const Problem& problem, std::int64_t step) {
-  const double start = problem.setup.output.averages->start_time / problem.units.time;
-  if (start >= static_cast<double>(step)) return false;
-  const Timetable times = sampling_times(problem);
-  std::int64_t first = times.next_after(std::llround(std::max(0.0, std::floor(start))) - 1);
-  if (!averages_have_started(problem, first)) first = times.next_after(first);
-  return first < step;
-}
-
 }  // namespace
 
 bool averages_have_started(const Problem& problem, std::int64_t step) {
   const double rounding = 1e-6 * problem.units.time;
   return static_cast<double>(step) * problem.units.time + rounding >=
          problem.setup.output.averages->start_time;
+}
+
+bool takes_sample_before(const Problem& problem, std::int64_t step) {
+  const double start = problem.setup.output.averages->start_time / problem.units.time;
+  if (start >= static_cast<double>(step)) return false;
+  const Timetable times = sampling_times(problem);
+  std::int64_t first = times.next_after(std::llround(std::max(0.0, std::floor(start))) - 1);
+  if (!averages_have_started(problem, first)) first = times.next_after(first);
+  return first < step;
 }
 
 void save_average_request(const Problem& problem, io::Snapshot& snapshot) {
@@ -133,7 +132,7 @@ std::vector<std::string> resume_averages(const Problem& problem, io::Snapshot& s
           interval));
     }
   }
-  if (start != earlier_start && misses_samples_before(problem, begins)) {
+  if (start != earlier_start && takes_sample_before(problem, begins)) {
     warnings.push_back(fmt::format(
         "{}: the checkpoint holds no samples from before {}, so the averages begin there and not "
         "at {:.6g}. Set it to that time, or run again from an earlier state.",

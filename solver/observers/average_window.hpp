@@ -12,6 +12,9 @@ namespace lbm::solver {
 /// Whether the averages have started by this step. Needs output.averages.
 bool averages_have_started(const Problem& problem, std::int64_t step);
 
+/// Whether an unbroken run takes a sample before this step. Needs output.averages.
+bool takes_sample_before(const Problem& problem, std::int64_t step);
+
 /// Adds what the case asks of its averages to a checkpoint.
 void save_average_request(const Problem& problem, io::Snapshot& snapshot);
 

@@ -8,6 +8,17 @@
 
 namespace lbm::solver {
 
+std::vector<std::int64_t> checkpoint_steps(const std::filesystem::path& folder,
+                                           const comm::World& world) {
+  std::vector<std::int64_t> steps;
+  world.together([&] {
+    if (world.is_root()) steps = io::checkpoint_series.steps_in(folder);
+  });
+  steps.resize(world.max(static_cast<std::int64_t>(steps.size())));
+  world.sum(steps);
+  return steps;
+}
+
 RunFiles::RunFiles(std::filesystem::path folder, const comm::World& world,
                    std::function<void(const std::string&)> warn)
     : path_(std::move(folder)), world_(world), warn_(std::move(warn)) {
@@ -63,14 +74,6 @@ void RunFiles::resume_at(std::int64_t step, const std::vector<std::int64_t>& dam
 std::filesystem::path RunFiles::claim(const io::FileSeries& series, std::int64_t step) {
   on_root([&] { held_->claim(series.name_at(step)); });
   return path_ / series.name_at(step);
-}
-
-std::vector<std::int64_t> RunFiles::checkpoint_steps() const {
-  std::vector<std::int64_t> steps;
-  on_root([&] { steps = io::checkpoint_series.steps_in(path_); });
-  steps.resize(world_.max(static_cast<std::int64_t>(steps.size())));
-  world_.sum(steps);
-  return steps;
 }
 
 void RunFiles::add_row(int table, std::int64_t step, const std::vector<double>& values) {

@@ -12,6 +12,10 @@
 
 namespace lbm::solver {
 
+/// Collective. Of the checkpoints in an output folder, in rising order.
+std::vector<std::int64_t> checkpoint_steps(const std::filesystem::path& folder,
+                                           const comm::World& world);
+
 /// The output folder as all ranks see it. The root holds the lock and writes the tables. Files are
 /// announced before the run begins, so that one in the way is found before anything is moved.
 class RunFiles {
@@ -49,9 +53,6 @@ class RunFiles {
 
   /// Collective. The path of a series' next file.
   std::filesystem::path claim(const io::FileSeries& series, std::int64_t step);
-
-  /// Collective. Those in the folder, in rising order.
-  std::vector<std::int64_t> checkpoint_steps() const;
 
   /// Only the root's rows count.
   void add_row(int table, std::int64_t step, const std::vector<double>& values);

@@ -16,7 +16,7 @@ constexpr double longest_replay_seconds = 30;
 
 /// The first step with a fault, if getting there again is quick. A replay has the same bits.
 std::optional<Fault> replayed_fault(const RunView& run, const FaultHistory& history) {
-  const std::vector<std::int64_t> saved = run.files.checkpoint_steps();
+  const std::vector<std::int64_t> saved = checkpoint_steps(run.files.folder(), run.world);
   const std::int64_t from = saved.empty() ? 0 : saved.back();
   // A step that is checked takes about as long as two.
   const std::int64_t work =

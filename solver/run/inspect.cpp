@@ -44,10 +44,9 @@ ExitStatus verify_plan(const Plan& plan, Console& console, const comm::World& wo
 ExitStatus inspect_case(const Request& request, Problem problem, const Hardware& hardware,
                         const comm::World& world) {
   Console console(world.is_root(), request.quiet && !request.dry_run);
-  if (request.dry_run && !request.restart_from.empty()) {
-    start_from_file(request.restart_from, problem, world, console);
-  }
-  const Plan plan = make_plan(problem, hardware, std::nullopt, world);
+  const std::optional<codegen::Storage> saved =
+      request.dry_run ? find_start(request, problem, console, world).storage() : std::nullopt;
+  const Plan plan = make_plan(problem, hardware, saved, world);
   if (request.emit_kernel) {
     world.together([&] {
       if (world.is_root())

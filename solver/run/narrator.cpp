@@ -29,6 +29,13 @@ void Narrator::tell_halos(const HaloReport& report) {
 
 void Narrator::check_steadiness(const RunView& run, const Summary& summary) {
   const std::optional<double> steady = run.setup().run.steady;
+  if (summary.status == RunStatus::steady && run.setup().output.averages &&
+      run.simulation.average_samples() == 0) {
+    console_.warn(fmt::format(
+        "{}: the flow was steady at t = {:.6g}, before the averages took a sample, so none are "
+        "written. Use output.fields for the steady flow, or leave out run.steady.",
+        run.setup().place_of("output.averages.start_time"), run.time()));
+  }
   if (!steady || summary.status != RunStatus::finished || !summary.residual) return;
   console_.warn(fmt::format(
       "{}: the run reached its end {}. To go on, set a later end and use --restart.",

@@ -136,7 +136,8 @@ Overview overview_of(const Plan& plan) {
        {"Device", plan.devices + sleepers_text(plan)},
        {"Kernel", kernel_shape_text(plan)},
        {"Memory",
-        fmt::format("{} per rank, on a device of {}", io::bytes_text(plan.footprint.device_bytes),
+        fmt::format("{} per rank{}, on a device of {}", io::bytes_text(plan.footprint.device_bytes),
+                    setup.bodies.empty() ? "" : " and more for the bodies' links",
                     io::bytes_text(plan.choice.device.memory_bytes))},
        {"Checkpoint", io::bytes_text(plan.footprint.checkpoint_bytes) + " each on disk"},
        {"Output", setup.output.directory.string()}});

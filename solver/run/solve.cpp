@@ -19,7 +19,7 @@ ExitStatus solve_case(const Request& request, Problem problem, const Hardware& h
   RunFiles files(problem.setup.output.directory, world, warn);
   check_folder(problem.setup, files, console, world);
   if (const auto warning = binding_warning(hardware.choice.device)) warn(*warning);
-  Start start = find_start(request, problem, files, console, world);
+  Start start = find_start(request, problem, console, world);
   if (start.complete_at) {
     console.note(fmt::format("The run in {} is complete at step {}. To go on, set a later end.",
                              files.folder().string(), *start.complete_at));

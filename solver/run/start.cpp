@@ -6,6 +6,7 @@
 #include "solver/observers/average_window.hpp"
 #include "solver/observers/checkpoints.hpp"
 #include "solver/observers/diagnostics.hpp"
+#include "solver/observers/run_files.hpp"
 #include "solver/run/summary.hpp"
 
 namespace lbm::solver {
@@ -22,12 +23,13 @@ void inherit(Problem& problem, const Start& start, const comm::World& world) {
   });
 }
 
-Start start_from_newest(const RunFiles& files, Console& console, const comm::World& world) {
-  std::vector<std::int64_t> steps = files.checkpoint_steps();
+Start start_from_newest(const std::filesystem::path& folder, Console& console,
+                        const comm::World& world) {
+  std::vector<std::int64_t> steps = checkpoint_steps(folder, world);
   Start start;
   std::string damage;
   for (; !steps.empty() && !start.state; steps.pop_back()) {
-    start.file = files.folder() / io::checkpoint_series.name_at(steps.back());
+    start.file = folder / io::checkpoint_series.name_at(steps.back());
     try {
       start.state = io::open_checkpoint(start.file, world);
     } catch (const io::DamagedCheckpoint& failure) {
@@ -63,14 +65,7 @@ std::optional<std::int64_t> step_of_completion(const Start& start, const Problem
   return std::nullopt;
 }
 
-}  // namespace
-
-std::optional<codegen::Storage> Start::storage() const {
-  if (!resumes) return std::nullopt;
-  return state->find("moments") != nullptr ? codegen::Storage::moments
-                                           : codegen::Storage::populations;
-}
-
+/// Gives the problem what it inherits from a checkpoint, which must suit it.
 Start start_from_file(const std::filesystem::path& file, Problem& problem, const comm::World& world,
                       Console& console) {
   world.together([&] {
@@ -99,9 +94,18 @@ Start start_from_file(const std::filesystem::path& file, Problem& problem, const
   return start;
 }
 
-Start find_start(const Request& request, Problem& problem, const RunFiles& files, Console& console,
+}  // namespace
+
+std::optional<codegen::Storage> Start::storage() const {
+  if (!resumes) return std::nullopt;
+  return state->find("moments") != nullptr ? codegen::Storage::moments
+                                           : codegen::Storage::populations;
+}
+
+Start find_start(const Request& request, Problem& problem, Console& console,
                  const comm::World& world) {
-  Start start = request.restart ? start_from_newest(files, console, world) : Start{};
+  const std::filesystem::path folder = problem.setup.output.directory;
+  Start start = request.restart ? start_from_newest(folder, console, world) : Start{};
   if (start.state) start.origin = start.state->texts["origin"];
   // With both options, the run in the folder goes on only if it began from that file.
   const std::filesystem::path& other = request.restart_from;
@@ -111,9 +115,10 @@ Start find_start(const Request& request, Problem& problem, const RunFiles& files
   if (!request.restart) return {};
   if (start.state) inherit(problem, start, world);
   std::int64_t complete_at = -1;
-  files.on_root([&] {
+  world.together([&] {
+    if (!world.is_root()) return;
     if (start.state) require_same_physics(problem, *start.state, start.file);
-    complete_at = step_of_completion(start, problem, files.folder()).value_or(-1);
+    complete_at = step_of_completion(start, problem, folder).value_or(-1);
   });
   complete_at = world.max(complete_at);
   if (complete_at >= 0) {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "comm/world.hpp"
 #include "io/checkpoint/arrays.hpp"
-#include "solver/observers/run_files.hpp"
 #include "solver/run/console.hpp"
 #include "solver/run/request.hpp"
 #include "solver/setup/problem.hpp"
@@ -28,13 +28,9 @@ struct Start {
   std::optional<codegen::Storage> storage() const;
 };
 
-/// Collective. Changes nothing in the folder.
-Start find_start(const Request& request, Problem& problem, const RunFiles& files, Console& console,
+/// Collective. Gives the problem what it inherits from the state. Changes nothing in the folder.
+Start find_start(const Request& request, Problem& problem, Console& console,
                  const comm::World& world);
-
-/// Collective. Gives the problem what it inherits from a checkpoint, which must suit it.
-Start start_from_file(const std::filesystem::path& file, Problem& problem, const comm::World& world,
-                      Console& console);
 
 /// Whether a run with this residual ends at this step as steady.
 bool is_steady(const Problem& problem, std::int64_t step, std::optional<double> residual);

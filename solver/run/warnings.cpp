@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "io/files/text.hpp"
+#include "solver/observers/average_window.hpp"
 #include "solver/run/buoyancy_warnings.hpp"
 #include "solver/run/collision_warnings.hpp"
 
@@ -127,12 +128,12 @@ void check_ending(const Problem& problem, Warnings& warnings) {
         setup.place_of("run.steady"), *setup.run.steady, codegen::name_of(precision), noise,
         precision == codegen::Precision::f64 ? "" : ", or use a higher method.precision"));
   }
-  const double end = problem.last_step * problem.units.time;
-  if (setup.output.averages && setup.output.averages->start_time > end) {
+  if (setup.output.averages && !takes_sample_before(problem, problem.last_step + 1)) {
     warnings.push_back(fmt::format(
-        "{}: the run ends at t = {:.6g}, before the averages start, so none will be written. Start "
+        "{}: the run ends at t = {:.6g}, before the averages start to take samples, so none will "
+        "be written. Start "
         "them earlier, or run for longer.",
-        setup.place_of("output.averages.start_time"), end));
+        setup.place_of("output.averages.start_time"), problem.last_step * problem.units.time));
   }
 }
 

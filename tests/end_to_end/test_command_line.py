@@ -111,6 +111,10 @@ def test_a_dry_run_needs_no_device_and_draws_the_bodies(solve, tmp_path):
         ),
         ({"output__averages__start_time": 5}, "before the averages start"),
         (
+            {"output__averages": "{start_time: 1e-3, sample: {every_steps: 100000}}"},
+            "before the averages start",
+        ),
+        (
             {
                 "boundaries__x_min": "{type: pressure, pressure: 0.1, time_factor: sin(t)}",
                 "boundaries__x_max": "outflow",
@@ -234,3 +238,17 @@ def test_two_runs_cannot_write_one_folder(solve):
     assert "another run" in solve(CAVITY, "--overwrite", expect=1).stderr
     first.process.terminate()
     assert first.finish(expect=75).table()["step"][0] == 0
+
+
+def test_a_dry_run_checks_a_restart(solve):
+    assert not solve(CAVITY, "--dry-run", "--restart").folder.exists()
+    solve(CAVITY, *settings(checkpoint__every_steps=300))
+    longer = ("--dry-run", "--restart", *settings(run__steps=400))
+    assert solve(CAVITY, *longer).stderr == ""
+    assert "fluid.reynolds" in solve(CAVITY, *longer, *settings(fluid__reynolds=30), expect=2).stderr
+
+
+def test_a_flow_that_is_steady_before_its_averages_says_so(solve):
+    values = settings(run="{time: 100, steady: 1e-3}", output__averages__start_time=90)
+    (warning,) = solve(CAVITY, *values).summary["warnings"]
+    assert "before the averages took a sample" in warning
