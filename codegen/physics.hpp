@@ -15,6 +15,10 @@ constexpr double creeping_magic = 3.0 / 16;
 /// The most stable choice for advection and diffusion (Ginzburg, d'Humieres & Kuzmin 2010).
 constexpr double scalar_magic = 1.0 / 4;
 
+/// Flow that enters a total pressure's opening has all of its dynamic pressure counted if it is at
+/// least this steep (the sine of 12 degrees), and less if it is flatter: a jump would never settle.
+constexpr double steep_inflow = 0.2;
+
 /// A layer that pulls density and velocity towards their own running means, so that it absorbs
 /// waves and leaves a steady flow alone. The pull per step is strength * s^2, where s rises from 0
 /// at the layer's inner edge to 1 at the face.
@@ -36,6 +40,7 @@ struct FlowPhysics {
   std::optional<double> smagorinsky;  ///< The constant.
   double turbulent_prandtl = 0.9;
   double speed = 0.05;  ///< The largest expected, which sets the ranges of 16-bit moments.
+  bool has_total_pressure = false;  ///< On some opening.
   std::vector<Sponge> sponges;
 };
 

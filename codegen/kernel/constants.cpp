@@ -116,6 +116,8 @@ std::string state_constants(const KernelSpec& spec) {
       define("TIMED_STEPS", spec.physics.flow && spec.physics.flow->has_time_factor
                                 ? KernelSpec::timed_steps
                                 : 0) +
+      define("HAS_TOTAL_PRESSURE", spec.physics.flow && spec.physics.flow->has_total_pressure) +
+      define("STEEP_INFLOW", real_literal(spec, steep_inflow)) +
       define("SPONGES", spec.sponge_slabs().size()) +
       define("HAS_SPONGE_KERNEL", spec.has_sponge_kernel()) + define("VALUES", spec.value_count()) +
       define("MAXIMA", KernelSpec::maximum_count) + define("SUMS", spec.sum_count()) +

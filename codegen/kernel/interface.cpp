@@ -175,7 +175,8 @@ Declarations structs_of(const KernelSpec& spec) {
             {"ushort", "source"},
             {"ushort", "surface"},
             // The column of its time factor. The next holds the density that it steers to.
-            {"ushort", "factor"}}},
+            {"ushort", "factor"},
+            {"int", "inward"}}},
           {"Column",
            {{widest, "offset"},
             {"uint", "first_byte"},  // In the output.

@@ -38,6 +38,18 @@ INLINE int lattice_of(int population) {
   return SCALARS == 0 || population < Q ? 0 : 1 + (population - Q) / SCALAR_Q;
 }
 
+// The dynamic pressure of entering fluid, as a density. With it in the pressure that an opening holds,
+// inflow brings no energy of its own (Dong, Karniadakis & Chryssostomidis, J. Comput. Phys. 261, 2014).
+INLINE real head_of(Rule rule, const real conserved[]) {
+  real entering = 0, squared = 0;
+  UNROLL for (int axis = 0; axis < DIMENSIONS; ++axis) {
+    entering = fma((real)VELOCITY[rule.inward][axis], conserved[1 + axis], entering);
+    squared = fma(conserved[1 + axis], conserved[1 + axis], squared);
+  }
+  const real counted = max(entering, (real)0) * (1 / STEEP_INFLOW);
+  return (real)1.5f * min(squared, counted * counted) * RECIPROCAL(1 + conserved[0]);
+}
+
 // What a rule weighs. All is loaded before any is used, since these loads are scattered and slow.
 typedef struct {
   real own, other, back, density;
@@ -51,7 +63,7 @@ INLINE RuleInputs inputs_of(READ_SOURCE, Rule rule, cell_pair cells) {
     real own[MOMENTS], other[MOMENTS], f[Q];
     moments_at(SOURCE, cells.x, own);
     moments_at(SOURCE, rule.other != 0 ? cells.y : cells.x, other);
-    inputs.density = own[0];
+    inputs.density = HAS_TOTAL_PRESSURE ? own[0] + head_of(rule, own) : own[0];
     rebuild(own, f);
     inputs.own = population_among(f, rule.population);
     inputs.back = population_among(f, opposite_of(rule.population));
@@ -65,7 +77,13 @@ INLINE RuleInputs inputs_of(READ_SOURCE, Rule rule, cell_pair cells) {
   if (rule.back != 0) inputs.back = value_at(SOURCE, component_of(opposite_of(rule.population)), cells.x);
   const int lattice = lattice_of(rule.population);
   if (rule.density != 0 && lattice == 0) {
-    UNROLL for (int k = FIRST_PULLED; k < FLOW_COMPONENTS; ++k) inputs.density += value_at(SOURCE, k, cells.x);
+    real conserved[1 + DIMENSIONS] = {0};
+    UNROLL for (int k = FIRST_PULLED; k < FLOW_COMPONENTS; ++k) {
+      const real f = value_at(SOURCE, k, cells.x);
+      conserved[0] += f;
+      UNROLL for (int axis = 0; axis < DIMENSIONS; ++axis) conserved[1 + axis] += VELOCITY[k][axis] * f;
+    }
+    inputs.density = HAS_TOTAL_PRESSURE ? conserved[0] + head_of(rule, conserved) : conserved[0];
   }
   if (rule.density != 0 && lattice > 0) {
     const int first = FLOW_COMPONENTS + (lattice - 1) * SCALAR_Q;

@@ -106,6 +106,7 @@ struct Boundary {
   VectorFormula velocity;
   std::optional<FlowRate> flow_rate;  ///< In place of the velocity.
   Formula pressure;
+  bool is_total = false;                 ///< The pressure includes that of the entering speed.
   TimeFactor time_factor;                ///< Multiplies the velocity or the pressure.
   double sponge = 0;                     ///< Its thickness.
   std::vector<ScalarCondition> scalars;  ///< One for each of the case's scalars.

@@ -22,6 +22,7 @@ struct LinkRule {
   std::uint16_t source = 0;
   std::uint16_t surface = 0;
   std::uint16_t factor = 0;
+  std::int64_t inward = 0;  ///< Wide, so that the hash meets no padding.
 
   friend bool operator==(const LinkRule&, const LinkRule&) = default;
 };
@@ -133,7 +134,8 @@ class LinkEncoder {
                         .population = static_cast<std::uint16_t>(first + link.direction),
                         .source = static_cast<std::uint16_t>(first + link.source),
                         .surface = link.surface,
-                        .factor = is_timed ? factor_column_[link.timed_surface] : std::uint16_t{0}};
+                        .factor = is_timed ? factor_column_[link.timed_surface] : std::uint16_t{0},
+                        .inward = link.inward};
     add(link.cell, {link.shift[0], link.shift[1], link.shift[2]}, rule, link.surface);
     if (link.other != 0 || link.back != 0 || link.density != 0) tables_.are_independent = false;
   }
@@ -154,7 +156,8 @@ class LinkEncoder {
                          {"population", rule.population},
                          {"source", rule.source},
                          {"surface", rule.surface},
-                         {"factor", rule.factor}});
+                         {"factor", rule.factor},
+                         {"inward", rule.inward}});
     }
     tables_.rule_of_link.push_back(entry->second);
     tables_.cells.push_back(layout_index(walls_, spec_.layout, cell));

@@ -53,6 +53,15 @@ class WallSides {
                                                           : 0;
   }
 
+  /// The least on any side.
+  int gap_at(std::int64_t cell) const {
+    int least = 0;
+    for (int side = 0; side < 6 && least != 1; ++side) {
+      if (const int gap = gap_at(cell, side); gap != 0) least = gap;
+    }
+    return least;
+  }
+
  private:
   /// The bits from here on are set if the neighbour on that side has a wall on that side.
   static constexpr int next_cell = 6;
@@ -130,20 +139,15 @@ std::vector<GapCensus> census_of_surfaces(const Walls& walls, const WallSides& s
 
 GapCensus census_of_cells(const Walls& walls, const WallSides& sides, const comm::World& world) {
   GapCensus census;
-  for (const WallCell& cell : walls.cells) {
-    int least = 0;
-    for (int side = 0; side < 6 && least != 1; ++side) {
-      if (const int gap = sides.gap_at(cell.cell, side); gap != 0) least = gap;
-    }
-    census.add(least, cell.cell, walls.block);
-  }
+  for (const WallCell& cell : walls.cells)
+    census.add(sides.gap_at(cell.cell), cell.cell, walls.block);
   world.sum(census.counts);
   return census;
 }
 
 }  // namespace
 
-std::optional<std::string> narrow_gap_warning(const Problem& problem, const Walls& walls,
+std::optional<std::string> narrow_gap_warning(const Problem& problem, Walls& walls,
                                               const comm::World& world) {
   const io::Case& setup = problem.setup;
   const bool is_wide =
@@ -169,7 +173,12 @@ std::optional<std::string> narrow_gap_warning(const Problem& problem, const Wall
   }
 
   const GapCensus census = census_of_cells(walls, sides, world);
-  if (2 * census.narrow() <= walls.fluid_cells) return std::nullopt;
+  if (2 * census.narrow() <= walls.fluid_cells) {
+    for (const WallCell& cell : walls.cells) {
+      if (sides.gap_at(cell.cell) != 0) walls.narrow_cells.push_back(cell.cell);
+    }
+    return std::nullopt;
+  }
   return fmt::format(
       "{}: {}% of the fluid lies in gaps between walls that are about {} wide, as at {}. The flow "
       "there is not resolved, so flow rates and forces may be far off. Use cells small enough that "

@@ -152,6 +152,16 @@ double middle_pressure(const io::Boundary& boundary) {
   return std::midpoint(boundary.pressures.lowest, boundary.pressures.highest);
 }
 
+// The grid's axis that is nearest to the surface's normal.
+int inward_direction(const codegen::Lattice& lattice, const Surface& surface,
+                     const Crossing& crossing) {
+  if (surface.face) return lattice.index_of(comm::step_towards(*surface.face ^ 1));
+  const auto steepest =
+      std::ranges::max_element(crossing.normal, {}, [](double part) { return std::abs(part); });
+  const auto axis = static_cast<int>(steepest - crossing.normal.begin());
+  return lattice.index_of(comm::step_towards(2 * axis + (*steepest > 0 ? 1 : 0)));
+}
+
 // The link straight across the face carries the wave's change for all of the cell's links.
 void let_sound_out(Link& link, const codegen::Lattice& lattice, const Crossing& crossing,
                    double echo) {
@@ -181,6 +191,8 @@ Link flow_rule(Link link, const Problem& problem, const std::vector<Surface>& su
     case BoundaryType::pressure: {
       const double pressure = boundary.pressure(crossing.point);
       copy_across(link, lattice, crossing);
+      if (boundary.is_total)
+        link.inward = static_cast<std::uint8_t>(inward_direction(lattice, surface, crossing));
       steer_density(link, weight, 2,
                     boundary.time_factor.is_one()
                         ? problem.units.density_excess(pressure)

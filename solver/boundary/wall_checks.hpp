@@ -26,8 +26,9 @@ std::optional<std::string> crossed_body_warning(const Problem& problem,
                                                 std::span<const BodyLink> body_links,
                                                 const Walls& walls, const comm::World& world);
 
-/// Gaps of one or two cells, along much of a moving wall or in most of the fluid.
-std::optional<std::string> narrow_gap_warning(const Problem& problem, const Walls& walls,
+/// Gaps of one or two cells, along much of a moving wall or in most of the fluid. Where they
+/// are fewer, this leaves their cells in the walls for the audit.
+std::optional<std::string> narrow_gap_warning(const Problem& problem, Walls& walls,
                                               const comm::World& world);
 
 /// An outflow that bodies or other patches cut into parts.

@@ -52,9 +52,11 @@ struct WallCell {
 /// as deviations from rest. With x the cell and q the direction:
 ///
 ///   own * f(x, q) + other * f(x + shift, source) + back * f(x, opposite q)
-///     + density * (sum of f(x) - timed_density) + value * time factor + weight(q) * feedback
+///     + density * (sum of f(x) + head - timed_density) + value * time factor
+///     + weight(q) * feedback
 ///
-/// For a scalar the second line is what a moving wall carries, and what is fixed:
+/// The head is the dynamic pressure, as a density, of a cell that moves along `inward`.
+/// For a scalar the later lines are what a moving wall carries, and what is fixed:
 ///
 ///     + density * sum of f(x) * time factor + |density| * feedback + value
 ///
@@ -71,6 +73,8 @@ struct Link {
   std::uint8_t lattice = 0;         ///< 0 is the flow, if there is one; the scalars follow.
   std::uint8_t direction = 0;
   std::uint8_t source = 0;
+  std::uint8_t inward =
+      0;  ///< The direction into the fluid from a total pressure; else that of rest.
   std::array<std::int8_t, 3> shift{};
 
   bool only_bounces() const {
@@ -98,7 +102,8 @@ struct Walls {
   std::vector<Surface> surfaces;    ///< The faces' patches, then the bodies; as on every rank.
   std::vector<WallCell> cells;      ///< Sorted.
   std::vector<Link> links;          ///< Sorted by cell.
-  std::int64_t fluid_cells = 0;     ///< In the whole domain.
+  std::vector<std::int64_t> narrow_cells;  ///< In narrow gaps too few for a warning; sorted.
+  std::int64_t fluid_cells = 0;            ///< In the whole domain.
   std::vector<std::string> warnings;
   ProbeFeet probe_feet;
 

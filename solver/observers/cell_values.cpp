@@ -45,7 +45,7 @@ std::optional<double> prescribed_value(const io::Boundary& boundary, int axis, i
     const io::ScalarCondition& condition = boundary.scalars.at(value - CellValue::scalars);
     if (condition.kind == io::ScalarCondition::Kind::value) return condition.amount(point);
   } else if (value == CellValue::density_excess) {
-    if (boundary.type == Type::pressure)
+    if (boundary.type == Type::pressure && !boundary.is_total)
       return boundary.pressure(point) * boundary.time_factor(time);
   } else if (boundary.type == Type::wall || boundary.type == Type::velocity) {
     return boundary.velocity.at(value - CellValue::velocity)(point) * boundary.time_factor(time);

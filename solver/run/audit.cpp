@@ -8,6 +8,7 @@
 #include "solver/run/collision_warnings.hpp"
 #include "solver/run/divergence.hpp"
 #include "solver/run/extremes.hpp"
+#include "solver/run/passages.hpp"
 #include "solver/run/warnings.hpp"
 
 namespace lbm::solver {
@@ -22,8 +23,7 @@ bool is_only_dragged(const Problem& problem) {
   const io::Range& pressures = problem.setup.initial.pressures;
   return drive.prescribed_speed > 0 && !drive.has_inlet && !drive.has_outlet &&
          drive.acceleration == 0 && pressures.lowest == pressures.highest &&
-         std::ranges::none_of(problem.setup.scalars,
-                              [](const io::Scalar& scalar) { return scalar.buoyancy.has_value(); });
+         !has_buoyancy(problem.setup);
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ Audit::Audit(const RunView& run, std::int64_t origin)
     : run_(run),
       origin_(origin),
       sound_period_(7 * std::ranges::max(run.setup().domain.cells)),
-      next_oscillation_check_(run.step() + 1000) {
+      next_look_(run.step() + 1000) {
   const double expected = run.problem.drive.expected_speed / run.problem.units.velocity();
   warned_of_mach_ = speed_warning(run.problem, expected).has_value();
 }
@@ -45,16 +45,23 @@ void Audit::check(Moment moment) {
   if (!run_.setup().fluid) return;
   check_speed(moment);
   check_density(moment);
-  check_oscillation(moment);
+  const std::int64_t step = run_.step();
+  fastest_ = std::max(fastest_, run_.diagnostics.totals().max_speed);
+  const bool looks = step >= next_look_ || (moment != Moment::running && step - origin_ >= 1000);
+  if (looks) {
+    next_look_ = step + std::max<std::int64_t>(1000, (step - origin_) / 4);
+    check_oscillation(moment);
+  }
   if (const bool is_steady = moment == Moment::steady_end; is_steady || !is_starting_up()) {
+    if (looks || is_steady) check_passages();
     for (const auto& text : scalar_bounds_.check(moment != Moment::running, is_steady)) warn(text);
   }
   const Drive& drive = run_.problem.drive;
   if (!drive.has_outlet || (!drive.has_inlet && drive.pressure_difference == 0)) return;
-  if (moment == Moment::steady_end) passage_ = {};
+  if (moment == Moment::steady_end) balance_ = {};
   const bool is_late = 4 * (run_.step() - origin_) >= 3 * (run_.problem.last_step - origin_);
-  if (is_late || moment == Moment::steady_end) sample_passage();
-  if (moment != Moment::running) judge_passage(moment);
+  if (is_late || moment == Moment::steady_end) sample_balance();
+  if (moment != Moment::running) judge_balance(moment);
 }
 
 void Audit::check_speed(Moment moment) {
@@ -119,18 +126,28 @@ void Audit::check_density(Moment moment) {
       shorter_step_remedy(problem, problem.units.time * std::sqrt(0.005 / std::abs(mean)))));
 }
 
-void Audit::check_oscillation(Moment moment) {
-  const std::int64_t step = run_.step();
-  fastest_ = std::max(fastest_, run_.diagnostics.totals().max_speed);
-  const bool is_due =
-      step >= next_oscillation_check_ || (moment != Moment::running && step - origin_ >= 1000);
-  if (warned_of_oscillation_ || !is_due) return;
-  next_oscillation_check_ = step + std::max<std::int64_t>(1000, (step - origin_) / 4);
-  const Extreme oscillation = find_extremes(run_).oscillation;
-  // A flow that has come to rest is left with traces of its start.
+double Audit::trace_speed() const {
   const double acoustic = run_.problem.drive.pressure_difference / run_.problem.units.pressure();
+  return std::max({1e-3 * fastest_, 1e-2 * acoustic, 1e-9});
+}
+
+void Audit::check_passages() {
+  if (run_.diagnostics.totals().max_speed <= trace_speed()) return;
+  const auto tell_once = [&](bool& has_warned, auto* find) {
+    if (has_warned) return;
+    const std::optional<std::string> finding = find(run_);
+    has_warned = finding.has_value();
+    if (finding) warn(*finding);
+  };
+  tell_once(warned_of_stream_, stray_stream_finding);
+  tell_once(warned_of_throat_, throat_finding);
+}
+
+void Audit::check_oscillation(Moment moment) {
+  if (warned_of_oscillation_) return;
+  const Extreme oscillation = find_extremes(run_).oscillation;
   const double scale =
-      std::max({run_.diagnostics.totals().max_speed, 1e-3 * fastest_, 1e-2 * acoustic, 1e-9,
+      std::max({run_.diagnostics.totals().max_speed, trace_speed(),
                 run_.problem.drive.expected_speed / run_.problem.units.velocity()});
   const bool oscillates = oscillation.size > warned_oscillation * scale;
   if (oscillates && (moment != Moment::running || (oscillated_ && !is_starting_up()))) {
@@ -144,35 +161,35 @@ void Audit::check_oscillation(Moment moment) {
   oscillated_ = oscillates;
 }
 
-void Audit::sample_passage() {
+void Audit::sample_balance() {
   const std::vector<SurfaceTotals> totals = run_.simulation.surface_totals();
   double in = 0;
   double out = 0;
   for (std::size_t surface = 0; surface < totals.size(); ++surface) {
     if (!run_.walls.surfaces[surface].boundary.is_open()) continue;
     (totals[surface].mass > 0 ? in : out) += std::abs(totals[surface].mass);
-    if (totals[surface].mass > totals[passage_.widest_inlet].mass) passage_.widest_inlet = surface;
+    if (totals[surface].mass > totals[balance_.widest_inlet].mass) balance_.widest_inlet = surface;
   }
-  ++passage_.samples;
-  passage_.net_sum += in - out;
-  passage_.gross_sum += std::max(in, out);
-  passage_.largest_net = std::max(passage_.largest_net, std::abs(in - out));
-  passage_.largest_gross = std::max({passage_.largest_gross, in, out});
+  ++balance_.samples;
+  balance_.net_sum += in - out;
+  balance_.gross_sum += std::max(in, out);
+  balance_.largest_net = std::max(balance_.largest_net, std::abs(in - out));
+  balance_.largest_gross = std::max({balance_.largest_gross, in, out});
 }
 
-void Audit::judge_passage(Moment moment) const {
+void Audit::judge_balance(Moment moment) const {
   const Problem& problem = run_.problem;
   const std::int64_t periods = (run_.step() - origin_) / sound_period_;
-  if (moment != Moment::steady_end && (periods < 12 || passage_.samples < 5)) return;
+  if (moment != Moment::steady_end && (periods < 12 || balance_.samples < 5)) return;
   // A drive that has been turned off, or a blocked way, leaves nothing to compare with.
   const double cells_across =
       static_cast<double>(run_.walls.fluid_cells) * 7 / static_cast<double>(sound_period_);
   const double least = problem.drive.has_inlet ? 1e-4 : 1e-6;
-  if (passage_.largest_gross < least * cells_across * problem.physics.flow->speed) return;
+  if (balance_.largest_gross < least * cells_across * problem.physics.flow->speed) return;
   const std::string place =
-      run_.setup().place_of(io::boundary_paths(run_.setup()).at(passage_.widest_inlet));
-  const double kept = passage_.net_sum / passage_.gross_sum;
-  const double swing = passage_.largest_net / passage_.largest_gross;
+      run_.setup().place_of(io::boundary_paths(run_.setup()).at(balance_.widest_inlet));
+  const double kept = balance_.net_sum / balance_.gross_sum;
+  const double swing = balance_.largest_net / balance_.largest_gross;
   if (std::abs(kept) > 0.03 && std::abs(kept) > swing / 2) {
     warn(fmt::format(
         "the outflow is still {:.0f}% {} the inflow at {}, so the fluid is {}. Check that all of "

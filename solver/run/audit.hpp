@@ -26,7 +26,7 @@ class Audit {
 
  private:
   /// What crosses the openings late in the run.
-  struct Passage {
+  struct Balance {
     int samples = 0;
     double net_sum = 0;
     double gross_sum = 0;
@@ -36,27 +36,32 @@ class Audit {
   };
 
   bool is_starting_up() const { return run_.step() - origin_ < 5 * sound_period_; }
+  /// A flow that has come to rest is left with traces of its start, up to about this speed.
+  double trace_speed() const;
   void warn(const std::string& text) const;
   void check_speed(Moment moment);
   void check_density(Moment moment);
   void check_oscillation(Moment moment);
-  void sample_passage();
-  void judge_passage(Moment moment) const;
+  void check_passages();
+  void sample_balance();
+  void judge_balance(Moment moment) const;
 
   const RunView& run_;
   std::int64_t origin_;
   std::int64_t sound_period_;  ///< Of the domain's lowest note.
-  std::int64_t next_oscillation_check_;
+  std::int64_t next_look_;     ///< At single cells, which costs more than the totals.
   bool oscillated_ = false;
   double fastest_ = 0;  ///< The largest speed seen so far.
   std::optional<std::int64_t> density_off_since_;
   double last_density_ = 0;
-  Passage passage_;
+  Balance balance_;
   ScalarBounds scalar_bounds_{run_, origin_};
   bool warned_of_mach_ = false;
   bool warned_of_speed_ = false;
   bool warned_of_density_ = false;
   bool warned_of_oscillation_ = false;
+  bool warned_of_stream_ = false;
+  bool warned_of_throat_ = false;
 };
 
 }  // namespace lbm::solver

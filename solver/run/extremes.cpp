@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "solver/observers/cell_values.hpp"
 
@@ -45,11 +46,21 @@ double oscillation_from(const double* value, std::int64_t stride) {
   return least;
 }
 
-void keep_larger(Extreme& extreme, double size, const comm::Index3& cell) {
-  if (size > extreme.size) extreme = {size, cell};
+}  // namespace
+
+Extreme largest_on_any_rank(const Extreme& own, const RunView& run) {
+  const double size = run.world.max(own.size);
+  if (size == 0) return {};
+  const comm::Box domain{{}, run.setup().domain.cells};
+  const std::int64_t own_index = own.size == size ? domain.index_of(own.cell) : INT64_MAX;
+  return {size, domain.cell_at(run.world.min(own_index))};
 }
 
-}  // namespace
+// A stride that shares no factor with the rows' length meets a face across x as often as any other.
+CellSample::CellSample(const RunView& run, std::int64_t count)
+    : domain_{{}, run.setup().domain.cells}, stride_(run.world.sum(count) / most_cells + 1) {
+  while (std::gcd(stride_, domain_.high[0]) > 1) ++stride_;
+}
 
 FlowExtremes find_extremes(const RunView& run) {
   const io::Domain& domain = run.setup().domain;
@@ -66,12 +77,12 @@ FlowExtremes find_extremes(const RunView& run) {
       const double* own = &values[points.index_of(point) * flow_values];
       const double* u = own + CellValue::velocity;
       comm::Index3 cell = grid.cell_of(point);
-      keep_larger(extremes.density, std::abs(own[CellValue::density_excess]), cell);
-      keep_larger(extremes.speed, std::sqrt(u[0] * u[0] + u[1] * u[1] + u[2] * u[2]), cell);
+      extremes.density.offer(std::abs(own[CellValue::density_excess]), cell);
+      extremes.speed.offer(std::sqrt(u[0] * u[0] + u[1] * u[1] + u[2] * u[2]), cell);
       if (cell[axis] + 4 >= domain.cells[axis]) return;
       cell[axis] += 2;
       for (int component = 0; component < domain.dimensions; ++component) {
-        keep_larger(extremes.oscillation, oscillation_from(u + component, stride), cell);
+        extremes.oscillation.offer(oscillation_from(u + component, stride), cell);
       }
     });
   }

@@ -7,6 +7,28 @@ namespace lbm::solver {
 struct Extreme {
   double size = 0;  ///< In lattice units.
   comm::Index3 cell{};
+
+  void offer(double other_size, const comm::Index3& other_cell) {
+    if (other_size > size) *this = {other_size, other_cell};
+  }
+};
+
+/// Collective. Of equal ones, the first in the grid's order.
+Extreme largest_on_any_rank(const Extreme& own, const RunView& run);
+
+/// Thins out scattered cells to those that are cheap to read, the same on any number of ranks.
+class CellSample {
+ public:
+  static constexpr std::int64_t most_cells = 1 << 17;
+
+  /// Collective. `count` is the number of this rank's.
+  CellSample(const RunView& run, std::int64_t count);
+
+  bool takes(const comm::Index3& cell) const { return domain_.index_of(cell) % stride_ == 0; }
+
+ private:
+  comm::Box domain_;
+  std::int64_t stride_;
 };
 
 struct FlowExtremes {

@@ -8,13 +8,13 @@
 #include "solver/geometry/parallel.hpp"
 #include "solver/observers/cell_values.hpp"
 #include "solver/run/divergence.hpp"
+#include "solver/run/extremes.hpp"
 #include "solver/run/warnings.hpp"
 
 namespace lbm::solver {
 namespace {
 
 constexpr double warned_share = 0.05;
-constexpr std::int64_t most_cells = 1 << 17;  ///< Of the grid, and again of those at walls.
 constexpr io::Range no_values{INFINITY, -INFINITY};
 
 void widen(io::Range& range, const io::Range& other) {
@@ -25,17 +25,16 @@ void widen(io::Range& range, const io::Range& other) {
 std::vector<comm::Index3> cells_to_look_at(const RunView& run) {
   const Walls& walls = run.walls;
   const comm::Box domain{{}, run.setup().domain.cells};
-  const comm::SampleGrid grid = comm::SampleGrid{domain}.thinned(most_cells);
+  const comm::SampleGrid grid = comm::SampleGrid{domain}.thinned(CellSample::most_cells);
   std::vector<comm::Index3> cells;
   comm::for_each_cell(grid.points_in(walls.block), [&](const comm::Index3& point) {
     if (!walls.is_solid(grid.cell_of(point))) cells.push_back(grid.cell_of(point));
   });
   const auto index_of = [&](const comm::Index3& cell) { return domain.index_of(cell); };
-  // An odd stride does not fall in step with the usual lengths of rows.
-  const std::int64_t stride = (run.world.sum(std::ssize(walls.cells)) / most_cells + 1) | 1;
+  const CellSample sample(run, std::ssize(walls.cells));
   for (const WallCell& wall_cell : walls.cells) {
     const comm::Index3 cell = walls.block.cell_at(wall_cell.cell);
-    if (index_of(cell) % stride == 0) cells.push_back(cell);
+    if (sample.takes(cell)) cells.push_back(cell);
   }
   std::ranges::sort(cells, {}, index_of);
   cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
@@ -140,14 +139,10 @@ ScalarBounds::Excursion ScalarBounds::farthest(const Watch& watch,
     const double share = std::max(lowest - value, value - highest) / (highest - lowest);
     if (share > own.share) own = {share, value, cells_[i]};
   }
-  const double share = run_.world.max(own.share);
-  if (share == 0) return {};
-  const comm::Box domain{{}, run_.setup().domain.cells};
-  const std::int64_t own_index = own.share == share ? domain.index_of(own.cell) : INT64_MAX;
-  const std::int64_t index = run_.world.min(own_index);
-  std::vector<double> found{index == own_index ? own.value : 0};
+  const Extreme largest = largest_on_any_rank({own.share, own.cell}, run_);
+  std::vector<double> found{own.share > 0 && own.cell == largest.cell ? own.value : 0};
   share_values(found, run_.world);
-  return {share, found[0], domain.cell_at(index)};
+  return {largest.size, found[0], largest.cell};
 }
 
 std::string ScalarBounds::in_words(const Watch& watch, const Excursion& excursion) const {

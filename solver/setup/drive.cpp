@@ -109,6 +109,11 @@ bool has_moving_body(const io::Case& setup) {
   });
 }
 
+bool has_buoyancy(const io::Case& setup) {
+  return std::ranges::any_of(setup.scalars,
+                             [](const io::Scalar& scalar) { return scalar.buoyancy.has_value(); });
+}
+
 // The central rule is far less stable on a wall that moves.
 double creeping_limit(const io::Case& setup) { return has_moving_body(setup) ? 0.1 : 1; }
 

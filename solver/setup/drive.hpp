@@ -31,6 +31,8 @@ Drive drive_of(const io::Case& setup, double end);
 /// Whether a body's surface has a velocity.
 bool has_moving_body(const io::Case& setup);
 
+bool has_buoyancy(const io::Case& setup);
+
 /// The cell Reynolds number up to which a flow counts as creeping.
 double creeping_limit(const io::Case& setup);
 

@@ -51,6 +51,7 @@ codegen::FlowPhysics flow_of(const io::Case& setup, const Units& units, const Dr
     flow.turbulent_prandtl = method.turbulence->prandtl;
   }
   if (drive.expected_speed > 0) flow.speed = drive.expected_speed / units.velocity();
+  flow.has_total_pressure = std::ranges::any_of(io::boundaries_of(setup), &io::Boundary::is_total);
   flow.sponges = sponges_of(setup);
   return flow;
 }

@@ -1,6 +1,7 @@
 #include "solver/verify/reference_solver.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "comm/halo_plan.hpp"
@@ -24,6 +25,16 @@ void for_each_fluid_cell(const Walls& walls, const Visit& visit) {
 
 double sum_of_populations(std::span<const double> populations) {
   return std::accumulate(populations.begin(), populations.end(), 0.0);
+}
+
+/// The dynamic pressure of a cell that moves inwards, as a density.
+double head_of(const reference::Conserved& flow, const codegen::Velocity& inward) {
+  const double entering =
+      std::inner_product(inward.begin(), inward.end(), flow.momentum.begin(), 0.0);
+  if (entering <= 0) return 0;
+  const double counted = std::min(std::hypot(flow.momentum[0], flow.momentum[1], flow.momentum[2]),
+                                  entering / codegen::steep_inflow);
+  return 3 * counted * counted / (2 * flow.density());
 }
 
 }  // namespace
@@ -201,11 +212,14 @@ void ReferenceSolver::apply(const Link& link, double time_factor, double timed_d
   const comm::Index3 beside = comm::moved(cell, {link.shift[0], link.shift[1], link.shift[2]});
   const std::span<const double> f = populations(state_.data(), field, cell);
   const int back = field.stencil.opposites[link.direction];
+  const double head =
+      is_flow ? head_of(flow_->conserved(f), field.stencil.velocities[link.inward]) : 0;
   populations(next_.data(), field, cell)[back] =
       link.own * f[link.direction] +
       link.other * populations(state_.data(), field, beside)[link.source] + link.back * f[back] +
       feedback +
-      (is_flow ? link.density * (sum_of_populations(f) - timed_density) + link.value * time_factor
+      (is_flow ? link.density * (sum_of_populations(f) + head - timed_density) +
+                     link.value * time_factor
                : link.density * sum_of_populations(f) * time_factor + link.value);
 }
 

@@ -120,3 +120,42 @@ def test_a_turbulence_model_does_not_silence_an_unresolved_wall(solve):
 def test_a_late_warning_reaches_the_report(solve):
     run = solve(CAVITY, *settings(run="{steps: 1000, steady: 1e-5}"))
     assert findings(run) == [] and "with a residual of" in run.summary["warnings"][0]
+
+
+def test_a_stream_that_feeds_itself(solve):
+    room = """
+domain: {size: [4, 4], cells: [32, 32]}
+fluid: {viscosity: 0.04}
+boundaries:
+  x_min: pressure
+  y_min: pressure
+  x_max: [{name: vent, where: y > 2, type: velocity, velocity: [1, 0]}]
+run: {time: 80}
+output: {monitor: {every_steps: 1000}, images: false}
+"""
+    stray = solve(room, output="stray")
+    finding = findings(stray)[0]
+    assert "feeding itself" in finding and "boundaries.y_min" in finding
+    assert findings(solve(room, ranks=2))[0] == finding
+
+    still = "{type: pressure, total: true}"
+    calm = solve(room, *settings(boundaries__x_min=still, boundaries__y_min=still))
+    assert findings(calm) == []
+    rates = [
+        [run.table(f"fluxes/{face}.csv")["flow_rate"][-1] for face in ("x_min", "y_min")]
+        for run in (stray, calm)
+    ]
+    assert rates[0][0] * rates[0][1] < 0 < rates[1][0] * rates[1][1]
+
+
+def test_a_throat_that_all_the_flow_passes(solve):
+    slot = settings(
+        bodies__low="{shape: box, min: [1.5, -1], max: [1.75, 0.42]}",
+        bodies__high="{shape: box, min: [1.5, 0.58], max: [1.75, 2]}",
+        boundaries__x_min__velocity="[0.01, 0]",
+        method__relaxation_time=0.8,
+        run="{steps: 4000}",
+    )
+    (finding,) = findings(solve(CHANNEL + SPARSE, *slot, ranks=2))
+    assert "only one or two cells wide, in cell (" in finding
+    assert findings(solve(CHANNEL + SPARSE, *slot, *settings(domain__cells=[72, 24]))) == []

@@ -215,3 +215,29 @@ def test_separate_mouths_on_one_outflow_are_warned_of(solve):
     assert "2 separate mouths" in warning and "its own patch" in warning
     patches = settings(boundaries__x_max="[{where: y < 0.7, type: outflow}, outflow]")
     assert solve(BLOCK_IN_A_CHANNEL, *split, *patches).summary["warnings"] == []
+
+
+TANK = """
+domain: {size: [2, 0.25], cells: [32, 4], periodic: [y]}
+fluid: {viscosity: 0.02, density: 1000}
+method: {max_velocity: 2, lattice_velocity: 0.02}
+run: {time: 12}
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "sink", "method"),
+    [("x_min", "x_max", "trt"), ("x_max", "x_min", "regularized")],
+)
+def test_fluid_from_still_surroundings_gets_bernoullis_speed(solve, source, sink, method):
+    """Without friction, L du/dt = (U^2 - u^2) / 2, and U^2 is twice the head."""
+    ends = (
+        f"{{{source}: {{type: pressure, pressure: 2000, total: true}}, "
+        f"{sink}: {{type: pressure, total: true}}}}"
+    )
+    storage = "populations" if method == "trt" else "moments"
+    values = settings(boundaries=ends, method__collision=method, method__storage=storage)
+    table = solve(TANK + SPARSE, *values).table()
+    exact = 2 * np.tanh(table["time"] / 2) * (1 if source == "x_min" else -1)
+    assert table["mean_ux"] == pytest.approx(exact, abs=0.02)
+    assert table["mean_ux"][-1] == pytest.approx(exact[-1], rel=2e-3)

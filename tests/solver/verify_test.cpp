@@ -56,7 +56,9 @@ boundaries:
   x_max:
     - {where: y - 5 + abs(y - 5), type: outflow, sponge: 5}
     - {type: pressure, pressure: 0.1, sponge: 5}
-  y_min: {type: wall, scalars: {heat: {flux: 0.5}}}
+  y_min:
+    - {where: x - 14 + abs(x - 14), type: pressure, pressure: 2, total: true}
+    - {type: wall, scalars: {heat: {flux: 0.5}}}
   y_max: {type: slip}
   <z_min: {type: slip}>
 bodies:

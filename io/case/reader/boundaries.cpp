@@ -170,8 +170,8 @@ TimeFactor read_time_factor(const Entry& entry) {
 }
 
 Words boundary_keys() {
-  return {"type",     "velocity",    "flow_rate", "profile",
-          "pressure", "time_factor", "sponge",    "scalars"};
+  return {"type",  "velocity",    "flow_rate", "profile", "pressure",
+          "total", "time_factor", "sponge",    "scalars"};
 }
 
 Boundary read_boundary(const Entry& entry, const Case& setup, std::optional<int> face) {
@@ -192,6 +192,7 @@ Boundary read_boundary(const Entry& entry, const Case& setup, std::optional<int>
     read_inflow(entry, boundary);
   } else if (boundary.type == Boundary::Type::pressure) {
     boundary.pressure = entry.get("pressure", setup.reference.pressure.value_or(0)).field();
+    if (const auto total = entry.find("total")) boundary.is_total = total->flag();
   } else if (boundary.type == Boundary::Type::outflow) {
     entry.refuse("time_factor", "an outflow holds only a steady mean; use type: pressure");
     const auto pressure = entry.find("pressure");
