@@ -245,7 +245,9 @@ def test_a_dry_run_checks_a_restart(solve):
     solve(CAVITY, *settings(checkpoint__every_steps=300))
     longer = ("--dry-run", "--restart", *settings(run__steps=400))
     assert solve(CAVITY, *longer).stderr == ""
-    assert "fluid.reynolds" in solve(CAVITY, *longer, *settings(fluid__reynolds=30), expect=2).stderr
+    assert (
+        "fluid.reynolds" in solve(CAVITY, *longer, *settings(fluid__reynolds=30), expect=2).stderr
+    )
 
 
 def test_a_flow_that_is_steady_before_its_averages_says_so(solve):
