@@ -35,7 +35,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void step_cells(${step_cel
       for (int column = 0; column < columns; ++column) {
         const int x = first_x + column * LANES;
         const int row = first_row + tile_row;
-        realv f[Q], in[COMPONENTS], sums[MOMENTS + LAYER_MOMENTS];
+        realv f[Q], in[COMPONENTS], mean[MEANS], sums[MOMENTS + LAYER_MOMENTS];
         UNROLL for (int k = 0; k < MOMENTS + LAYER_MOMENTS; ++k) {
           sums[k] = layer < first ? (realv)0 : gathered[tile_row][column][k];
         }
@@ -53,7 +53,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void step_cells(${step_cel
         UNROLL for (int k = 0; k < MOMENTS + LAYER_MOMENTS; ++k) gathered[tile_row][column][k] = sums[k];
         if (layer <= first) continue;
         const int3 at = cell_in(x, row, layer - 1);
-        update_cells(STEP_ARGUMENTS, at, *(const global flagv*)(flags + index_of(at)), true, in);
+        update_cells(STEP_ARGUMENTS, at, *(const global flagv*)(flags + index_of(at)), true, in, mean);
       }
     }
   }

@@ -30,8 +30,8 @@ INLINE flagv flags_in(FlagWords words, int x) {
 
 // A group marches a tile through its layers. Every item rebuilds its populations and passes them on
 // through local memory; the owners gather what arrives, and finish the layer behind. The next layer
-// is loaded meanwhile. Callers give the last two arguments as constants, so that each class of tile
-// runs only its own code.
+// is loaded meanwhile, or in a sponge its means: two groups do not have the registers for both.
+// Callers give the last two arguments as constants, so that each class of tile runs only its own code.
 INLINE void march_tile(STEP_PARAMETERS, Tile tile, local Passing* passing, bool has_walls,
                        bool near_sponge) {
   const int item = get_local_id(0);
@@ -47,17 +47,22 @@ INLINE void march_tile(STEP_PARAMETERS, Tile tile, local Passing* passing, bool 
   realv behind[MOMENTS], level[LAYER_MOMENTS];
   UNROLL for (int k = 0; k < MOMENTS; ++k) behind[k] = level[k % LAYER_MOMENTS] = 0;
   fetch_nothing(ahead);
-  if (sends) fetch_moments(SOURCE, x, row, first - 1, ahead);
+  if (!near_sponge && sends) fetch_moments(SOURCE, x, row, first - 1, ahead);
 
   for (int layer = first - 1; layer <= end; ++layer) {
     const flagv flag_behind = flags_in(own_flags, x);
     const cell_index n = index_of(cell_in(x, row, layer));
     const bool is_own_layer = layer >= first && layer < end;
-    realv m[MOMENTS], f[Q];
+    realv m[MOMENTS], f[Q], mean[MEANS];
+    if (near_sponge) {
+      fetch_nothing(ahead);
+      if (sends) fetch_moments(SOURCE, x, row, layer, ahead);
+    }
     decode_fetched(ahead, m);
     rebuild_v(m, f);
     if (has_walls && owns && is_own_layer) own_flags = *(const global FlagWords*)(flags + (n & ~3));
-    if (sends && layer < end) fetch_moments(SOURCE, x, row, layer + 1, ahead);
+    if (!near_sponge && sends && layer < end) fetch_moments(SOURCE, x, row, layer + 1, ahead);
+    if (near_sponge) load_means(sponge_means, cell_in(x, row, layer - 1), owns && layer > first, mean);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item < PLACES) {
 ${send}
@@ -68,7 +73,7 @@ ${send}
     realv arrived[Q], in[COMPONENTS];
 ${receive}
     march_v(arrived, behind, level, in, behind, level);
-    if (layer > first) update_cells(STEP_ARGUMENTS, cell_in(x, row, layer - 1), flag_behind, near_sponge, in);
+    if (layer > first) update_cells(STEP_ARGUMENTS, cell_in(x, row, layer - 1), flag_behind, near_sponge, in, mean);
     if (has_walls && is_own_layer && any_wall(flags_in(own_flags, x))) {
       // Reading them again is cheaper than keeping them in registers for so rare a use.
       realv sent[Q];

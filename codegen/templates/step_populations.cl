@@ -7,6 +7,6 @@ kernel __attribute__((reqd_work_group_size(STEP_GROUP, 1, 1))) void step_cells($
   if (at.y >= high.y) return;
   const flagv flag = *(const global flagv*)(flags + index_of(at));
   if (SKIP_SOLID && !any_flag(flag ^ (flagv)SOLID, 0xff)) return;
-  realv in[COMPONENTS];
-  update_cells(STEP_ARGUMENTS, at, flag, true, in);
+  realv in[COMPONENTS], mean[MEANS];
+  update_cells(STEP_ARGUMENTS, at, flag, true, in, mean);
 }

@@ -65,17 +65,29 @@ INLINE bool in_slab(int sponge, int3 at) {
 
 INLINE global realv* mean_at(global real* sponge_means, int sponge, int component, int3 at) {
   constant Sponge* slab = &SPONGE[sponge];
-  const long layer = (long)component * slab->extent[2] + at.z - slab->low[2];
-  const long row = layer * slab->extent[1] + at.y - slab->low[1];
-  return (global realv*)(sponge_means + slab->first + row * slab->extent[0] + at.x - slab->low[0]);
+  const long first = slab->first + (long)component * slab->extent[2] * slab->extent[1] * slab->extent[0];
+  const cell_index row = (cell_index)(at.z - slab->low[2]) * slab->extent[1] + at.y - slab->low[1];
+  return (global realv*)(sponge_means + first + (row * slab->extent[0] + at.x - slab->low[0]));
 }
 #endif
 
+enum { MEANS = AT_LEAST_ONE(SPONGES) * (1 + DIMENSIONS) };
+
+// Each sponge's running means of density and velocity, or zeros.
+INLINE void load_means(global real* sponge_means, int3 at, bool is_wanted, realv mean[]) {
+#if SPONGES > 0
+  UNROLL for (int s = 0; s < SPONGES; ++s) {
+    UNROLL for (int i = 0; i <= DIMENSIONS; ++i) {
+      mean[s * (1 + DIMENSIONS) + i] = is_wanted && in_slab(s, at) ? *mean_at(sponge_means, s, i, at) : (realv)0;
+    }
+  }
+#endif
+}
+
 INLINE void collide_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, bool near_sponge,
-                          const realv in[], realv out[]) {
+                          const realv in[], realv mean[], realv out[]) {
   realv source[SOURCES];
   realv pull[AT_LEAST_ONE(SPONGES)], memory[AT_LEAST_ONE(SPONGES)];
-  realv mean[AT_LEAST_ONE(SPONGES) * (1 + DIMENSIONS)];
   load_sources_v(sources, n, factor_of_step(step), source);
 #if HAS_SPONGE_KERNEL
   if (!near_sponge) {
@@ -89,9 +101,6 @@ INLINE void collide_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, bo
     const realv depth = depth_in(s, at);
     pull[s] = (is_first_step ? 0 : SPONGE[s].gain) * (depth * depth);
     memory[s] = (depth > 0) & is_fluid ? (realv)(is_first_step ? 1 : SPONGE[s].memory) : (realv)0;
-    UNROLL for (int i = 0; i <= DIMENSIONS; ++i) {
-      mean[s * (1 + DIMENSIONS) + i] = in_slab(s, at) ? *mean_at(sponge_means, s, i, at) : (realv)0;
-    }
   }
 #endif
   collide_v(in, source, pull, memory, mean, out, mean);
@@ -128,12 +137,14 @@ INLINE void store_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, real
 #endif
 ${store_parcels}}
 
-// One step of LANES cells. With moment storage, `in` already holds the flow's moments.
-INLINE void update_cells(STEP_PARAMETERS, int3 at, flagv flag, bool near_sponge, realv in[]) {
+// One step of LANES cells. With moment storage, `in` already holds the flow's moments, and a kernel
+// for sponges has loaded `mean` ahead.
+INLINE void update_cells(STEP_PARAMETERS, int3 at, flagv flag, bool near_sponge, realv in[], realv mean[]) {
   const cell_index n = index_of(at);
   realv out[COMPONENTS];
   stream_in(STEP_ARGUMENTS, at, n, flag, in);
-  collide_cells(STEP_ARGUMENTS, at, n, flag, near_sponge, in, out);
+  if (!HAS_SPONGE_KERNEL) load_means(sponge_means, at, true, mean);
+  collide_cells(STEP_ARGUMENTS, at, n, flag, near_sponge, in, mean, out);
 #if STORES_MOMENTS && SPONGES > 0
   // The two forms of the collision differ in the signs of their zeros, which must not show the tiles.
   UNROLL for (int k = STORES_HALVES ? FIRST_PULLED : 0; k < COMPONENTS; ++k) out[k] += 0;
