@@ -26,16 +26,22 @@ typedef struct __attribute__((aligned(2 * LANES))) {
 } Fetched;
 #define NO_BITS {{0}}
 
-INLINE realv widen_fetched(Fetched bits) {
-  real_lanes values;
-  UNROLL for (int i = 0; i < LANES; ++i) values.lane[i] = (short)(bits.pair[i / 2] >> 16 * (i % 2));
-  return values.all;
+// A GPU converts a short at an eighth of an fma's rate, so each is added to the fraction of a float
+// that counts in ones. Taking that float away again is exact, since units are powers of two.
+INLINE realv decode_moment(Fetched bits, int k) {
+  const float base = 0x1.81p23f;
+  real_lanes raised;
+  UNROLL for (int i = 0; i < LANES; i += 2) {
+    raised.lane[i] = as_float((bits.pair[i / 2] & 0xffff) ^ as_uint(base));
+    raised.lane[i + 1] = as_float((as_int(bits.pair[i / 2]) >> 16) + as_int(base));
+  }
+  return fma(raised.all, (realv)UNIT[k], (realv)(-base * UNIT[k]));
 }
 #else
 typedef storedv Fetched;
 #define NO_BITS 0
 
-INLINE realv widen_fetched(Fetched bits) { return widen_v(bits, 0); }
+INLINE realv decode_moment(Fetched bits, int k) { return decode_v(widen_v(bits, k), k); }
 #endif
 
 INLINE void fetch_nothing(Fetched bits[]) {
@@ -65,7 +71,7 @@ ${load_parcels}
 }
 
 INLINE void decode_fetched(const Fetched bits[], realv m[]) {
-  UNROLL for (int k = 0; k < MOMENTS; ++k) m[k] = decode_v(widen_fetched(bits[k]), k);
+  UNROLL for (int k = 0; k < MOMENTS; ++k) m[k] = decode_moment(bits[k], k);
 }
 
 // No link leaves along the rest velocity, so its bit marks a cell with a correction.
