@@ -25,6 +25,11 @@ struct Transit {
   std::uint32_t shell = 0;
   std::uint64_t surfaces = 1;  ///< As Mesh::surfaces.
   int turn = 0;                ///< Where the triangle has a sense: 1 one way, and -1 the other.
+
+  /// A line is outside a shell where its tally is 0.
+  std::uint64_t tally_after(std::uint64_t tally) const {
+    return turn != 0 ? tally + turn : tally ^ surfaces;
+  }
 };
 
 /// A mesh in its place on the grid.

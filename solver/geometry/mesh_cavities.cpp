@@ -55,12 +55,13 @@ std::vector<std::vector<Nesting>> possible_nestings(const std::vector<Shell>& sh
   return nestings;
 }
 
-void tally_crossing(const GridMesh& placed, const LineIndex::Crossing& inner,
-                    LineIndex::Crossings outer, Nesting& nesting) {
+void tally_crossing(const GridMesh& placed, const codegen::Velocity& line,
+                    const LineIndex::Crossing& inner, LineIndex::Crossings outer,
+                    Nesting& nesting) {
   std::uint64_t before = 0;
   std::uint64_t all = 0;
   for (const LineIndex::Crossing& crossing : outer) {
-    all ^= placed.surfaces_of(crossing.triangle);
+    all = placed.transit(crossing.triangle, line).tally_after(all);
     if (std::tie(crossing.before, crossing.fraction) < std::tie(inner.before, inner.fraction)) {
       before = all;
     }
@@ -118,8 +119,8 @@ void find_cavities(GridMesh& placed) {
       for (const LineIndex::Crossing& crossing : index.on(line)) {
         ++shadows[crossing.shell][axis];
         for (Nesting& nesting : nestings[crossing.shell]) {
-          tally_crossing(placed, crossing, LineIndex::of_shell(index.on(line), nesting.outer),
-                         nesting);
+          tally_crossing(placed, survey_lines[axis], crossing,
+                         LineIndex::of_shell(index.on(line), nesting.outer), nesting);
         }
       }
     }

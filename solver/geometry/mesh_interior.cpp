@@ -11,7 +11,7 @@ void Enclosure::cross(const Transit& transit) {
   auto found = std::ranges::find(entered_, transit.shell, [](const auto& in) { return in.first; });
   if (found == entered_.end()) found = entered_.emplace(found, transit.shell, 0);
   std::uint64_t& tally = found->second;
-  tally = transit.turn != 0 ? tally + transit.turn : tally ^ transit.surfaces;
+  tally = transit.tally_after(tally);
   if (tally == 0) entered_.erase(found);
 }
 

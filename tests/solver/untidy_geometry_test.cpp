@@ -103,6 +103,12 @@ TEST_F(Voxelise, ASurfaceThatPassesThroughItselfIsUnited) {
     expect_same(run_one(mesh(boxes), invert), found, 1e-8);
     expect_tight(found);
   }
+
+  // It holds 2 x 1 x 2 cells where the bar crosses itself.
+  const Triangles cavity = box_mesh({3.375, 3.25, 3.25}, {4.75, 4.125, 4.875});
+  const BlockBodies hollow = run_one(mesh(joined({bar, cavity})));
+  EXPECT_EQ(solid_count(hollow), solid_count(run_one(mesh(boxes))) - 4);
+  expect_tight(hollow);
 }
 
 TEST_F(Voxelise, ABranchOpensIntoTheDuctThatItEnters) {
