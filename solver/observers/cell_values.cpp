@@ -31,11 +31,13 @@ void share_values(std::vector<double>& values, const comm::World& world) {
   std::ranges::transform(bits, values.begin(), std::bit_cast<double, std::int64_t>);
 }
 
-const io::Boundary& face_boundary_at(const io::Case& setup, int face, const io::Vector3& point) {
-  const io::Face& patches = setup.faces.at(face);
+io::Face::const_iterator patch_at(const io::Face& patches, const io::Vector3& point) {
   return std::find_if(patches.begin(), patches.end() - 1,
-                      [&](const io::Patch& patch) { return patch.where(point) != 0; })
-      ->boundary;
+                      [&](const io::Patch& patch) { return patch.where(point) != 0; });
+}
+
+const io::Boundary& face_boundary_at(const io::Case& setup, int face, const io::Vector3& point) {
+  return patch_at(setup.faces.at(face), point)->boundary;
 }
 
 std::optional<double> prescribed_value(const io::Boundary& boundary, int axis, int value,

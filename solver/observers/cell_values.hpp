@@ -22,6 +22,8 @@ void to_case_units(const Problem& problem, std::span<double> values);
 /// Collective. Each value is one rank's, and +0 on the others; all ranks get every bit of it.
 void share_values(std::vector<double>& values, const comm::World& world);
 
+io::Face::const_iterator patch_at(const io::Face& patches, const io::Vector3& point);
+
 /// The boundary that a face has at a point.
 const io::Boundary& face_boundary_at(const io::Case& setup, int face, const io::Vector3& point);
 

@@ -8,6 +8,7 @@
 #include "solver/run/collision_warnings.hpp"
 #include "solver/run/divergence.hpp"
 #include "solver/run/extremes.hpp"
+#include "solver/run/held_pressure.hpp"
 #include "solver/run/passages.hpp"
 #include "solver/run/warnings.hpp"
 
@@ -53,7 +54,10 @@ void Audit::check(Moment moment) {
     check_oscillation(moment);
   }
   if (const bool is_steady = moment == Moment::steady_end; is_steady || !is_starting_up()) {
-    if (looks || is_steady) check_passages();
+    if ((looks || is_steady) && run_.diagnostics.totals().max_speed > trace_speed()) {
+      check_passages();
+      check_openings(moment);
+    }
     for (const auto& text : scalar_bounds_.check(moment != Moment::running, is_steady)) warn(text);
   }
   const Drive& drive = run_.problem.drive;
@@ -132,7 +136,6 @@ double Audit::trace_speed() const {
 }
 
 void Audit::check_passages() {
-  if (run_.diagnostics.totals().max_speed <= trace_speed()) return;
   const auto tell_once = [&](bool& has_warned, auto* find) {
     if (has_warned) return;
     const std::optional<std::string> finding = find(run_);
@@ -141,6 +144,15 @@ void Audit::check_passages() {
   };
   tell_once(warned_of_stream_, stray_stream_finding);
   tell_once(warned_of_throat_, throat_finding);
+}
+
+void Audit::check_openings(Moment moment) {
+  if (warned_of_pressure_) return;
+  const std::optional<std::string> finding = missed_pressure_finding(run_);
+  // A vortex that leaves upsets the pressure for a moment.
+  warned_of_pressure_ = finding && (missed_pressure_ || moment == Moment::steady_end);
+  missed_pressure_ = finding.has_value();
+  if (warned_of_pressure_) warn(*finding);
 }
 
 void Audit::check_oscillation(Moment moment) {

@@ -43,6 +43,7 @@ class Audit {
   void check_density(Moment moment);
   void check_oscillation(Moment moment);
   void check_passages();
+  void check_openings(Moment moment);
   void sample_balance();
   void judge_balance(Moment moment) const;
 
@@ -51,6 +52,7 @@ class Audit {
   std::int64_t sound_period_;  ///< Of the domain's lowest note.
   std::int64_t next_look_;     ///< At single cells, which costs more than the totals.
   bool oscillated_ = false;
+  bool missed_pressure_ = false;
   double fastest_ = 0;  ///< The largest speed seen so far.
   std::optional<std::int64_t> density_off_since_;
   double last_density_ = 0;
@@ -62,6 +64,7 @@ class Audit {
   bool warned_of_oscillation_ = false;
   bool warned_of_stream_ = false;
   bool warned_of_throat_ = false;
+  bool warned_of_pressure_ = false;
 };
 
 }  // namespace lbm::solver

@@ -16,24 +16,6 @@ comm::SampleGrid lines_along(int axis, const comm::Index3& cells) {
   return comm::SampleGrid{{{}, cells}}.thinned(std::max(most_line_cells, cells[axis]), axis);
 }
 
-/// The flow's values at all the points, on every rank.
-std::vector<double> shared_flow(const RunView& run, const comm::SampleGrid& grid) {
-  const comm::Box all = grid.points();
-  const comm::Box own = grid.points_in(run.walls.block);
-  std::vector<double> values(all.volume() * flow_values);
-  if (!own.empty()) {
-    const std::vector<double> read =
-        run.simulation.read_cells({grid.cell_of(own.low), run.walls.block.high}, grid.stride);
-    const int width = run.simulation.values_per_cell();
-    comm::for_each_cell(own, [&](const comm::Index3& point) {
-      std::copy_n(&read[own.index_of(point) * width], flow_values,
-                  &values[all.index_of(point) * flow_values]);
-    });
-  }
-  share_values(values, run.world);
-  return values;
-}
-
 /// Of five cells `stride` values apart. A solid cell reads 0, and is no part of an oscillation.
 double oscillation_from(const double* value, std::int64_t stride) {
   double least = INFINITY;
@@ -62,22 +44,42 @@ CellSample::CellSample(const RunView& run, std::int64_t count)
   while (std::gcd(stride_, domain_.high[0]) > 1) ++stride_;
 }
 
+SharedFlow::SharedFlow(const RunView& run, const comm::SampleGrid& grid)
+    : points_(grid.points()), values_(points_.volume() * flow_values) {
+  const comm::Box own = grid.points_in(run.walls.block);
+  if (!own.empty()) {
+    const comm::Box cells{grid.cell_of(own.low),
+                          comm::intersection(grid.region, run.walls.block).high};
+    const std::vector<double> read = run.simulation.read_cells(cells, grid.stride);
+    const int width = run.simulation.values_per_cell();
+    comm::for_each_cell(own, [&](const comm::Index3& point) {
+      std::copy_n(&read[own.index_of(point) * width], flow_values,
+                  &values_[points_.index_of(point) * flow_values]);
+    });
+  }
+  share_values(values_, run.world);
+}
+
 FlowExtremes find_extremes(const RunView& run) {
   const io::Domain& domain = run.setup().domain;
   FlowExtremes extremes;
-  std::vector<double> values;
+  std::optional<SharedFlow> flow;
   for (int axis = 0; axis < domain.dimensions; ++axis) {
     const comm::SampleGrid grid = lines_along(axis, domain.cells);
     const comm::Box points = grid.points();
-    if (axis == 0 || comm::product(domain.cells) > most_line_cells) values = shared_flow(run, grid);
+    if (axis == 0 || comm::product(domain.cells) > most_line_cells) flow.emplace(run, grid);
     comm::Index3 next{};
     next[axis] = 1;
     const std::int64_t stride = points.index_of(next) * flow_values;
     comm::for_each_cell(points, [&](const comm::Index3& point) {
-      const double* own = &values[points.index_of(point) * flow_values];
+      const double* own = flow->at(point);
       const double* u = own + CellValue::velocity;
       comm::Index3 cell = grid.cell_of(point);
-      extremes.density.offer(std::abs(own[CellValue::density_excess]), cell);
+      if (const double excess = own[CellValue::density_excess]; excess != 0) {
+        extremes.density.offer(std::abs(excess), cell);
+        extremes.lowest_density = std::min(extremes.lowest_density, excess);
+        extremes.highest_density = std::max(extremes.highest_density, excess);
+      }
       extremes.speed.offer(std::sqrt(u[0] * u[0] + u[1] * u[1] + u[2] * u[2]), cell);
       if (cell[axis] + 4 >= domain.cells[axis]) return;
       cell[axis] += 2;

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cmath>
+#include <vector>
+
+#include "comm/sample_grid.hpp"
 #include "solver/observers/observer.hpp"
 
 namespace lbm::solver {
@@ -31,9 +35,27 @@ class CellSample {
   std::int64_t stride_;
 };
 
+/// The flow's values at all the points of a small grid, on every rank. A solid cell reads 0.
+class SharedFlow {
+ public:
+  /// Collective.
+  SharedFlow(const RunView& run, const comm::SampleGrid& grid);
+
+  /// In the order of CellValue, up to the scalars.
+  const double* at(const comm::Index3& point) const {
+    return &values_[points_.index_of(point) * CellValue::scalars];
+  }
+
+ private:
+  comm::Box points_;
+  std::vector<double> values_;
+};
+
 struct FlowExtremes {
   Extreme speed;
-  Extreme density;  ///< Of its excess, of either sign.
+  Extreme density;                   ///< Of its excess, of either sign.
+  double lowest_density = INFINITY;  ///< Of the fluid's excess.
+  double highest_density = -INFINITY;
 
   /// The least of four successive differences of a velocity component that alternate in sign.
   Extreme oscillation;

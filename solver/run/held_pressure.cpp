@@ -15,7 +15,8 @@ constexpr double warned_pressure_miss = 0.02;  ///< Of the pressure differences 
 constexpr std::int64_t most_face_points = 1 << 14;
 
 bool is_pressure_opening(const io::Patch& patch) {
-  return patch.boundary.type == io::Boundary::Type::pressure;
+  using enum io::Boundary::Type;
+  return patch.boundary.type == pressure || patch.boundary.type == outflow;
 }
 
 /// The dynamic pressure that a `total` opening counts, as a density.
@@ -62,6 +63,12 @@ std::vector<PatchPressure> pressures_on(const RunView& run, int face) {
     PatchPressure& sum = sums[patch - patches.begin()];
     ++sum.points;
     sum.found += on_face[CellValue::density_excess];
+    if (boundary.type == io::Boundary::Type::outflow) {
+      // Its mean is held by force, so take what a `pressure` opening would give way by.
+      const int normal = CellValue::velocity + axis;
+      sum.miss += (outer == 1 ? 1.5 : -1.5) * (first[normal] - second[normal]);
+      return;
+    }
     sum.miss +=
         on_face[CellValue::density_excess] +
         (boundary.is_total ? counted_head(&on_face[CellValue::velocity], face) : 0) -
@@ -109,9 +116,10 @@ std::optional<std::string> missed_pressure_finding(const RunView& run) {
                        pressure_scale(run, worst.found / static_cast<double>(worst.points));
   if (share <= warned_pressure_miss) return std::nullopt;
   return fmt::format(
-      "the pressure at {} is off by {:+.3g}, which is {:.0f}% of the differences in the flow. An "
-      "opening holds its pressure only where the flow neither spreads nor converges. Move it "
-      "farther from what draws or turns the flow, or put a straight duct before it.",
+      "the flow spreads or converges through {}, which puts the pressure there off by about "
+      "{:+.2g}, or {:.0f}% of the differences in the flow. Put a straight duct before it, as long "
+      "as it "
+      "is wide, or move it farther from what draws or turns the flow.",
       setup.place_of(io::boundary_paths(setup).at(worst_surface)),
       mean_miss(worst) * run.problem.units.pressure(), 100 * share);
 }

@@ -9,11 +9,11 @@
 // any ranks.
 namespace lbm::solver {
 
-/// A stream that enters and leaves through openings of one pressure. They let fluid in at any
-/// speed, so it can feed itself.
+/// A stream that enters by a static pressure and leaves at no lower a one. Such an opening lets
+/// fluid in at any speed, so the stream can feed itself.
 std::optional<std::string> stray_stream_finding(const RunView& run);
 
-/// The fastest flow, or nearly, in a gap of one or two cells.
+/// The fastest flow, or nearly, in a stream of three cells or fewer.
 std::optional<std::string> throat_finding(const RunView& run);
 
 }  // namespace lbm::solver

@@ -3,6 +3,7 @@
 import html
 import re
 
+import pytest
 from small_cases import CAVITY, settings
 
 SPARSE = "output: {monitor: {every_steps: 1000}, images: false}\n"
@@ -140,12 +141,77 @@ output: {monitor: {every_steps: 1000}, images: false}
 
     still = "{type: pressure, total: true}"
     calm = solve(room, *settings(boundaries__x_min=still, boundaries__y_min=still))
-    assert findings(calm) == []
+    (finding,) = findings(calm)
+    assert "converges" in finding  # The room is only two vents wide.
     rates = [
         [run.table(f"fluxes/{face}.csv")["flow_rate"][-1] for face in ("x_min", "y_min")]
         for run in (stray, calm)
     ]
     assert rates[0][0] * rates[0][1] < 0 < rates[1][0] * rates[1][1]
+
+
+@pytest.mark.parametrize("change", ["x_max.total=true", "x_min.pressure=1e-6"])
+def test_a_stray_stream_whose_ends_differ_a_little(solve, change):
+    duct = """
+domain: {size: [6, 1], cells: [48, 8]}
+fluid: {viscosity: 0.015}
+method: {max_velocity: 1.5}
+boundaries:
+  x_min: {type: pressure}
+  x_max: {type: pressure}
+  y_max: slip
+  y_min: [{where: abs(x-2.5) < 0.5, type: velocity, flow_rate: -0.5}, slip]
+run: {time: 40}
+"""
+    assert "feeding itself" in findings(solve(duct + SPARSE, "--set", f"boundaries.{change}"))[0]
+
+
+def test_a_yawed_stream_is_not_stray(solve):
+    yawed = settings(
+        boundaries="{x_min: {type: velocity, velocity: [0.8, 0.6]}, "
+        "x_max: pressure, y_min: pressure, y_max: pressure}",
+        initial__velocity=[0.8, 0.6],
+    )
+    assert findings(solve(CHANNEL + SPARSE, *yawed)) == []
+
+
+CREEPING = """
+domain: {size: [36, 24], cells: [36, 24]}
+fluid: {viscosity: 0.1}
+method: {relaxation_time: 0.8}
+boundaries: {x_min: {type: pressure, pressure: 0.001}, x_max: pressure}
+run: {time: 6000}
+"""
+
+
+@pytest.mark.parametrize("kind", ["pressure", "outflow"])
+def test_an_opening_that_the_flow_converges_into(solve, kind):
+    hole = settings(boundaries__x_max=f"[{{type: {kind}, where: abs(y-12) < 6}}]")
+    (finding,) = findings(solve(CREEPING + SPARSE, *hole))
+    assert "spreads or converges through" in finding and "boundaries.x_max.0" in finding
+    assert findings(solve(CREEPING + SPARSE, *hole, ranks=3)) == [finding]
+
+    # With the duct that it advises, creeping flow no longer depends on the time step.
+    duct = settings(
+        boundaries__x_max=kind,
+        bodies__low="{shape: box, min: [24, -1], max: [40, 6]}",
+        bodies__high="{shape: box, min: [24, 18], max: [40, 25]}",
+    )
+    rates = []
+    for time in (0.6, 0.9):
+        run = solve(CREEPING + SPARSE, *duct, *settings(method__relaxation_time=time))
+        assert findings(run) == []
+        rates.append(run.table("fluxes/x_max.csv")["flow_rate"][-1])
+    assert rates[0] == pytest.approx(rates[1], rel=0.005)
+
+
+def test_a_slit_in_a_plate_thinner_than_a_cell(solve):
+    plate = settings(
+        bodies__low="{shape: box, min: [18, -1], max: [18.2, 11]}",
+        bodies__high="{shape: box, min: [18, 13], max: [18.2, 25]}",
+    )
+    (finding,) = findings(solve(CREEPING + SPARSE, *plate, ranks=2))
+    assert re.search(r"three cells wide, in cell \(1[78], 1[12]\)", finding)
 
 
 def test_a_throat_that_all_the_flow_passes(solve):
@@ -157,5 +223,5 @@ def test_a_throat_that_all_the_flow_passes(solve):
         run="{steps: 4000}",
     )
     (finding,) = findings(solve(CHANNEL + SPARSE, *slot, ranks=2))
-    assert "only one or two cells wide, in cell (" in finding
+    assert "no more than three cells wide, in cell (" in finding
     assert findings(solve(CHANNEL + SPARSE, *slot, *settings(domain__cells=[72, 24]))) == []
