@@ -15,19 +15,25 @@ Launches::Launches(const Block& block, const std::vector<comm::Box>& boxes) : bl
   }
 }
 
-Launches::Launches(const Block& block, const std::vector<Tile>& tiles) : block_(&block) {
+Launches::Launches(const Block& block, const std::vector<Tile>& tiles,
+                   std::span<const std::uint8_t> flags)
+    : block_(&block) {
   std::vector<Tile> usual;
   std::vector<Tile> in_sponge;
   for (const Tile& tile : tiles) {
     (tile.kind == TileClass::sponge && block.spec().has_sponge_kernel() ? in_sponge : usual)
         .push_back(tile);
   }
-  add_tiles("step_cells", usual);
-  add_tiles("step_sponge_cells", in_sponge);
+  add_tiles("step_cells", usual, flags);
+  add_tiles("step_sponge_cells", in_sponge, flags);
 }
 
-void Launches::add_tiles(const std::string& kernel, const std::vector<Tile>& tiles) {
-  if (tiles.empty()) return;
+void Launches::add_tiles(const std::string& kernel, const std::vector<Tile>& whole,
+                         std::span<const std::uint8_t> flags) {
+  if (whole.empty()) return;
+  // A GPU's multiprocessor has the registers for two groups of a moment kernel.
+  const int wave = (block_->spec().on_gpu ? 2 : 1) * block_->context.device().compute_units;
+  const std::vector<Tile> tiles = tapered(whole, block_->spec(), flags, wave);
   const int last_axis = block_->spec().layout.dimensions - 1;
   codegen::Table table = block_->program.table("Tile");
   for (const auto& [cells, kind] : tiles) {
@@ -61,12 +67,10 @@ void Launches::run(PhaseClock& clock, PhaseClock::Phase phase) {
 std::vector<Sweep> possible_sweeps(const Block& block, std::span<const std::uint8_t> flags,
                                    const std::vector<comm::HaloSide>& sides) {
   const codegen::KernelSpec& spec = block.spec();
-  // A GPU's multiprocessor has the registers for two groups of a moment kernel.
-  const int wave = (spec.on_gpu ? 2 : 1) * block.context.device().compute_units;
   const auto around = [&](const std::vector<comm::HaloSide>& sent, int granules) -> Sweep {
     if (spec.format.has_moments()) {
-      const TilePlan plan = plan_tiles(spec, flags, sent, wave);
-      return {{block, plan.shell}, {block, plan.interior}};
+      const TilePlan plan = plan_tiles(spec, flags, sent);
+      return {{block, plan.shell, flags}, {block, plan.interior, flags}};
     }
     const comm::ShellSplit split =
         comm::split_shell(block.box.extent(), sent, {granules * spec.layout.granule, 1, 1});

@@ -13,7 +13,7 @@ class Launches {
   Launches(const Block& block, const std::vector<comm::Box>& boxes);
 
   /// With moment storage.
-  Launches(const Block& block, const std::vector<Tile>& tiles);
+  Launches(const Block& block, const std::vector<Tile>& tiles, std::span<const std::uint8_t> flags);
 
   void run(PhaseClock& clock, PhaseClock::Phase phase);
 
@@ -26,7 +26,8 @@ class Launches {
   };
 
   void add(const std::string& kernel, Arguments cells, const comm::Index3& groups, int group_items);
-  void add_tiles(const std::string& kernel, const std::vector<Tile>& tiles);
+  void add_tiles(const std::string& kernel, const std::vector<Tile>& tiles,
+                 std::span<const std::uint8_t> flags);
 
   const Block* block_;
   Buffers tile_lists_;

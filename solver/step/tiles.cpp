@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <optional>
+#include <tuple>
 
 #include "solver/geometry/parallel.hpp"
 
 namespace lbm::solver {
 namespace {
+
+// A march rebuilds two layers more than it steps, so shorter ones would gain nothing.
+constexpr std::int64_t shortest_march = 4;
 
 /// Where the marches start, and then where the last ends. Those that send are short, so that most
 /// of a flat block is still to do while its halos travel.
@@ -18,7 +22,7 @@ std::vector<std::int64_t> march_starts(const codegen::KernelSpec& spec,
   const auto shell_towards = [&](int sign) {
     const bool sends = std::ranges::any_of(
         sides, [&](const comm::HaloSide& side) { return side.direction[axis] == sign; });
-    return sends && layers > 2 ? std::min(depth, (layers + 7) / 8) : 0;
+    return sends && layers > 2 ? std::min({depth, shortest_march, (layers + 7) / 8}) : 0;
   };
   const std::int64_t first = shell_towards(-1);
   const std::int64_t between = layers - first - shell_towards(1);
@@ -70,11 +74,8 @@ std::optional<TileClass> class_of(const comm::Box& box, const codegen::KernelSpe
   return is_plain ? TileClass::plain : TileClass::wall;
 }
 
-}  // namespace
-
-TilePlan plan_tiles(const codegen::KernelSpec& spec, std::span<const std::uint8_t> flags,
-                    const std::vector<comm::HaloSide>& sides, int wave) {
-  const std::vector<comm::Box> boxes = tile_boxes(spec, march_starts(spec, sides));
+std::vector<Tile> classified(const std::vector<comm::Box>& boxes, const codegen::KernelSpec& spec,
+                             std::span<const std::uint8_t> flags) {
   std::vector<std::optional<TileClass>> classes(boxes.size());
   parallel_for(std::ssize(boxes),
                [&](std::int64_t i) { classes[i] = class_of(boxes[i], spec, flags); });
@@ -82,17 +83,45 @@ TilePlan plan_tiles(const codegen::KernelSpec& spec, std::span<const std::uint8_
   for (std::size_t i = 0; i < boxes.size(); ++i) {
     if (classes[i]) tiles.push_back({boxes[i], *classes[i]});
   }
+  return tiles;
+}
 
-  const auto sends = [&](const Tile& tile) {
-    return std::ranges::any_of(sides, [&](const comm::HaloSide& side) {
+}  // namespace
+
+TilePlan plan_tiles(const codegen::KernelSpec& spec, std::span<const std::uint8_t> flags,
+                    const std::vector<comm::HaloSide>& sides) {
+  TilePlan plan;
+  for (const Tile& tile : classified(tile_boxes(spec, march_starts(spec, sides)), spec, flags)) {
+    const bool sends = std::ranges::any_of(sides, [&](const comm::HaloSide& side) {
       return !comm::intersection(side.send, tile.cells).empty();
     });
-  };
-  std::int64_t spare_places = (wave - std::ranges::count_if(tiles, sends) % wave) % wave;
-  TilePlan plan;
-  for (const Tile& tile : tiles)
-    (sends(tile) || spare_places-- > 0 ? plan.shell : plan.interior).push_back(tile);
+    (sends ? plan.shell : plan.interior).push_back(tile);
+  }
   return plan;
+}
+
+std::vector<Tile> tapered(std::vector<Tile> tiles, const codegen::KernelSpec& spec,
+                          std::span<const std::uint8_t> flags, int wave) {
+  const int axis = spec.layout.dimensions - 1;
+  for (std::int64_t depth = (spec.shape.depth + 1) / 2; depth >= shortest_march;
+       depth = (depth + 1) / 2) {
+    std::vector<comm::Box> pieces;
+    for (std::int64_t layers = 0; layers < 2 * depth * wave && !tiles.empty(); tiles.pop_back()) {
+      comm::Box lower = tiles.back().cells;
+      layers += lower.extent()[axis];
+      if (lower.extent()[axis] > depth) {
+        pieces.push_back(lower);
+        pieces.back().low[axis] = lower.high[axis] -= lower.extent()[axis] / 2;
+      }
+      pieces.push_back(lower);
+    }
+    std::ranges::sort(pieces, {}, [](const comm::Box& box) {
+      return std::tuple(box.low[2], box.low[1], box.low[0]);
+    });
+    const std::vector<Tile> shorter = classified(pieces, spec, flags);
+    tiles.insert(tiles.end(), shorter.begin(), shorter.end());
+  }
+  return tiles;
 }
 
 }  // namespace lbm::solver

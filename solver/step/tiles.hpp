@@ -24,9 +24,13 @@ struct TilePlan {
   std::vector<Tile> interior;
 };
 
-/// Covers a block's fluid. The shell is filled up to a multiple of `wave` tiles, as many as the
-/// device runs at once, where there are enough.
+/// Covers a block's fluid.
 TilePlan plan_tiles(const codegen::KernelSpec& spec, std::span<const std::uint8_t> flags,
-                    const std::vector<comm::HaloSide>& sides, int wave);
+                    const std::vector<comm::HaloSide>& sides);
+
+/// The same cells, with ever shorter marches towards the end of the list. A device that runs `wave`
+/// groups at once then finishes them together, and not with most of it waiting for a long one.
+std::vector<Tile> tapered(std::vector<Tile> tiles, const codegen::KernelSpec& spec,
+                          std::span<const std::uint8_t> flags, int wave);
 
 }  // namespace lbm::solver
