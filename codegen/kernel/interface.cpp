@@ -64,10 +64,9 @@ Declarations step_signatures(const KernelSpec& spec) {
                                           {reads("int"), "components"},
                                           {writes("stored"), "halo", halo_buffers},
                                           {"int", "is_packing"}}},
-          {"fill_mirror", changed + box_parameters() +
-                              Members{{"long", "outward"},
-                                      {reads("MirrorImage"), "images"},
-                                      {"uint", "image_count"}}}};
+          {"fill_mirrors", changed + Members{{reads("MirrorFace"), "faces"},
+                                             {"uint", "count"},
+                                             {reads("MirrorImage"), "images"}}}};
 }
 
 Declarations link_signatures(const KernelSpec& spec) {
@@ -163,6 +162,13 @@ Declarations structs_of(const KernelSpec& spec) {
             {"uint", "end_item"},  // Items count through the cells of one region after another.
             {"int", "first_component"},  // In the list of components.
             {"int", "components"}}},
+          {"MirrorFace",
+           {{"int4", "low"},
+            {"int4", "extent"},
+            {"int4", "outward"},
+            {"uint", "end_item"},
+            {"int", "first_image"},
+            {"int", "images"}}},
           {"MirrorImage", {{"int", "ghost"}, {"int", "inside"}, {"int", "sign"}}},
           {"Rule",
            {{real, "own"},

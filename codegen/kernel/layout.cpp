@@ -1,5 +1,7 @@
 #include "codegen/kernel/layout.hpp"
 
+#include <algorithm>
+
 namespace lbm::codegen {
 namespace {
 
@@ -10,12 +12,13 @@ std::int64_t round_up(std::int64_t value, std::int64_t step) {
 }  // namespace
 
 std::int64_t Layout::index_of(Cell cell) const {
-  std::int64_t index = origin;
   for (int axis = 0; axis < 3; ++axis) {
     if (beyond[axis] == Beyond::itself) cell[axis] = (cell[axis] + cells[axis]) % cells[axis];
-    index += cell[axis] * stride[axis];
   }
-  return index;
+  const std::int64_t row = cell[1] * stride[1] + cell[2] * stride[2];
+  if (beyond[0] != Beyond::ghosts || (cell[0] >= 0 && cell[0] < cells[0]))
+    return origin + row + cell[0];
+  return row_ends + row / stride[1] * row_end_cells + (cell[0] < 0 ? row_end_cells - 1 : 0);
 }
 
 Cell Layout::cell_at(std::int64_t index) const {
@@ -24,12 +27,11 @@ Cell Layout::cell_at(std::int64_t index) const {
 }
 
 Layout make_layout(int dimensions, const Cell& cells, const std::array<Beyond, 3>& beyond,
-                   int granule) {
+                   int granule, int ghost_lanes) {
   Layout layout{dimensions, cells, beyond, granule};
   constexpr std::int64_t margin = 128;  // For the vectors that reach past the first and last rows.
 
-  // One stretch of padding holds a row's last ghost and the next row's first.
-  std::int64_t span = round_up(cells[0] + (beyond[0] == Beyond::ghosts ? 2 : 0), granule);
+  std::int64_t span = layout.padded_width();
   layout.stride[0] = 1;
   layout.origin = margin;
   for (int axis = 1; axis < 3; ++axis) {
@@ -37,6 +39,15 @@ Layout make_layout(int dimensions, const Cell& cells, const std::array<Beyond, 3
     layout.stride[axis] = span;
     layout.origin += ghosts * span;
     span *= cells[axis] + 2 * ghosts;
+  }
+
+  if (beyond[0] == Beyond::ghosts) {
+    layout.row_end_cells = std::max(2, ghost_lanes);
+    const auto ends_of = [&](std::int64_t rows) {
+      return rows / layout.stride[1] * layout.row_end_cells;
+    };
+    layout.row_ends = margin + span + ends_of(layout.origin - margin);
+    span += ends_of(span);
   }
 
   // The odd remainder spreads a cell's components over the sets of a cache.

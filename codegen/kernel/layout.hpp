@@ -16,6 +16,9 @@ enum class Beyond {
 
 /// Where a block's cells lie in each component's array. Rows are padded so that each starts on a
 /// multiple of `granule`. Padding and ghosts that no halo fills hold zero.
+///
+/// The ghosts at the ends of the rows lie together, after all the rows. Beside its row, each would
+/// cost a whole line of the cache to write and another to read.
 struct Layout {
   int dimensions = 3;
   Cell cells{};
@@ -24,6 +27,8 @@ struct Layout {
   Cell stride{};            ///< From a cell to the next along each axis.
   std::int64_t origin = 0;  ///< Of cell (0, 0, 0).
   std::int64_t size = 0;
+  std::int64_t row_ends = 0;  ///< Where the ghosts of row (0, 0) start.
+  int row_end_cells = 2;      ///< For each row: the ghost after it, padding, the ghost before it.
   bool forces_long_indices = false;
 
   /// Wraps a neighbour around the axes that the block spans.
@@ -38,8 +43,9 @@ struct Layout {
   bool has_long_indices() const { return forces_long_indices || size > INT32_MAX; }
 };
 
+/// Kernels load a row's ghosts as one vector of `ghost_lanes` cells.
 Layout make_layout(int dimensions, const Cell& cells, const std::array<Beyond, 3>& beyond,
-                   int granule);
+                   int granule, int ghost_lanes = 1);
 
 /// A cell's flag. Each value between `solid` and `listed` stands for a common set of cut links.
 /// From `listed` up, a flag counts through the cells of its segment that have an entry of their

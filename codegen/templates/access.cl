@@ -3,6 +3,24 @@ typedef storedv __attribute__((aligned(sizeof(stored)))) unaligned_storedv;
 
 INLINE cell_index index_of(int3 at) { return ORIGIN + at.x + at.y * STRIDE_Y + at.z * STRIDE_Z; }
 
+// Whether something streams into the ends of the rows: the rows' other ends, or ghosts.
+enum { OPEN_X = WRAPS_X || GHOSTS_X };
+
+// The cell before the row that starts at `start`, and the one after it.
+INLINE cell_index after_row(cell_index start) {
+  return GHOSTS_X ? ROW_ENDS + (start - ORIGIN) / STRIDE_Y * ROW_END_CELLS : start;
+}
+
+INLINE cell_index before_row(cell_index start) {
+  return after_row(start) + (GHOSTS_X ? ROW_END_CELLS : CELLS_X) - 1;
+}
+
+INLINE cell_index index_of_cell_or_ghost(int3 at) {
+  const cell_index start = index_of((int3)(0, at.yz));
+  if (!GHOSTS_X || (at.x >= 0 && at.x < CELLS_X)) return start + at.x;
+  return at.x < 0 ? before_row(start) : after_row(start);
+}
+
 INLINE int3 place_of(cell_index n) {
   n -= ORIGIN;
   return (int3)((int)(n % STRIDE_Y), (int)(n % STRIDE_Z / STRIDE_Y), (int)(n / STRIDE_Z));
@@ -54,35 +72,36 @@ INLINE real value_at(READ_SOURCE, int component, cell_index n) {
   return decode(load(SOURCE_AT(component, n), component), component);
 }
 
-// Populations, widened but not yet decoded.
-INLINE realv load_here(const global stored* cell, int x) { return load_v(cell, FIRST_PULLED); }
+// Populations of the cells from n on, which is x cells into its row: widened, but not yet decoded.
+INLINE realv load_here(const global stored* array, cell_index n, int x) { return load_v(array + n, FIRST_PULLED); }
 INLINE real load_one(const global stored* cell) { return load(cell, FIRST_PULLED); }
 
 // The same one cell to the west. A GPU loads only aligned vectors.
-INLINE realv load_west(const global stored* cell, int x) {
+INLINE realv load_west(const global stored* array, cell_index n, int x) {
+  const bool is_first = OPEN_X && x == 0;
   real_lanes values;
 #if ON_GPU
-  const real_lanes here = {load_here(cell, x)};
+  const real_lanes here = {load_here(array, n, x)};
   UNROLL for (int i = 1; i < LANES; ++i) values.lane[i] = here.lane[i - 1];
-  values.lane[0] = load_one(cell + (WRAPS_X && x == 0 ? CELLS_X - 1 : -1));
+  values.lane[0] = load_one(array + n + (is_first ? before_row(n - x) - n : -1));
 #else
-  values.all = widen_v(*(const global unaligned_storedv*)(cell - 1), FIRST_PULLED);
-  if (WRAPS_X && x == 0) values.lane[0] = load_one(cell + CELLS_X - 1);
+  values.all = widen_v(*(const global unaligned_storedv*)(array + n - 1), FIRST_PULLED);
+  if (is_first) values.lane[0] = load_one(array + before_row(n));
 #endif
   return values.all;
 }
 
-INLINE realv load_east(const global stored* cell, int x) {
-  const bool wraps = WRAPS_X && x == (CELLS_X - 1) / LANES * LANES;
+INLINE realv load_east(const global stored* array, cell_index n, int x) {
+  const bool is_last = OPEN_X && x == (CELLS_X - 1) / LANES * LANES;
   real_lanes values;
 #if ON_GPU
-  const real_lanes here = {load_here(cell, x)};
+  const real_lanes here = {load_here(array, n, x)};
   UNROLL for (int i = 1; i < LANES; ++i) values.lane[i - 1] = here.lane[i];
-  values.lane[LANES - 1] = load_one(cell + (wraps ? -x : LANES));
-  if (wraps) values.lane[(CELLS_X - 1) % LANES] = values.lane[LANES - 1];
+  values.lane[LANES - 1] = load_one(array + n + (is_last ? after_row(n - x) - n : LANES));
+  if (is_last) values.lane[(CELLS_X - 1) % LANES] = values.lane[LANES - 1];
 #else
-  values.all = widen_v(*(const global unaligned_storedv*)(cell + 1), FIRST_PULLED);
-  if (wraps) values.lane[(CELLS_X - 1) % LANES] = load_one(cell - x);
+  values.all = widen_v(*(const global unaligned_storedv*)(array + n + 1), FIRST_PULLED);
+  if (is_last) values.lane[(CELLS_X - 1) % LANES] = load_one(array + after_row(n - x));
 #endif
   return values.all;
 }

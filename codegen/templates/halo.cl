@@ -7,7 +7,7 @@ kernel void move_halo(${move_halo}) {
   item -= first_item;
 
   const HaloRegion region = *regions;
-  const cell_index n = index_of(region.low.xyz + nth_cell(item, region.extent));
+  const cell_index n = index_of_cell_or_ghost(region.low.xyz + nth_cell(item, region.extent));
   const long cells = region.end_item - first_item;
   global stored* halo = HALO_BUFFER(region.buffer) + (region.first_value + item);
   components += region.first_component;
@@ -33,17 +33,26 @@ kernel void move_halo(${move_halo}) {
   }
 }
 
-// Gives the ghost cells beyond a slip face the mirror image of the layer before it.
-kernel void fill_mirror(${fill_mirror}) {
-  if (get_global_id(0) >= count) return;
-  const cell_index n = index_of(low.xyz + nth_cell(get_global_id(0), extent));
-  for (uint start = 0; start < image_count; start += 5) {
-    stored bits[5];
-    UNROLL for (uint i = 0; i < 5; ++i) bits[i] = *SOURCE_AT(images[min(start + i, image_count - 1)].inside, n);
-    UNROLL for (uint i = 0; i < 5; ++i) {
-      if (start + i >= image_count) continue;
-      const MirrorImage image = images[start + i];
-      *SOURCE_AT(image.ghost, n + outward) = image.sign < 0 ? -bits[i] : bits[i];
+// Gives the ghost cells beyond the slip faces the mirror image of the layer before each.
+kernel void fill_mirrors(${fill_mirrors}) {
+  uint item = get_global_id(0);
+  if (item >= count) return;
+  uint first_item = 0;
+  for (; item >= faces->end_item; ++faces) first_item = faces->end_item;
+
+  const MirrorFace face = *faces;
+  const int3 at = face.low.xyz + nth_cell(item - first_item, face.extent);
+  const cell_index inside = index_of_cell_or_ghost(at), ghost = index_of_cell_or_ghost(at + face.outward.xyz);
+  images += face.first_image;
+
+  // Each moment is its own image, so their places are constants.
+  stored bits[MOMENTS];
+  UNROLL for (int k = 0; k < FIRST_PULLED; ++k) bits[k] = *SOURCE_AT(k, inside);
+  UNROLL for (int k = 0; k < FIRST_PULLED; ++k) *SOURCE_AT(k, ghost) = images[k].sign < 0 ? -bits[k] : bits[k];
+  for (int start = FIRST_PULLED; start < face.images; start += 5) {
+    UNROLL for (int i = 0; i < 5; ++i) bits[i] = *SOURCE_AT(images[min(start + i, face.images - 1)].inside, inside);
+    UNROLL for (int i = 0; i < 5; ++i) {
+      if (start + i < face.images) *SOURCE_AT(images[start + i].ghost, ghost) = bits[i];
     }
   }
 }

@@ -15,7 +15,7 @@ INLINE int wrapped(int index, int count) { return index < 0 ? count - 1 : index 
 
 // Whether anything can stream in from here: the block, or the layer around it.
 INLINE bool can_send(int x, int row) {
-  return row <= ROWS && (WRAPS_X || GHOSTS_X ? x <= CELLS_X : x >= 0 && x < CELLS_X);
+  return row <= ROWS && (OPEN_X ? x <= CELLS_X : x >= 0 && x < CELLS_X);
 }
 
 // Moments as they are loaded. A GPU that keeps 16-bit lanes in a vector sorts them into registers
@@ -53,14 +53,17 @@ INLINE void fetch_nothing(Fetched bits[]) {
 INLINE void fetch_moments(READ_SOURCE, int x, int row, int layer, Fetched bits[]) {
   const cell_index start = index_of(cell_in(0, WRAPS_ROWS ? wrapped(row, ROWS) : row,
                                             WRAPS_LAYERS ? wrapped(layer, LAYERS) : layer));
-  const bool wraps_whole = WRAPS_X && CELLS_X % LANES == 0;
-  const int from = !wraps_whole ? x : x < 0 ? CELLS_X - LANES : x == CELLS_X ? 0 : x;
-  const cell_index n = start + from;
+  // Only the lane next to the row counts, and the others may hold anything.
+  const bool has_whole_vectors = OPEN_X && CELLS_X % LANES == 0;
+  const cell_index n = !has_whole_vectors ? start + x
+                       : x < 0            ? before_row(start) - (LANES - 1)
+                       : x == CELLS_X     ? after_row(start)
+                                          : start + x;
 ${load_parcels}
-  if (!WRAPS_X || wraps_whole || (x >= 0 && x + LANES <= CELLS_X)) return;
+  if (!OPEN_X || has_whole_vectors || (x >= 0 && x + LANES <= CELLS_X)) return;
   UNROLL for (int k = 0; k < MOMENTS; ++k) {
     LANES_OF(stored, Fetched) patched = {bits[k]};
-    const stored across = *SOURCE_AT(k, start + (x < 0 ? CELLS_X - 1 : 0));
+    const stored across = *SOURCE_AT(k, x < 0 ? before_row(start) : after_row(start));
     if (x < 0) {
       patched.lane[LANES - 1] = across;
     } else {

@@ -30,7 +30,7 @@ INLINE void bounce_back(READ_SOURCE, cell_index n, int_lanes cut, real_lanes pul
     }
 #else
     if (any_cut & LINK_BIT[leaving]) {
-      pulled[k].all = has_bit(cut, LINK_BIT[leaving]) ? load_here(own, 0) : pulled[k].all;
+      pulled[k].all = has_bit(cut, LINK_BIT[leaving]) ? load_here(own, 0, 0) : pulled[k].all;
     }
 #endif
   }

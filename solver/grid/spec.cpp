@@ -17,11 +17,13 @@ codegen::KernelSpec make_spec(const Problem& problem, int rank, const Device& de
     }
   }
   const codegen::Precision precision = problem.setup.method.precision;
+  const int ghost_lanes =
+      options.storage == codegen::Storage::moments ? options.shape.cells_per_item : 1;
   codegen::KernelSpec spec{
       .physics = problem.physics,
       .format = codegen::make_state_format(problem.physics, options.storage, precision),
       .layout = codegen::make_layout(problem.physics.dimensions, block.extent(), beyond,
-                                     device.is_gpu ? 32 : 16),
+                                     device.is_gpu ? 32 : 16, ghost_lanes),
       .block_low = block.low,
       .domain_cells = cut.cells,
       .shape = options.shape,

@@ -14,6 +14,9 @@ Mirrors::Mirrors(const Block& block, const Problem& problem) : block_(block) {
     if (domain.periodic[axis] || known.high[axis] < domain.cells[axis]) ++known.high[axis];
   }
 
+  codegen::Table faces = block.program.table("MirrorFace");
+  codegen::Table images = block.program.table("MirrorImage");
+  std::size_t first_image = 0;
   for (int face = 0; face < 6; ++face) {
     const int axis = face / 2;
     const int outward = face % 2 == 0 ? -1 : 1;
@@ -22,29 +25,32 @@ Mirrors::Mirrors(const Block& block, const Problem& problem) : block_(block) {
     layer.high[axis] = layer.low[axis] + 1;
     if (!is_mirror(problem.setup, face) || comm::intersection(layer, block.box).empty()) continue;
 
-    const std::vector<codegen::MirrorImage> images = spec.format.mirror_images(axis, outward);
-    codegen::Table table = block.program.table("MirrorImage");
-    for (const auto& [ghost, inside, sign] : images)
-      table.add({{"ghost", ghost}, {"inside", inside}, {"sign", sign}});
-    Face& mirror = faces_.emplace_back(
-        Face{.images = block.context.upload(table.bytes()), .cells = layer.volume()});
-    for (int state = 0; state < 2; ++state) {
-      mirror.kernels[state] = block.kernel("fill_mirror",
-                                           {{"count", mirror.cells},
-                                            {"low", block.local(layer.low)},
-                                            {"extent", layer.extent()},
-                                            {"outward", outward * spec.layout.stride[axis]},
-                                            {"images", mirror.images},
-                                            {"image_count", images.size()}},
-                                           state);
-    }
+    const std::vector<codegen::MirrorImage> own = spec.format.mirror_images(axis, outward);
+    for (const auto& [ghost, inside, sign] : own)
+      images.add({{"ghost", ghost}, {"inside", inside}, {"sign", sign}});
+    comm::Index3 normal{};
+    normal[axis] = outward;
+    cells_ += layer.volume();
+    faces.add({{"low", block.local(layer.low)},
+               {"extent", layer.extent()},
+               {"outward", normal},
+               {"end_item", cells_},
+               {"first_image", first_image},
+               {"images", own.size()}});
+    first_image += own.size();
+  }
+  if (cells_ == 0) return;
+
+  faces_ = block.context.upload(faces.bytes());
+  images_ = block.context.upload(images.bytes());
+  for (int state = 0; state < 2; ++state) {
+    kernels_[state] = block.kernel(
+        "fill_mirrors", {{"faces", faces_}, {"count", cells_}, {"images", images_}}, state);
   }
 }
 
 void Mirrors::fill(PhaseClock& clock) const {
-  for (const Face& face : faces_) {
-    face.kernels[block_.present()].run(face.cells, clock.time(&PhaseSeconds::links));
-  }
+  if (cells_ > 0) kernels_[block_.present()].run(cells_, clock.time(&PhaseSeconds::links));
 }
 
 }  // namespace lbm::solver

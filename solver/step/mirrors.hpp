@@ -13,14 +13,11 @@ class Mirrors {
   void fill(PhaseClock& clock) const;
 
  private:
-  struct Face {
-    cl::Buffer images;
-    std::array<Kernel, 2> kernels;
-    std::int64_t cells = 0;
-  };
-
   const Block& block_;
-  std::vector<Face> faces_;
+  cl::Buffer faces_;
+  cl::Buffer images_;
+  std::array<Kernel, 2> kernels_;  ///< By state.
+  std::int64_t cells_ = 0;
 };
 
 }  // namespace lbm::solver

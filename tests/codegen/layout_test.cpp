@@ -14,8 +14,8 @@ TEST(Layout, GivesEachCellAndGhostItsOwnPlaceAndAlignsRows) {
   testing::expect_property([] {
     using testing::pick;
     const Cell cells{pick(1, 70), pick(1, 4), pick(1, 3)};
-    const Layout layout =
-        make_layout(3, cells, {Beyond::ghosts, Beyond::ghosts, Beyond::ghosts}, 16 << pick(0, 1));
+    const Layout layout = make_layout(3, cells, {Beyond::ghosts, Beyond::ghosts, Beyond::ghosts},
+                                      16 << pick(0, 1), 1 << pick(0, 4));
     std::set<std::int64_t> places;
     for (std::int64_t z = -1; z <= cells[2]; ++z) {
       for (std::int64_t y = -1; y <= cells[1]; ++y) {
