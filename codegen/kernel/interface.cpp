@@ -82,16 +82,18 @@ Declarations link_signatures(const KernelSpec& spec) {
   return {
       {"find_increments", changed + links + inputs +
                               Members{{"uint", "factor_row"},
+                                      {"uint", "first"},
                                       {"uint", "active_links"},
                                       {writes("real"), "increments"},
                                       {writes("long"), "readings"},
                                       {"int", "at_once"}}},
       {"add_increments",
        changed + links + increments + Members{{"uint", "first"}, {"uint", "active_links"}}},
-      {"sum_corrections",
-       rules + increments +
-           Members{
-               {"uint", "entries"}, {reads("uint"), "link_ends"}, {writes("real"), "corrections"}}},
+      {"sum_corrections", rules + increments +
+                              Members{{"uint", "first"},
+                                      {"uint", "end"},
+                                      {reads("uint2"), "corrected"},
+                                      {writes("real"), "corrections"}}},
       {"sum_crossings", ordered + state(spec, reads("stored")) +
                             state(spec, reads("stored"), "target") + links + inputs + increments +
                             Members{{reads(real4), "centres"},

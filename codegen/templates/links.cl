@@ -119,7 +119,7 @@ INLINE void add_in_place(WRITE_SOURCE, cell_index n, int population, real increm
 
 // `at_once` is for rules that read no other link's population.
 kernel void find_increments(${find_increments}) {
-  const uint link = get_global_id(0);
+  const uint link = first + get_global_id(0);
   if (link >= active_links) return;
   factors += factor_row;
   const Rule rule = rules[link_rules[link]];
@@ -146,20 +146,20 @@ kernel void add_increments(${add_increments}) {
 }
 
 #if STORES_MOMENTS
-// The plain moments of the increments of each listed cell, whose links are those up to its `link_ends`.
+// The plain moments of each corrected cell's increments. `corrected` holds its entry among the listed
+// cells, and the end of its links.
 kernel void sum_corrections(${sum_corrections}) {
-  const uint entry = get_global_id(0);
-  if (entry >= entries) return;
-  const uint first = entry == 0 ? 0 : link_ends[entry - 1], end = link_ends[entry];
-  if (first == end) return;
+  const uint cell = first + get_global_id(0);
+  if (cell >= end) return;
+  const uint entry = corrected[cell].x, end_link = corrected[cell].y;
   real m[MOMENTS] = {0};
   // A few links at a time, so that their loads overlap.
-  for (uint start = first; start < end; start += 5) {
+  for (uint start = cell == 0 ? 0 : corrected[cell - 1].y; start < end_link; start += 5) {
     int leaving[5];
     real increment[5];
     UNROLL for (uint i = 0; i < 5; ++i) {
-      leaving[i] = rules[link_rules[min(start + i, end - 1)]].population;
-      increment[i] = start + i < end ? increments[start + i] : 0;
+      leaving[i] = rules[link_rules[min(start + i, end_link - 1)]].population;
+      increment[i] = start + i < end_link ? increments[start + i] : 0;
     }
     UNROLL for (int i = 0; i < 5; ++i) {
       const int arriving = opposite_of(leaving[i]);

@@ -38,6 +38,21 @@ std::map<std::uint32_t, int> flags_of_common_cuts(const std::vector<WallCell>& c
   return flags;
 }
 
+// A walk through links that are sorted by cell.
+struct LinkRun {
+  std::int64_t next = 0;
+  std::int64_t end = 0;
+  std::vector<std::array<std::uint32_t, 2>> cells;
+
+  // Passes the links of the cell at `n`, and records it if it has any.
+  bool take(const LinkTables& links, std::int64_t n, std::uint32_t entry) {
+    const std::int64_t first = next;
+    while (next < end && links.cells[2 * next] == n) ++next;
+    if (next > first) cells.push_back({entry, static_cast<std::uint32_t>(next)});
+    return next > first;
+  }
+};
+
 }  // namespace
 
 FlagTables make_flag_tables(const Walls& walls, const LinkTables& links,
@@ -49,19 +64,18 @@ FlagTables make_flag_tables(const Walls& walls, const LinkTables& links,
   const std::map<std::uint32_t, int> common = flags_of_common_cuts(links.wall_cells);
   for (const auto& [cut, flag] : common) tables.cuts[flag] = cut;
 
-  const std::int64_t correcting_links = spec.format.has_moments() ? links.flow_links : 0;
-  std::uint32_t link = 0;
+  std::array<LinkRun, 2> runs;
+  if (spec.format.has_moments())
+    runs = {LinkRun{0, links.fixed_links, {}}, LinkRun{links.fixed_links, links.flow_links, {}}};
   std::int64_t segment = -1;
   for (const WallCell& cell : links.wall_cells) {
     const std::int64_t n = layout_index(walls, spec.layout, cell.cell);
-    const std::uint32_t first_link = link;
-    while (link < correcting_links && links.cells[2 * std::size_t{link}] == n) ++link;
-    const bool is_corrected = link > first_link;
+    const auto entry = static_cast<std::uint32_t>(tables.cuts.size() - Flag::listed);
+    const bool is_corrected = runs[0].take(links, n, entry) || runs[1].take(links, n, entry);
     if (const auto found = common.find(cell.cut); found != common.end() && !is_corrected) {
       tables.flags[n] = static_cast<std::uint8_t>(found->second);
       continue;
     }
-    const auto entry = static_cast<std::uint32_t>(tables.cuts.size() - Flag::listed);
     if (segment != n / Flag::segment) {
       segment = n / Flag::segment;
       tables.first_entries[segment] = entry;
@@ -69,8 +83,10 @@ FlagTables make_flag_tables(const Walls& walls, const LinkTables& links,
     tables.flags[n] =
         static_cast<std::uint8_t>(Flag::listed + entry - tables.first_entries[segment]);
     tables.cuts.push_back(cell.cut | (is_corrected ? 1U : 0U));
-    if (correcting_links > 0) tables.link_ends.push_back(link);
   }
+  tables.fixed_cells = std::ssize(runs[0].cells);
+  for (const LinkRun& run : runs)
+    tables.corrected_cells.insert(tables.corrected_cells.end(), run.cells.begin(), run.cells.end());
   return tables;
 }
 

@@ -46,19 +46,15 @@ class LinkEncoder {
 
   LinkTables encode() && {
     tables_.rules = codegen::Table(codegen::structs_of(spec_).at("Rule"));
-    tables_.wall_cells = walls_.cells;
-    auto wall_cell = tables_.wall_cells.begin();
+    uncut_mirrors();
+    const std::vector<bool> is_fixed = cells_with_fixed_corrections();
     for (const Link& link : walls_.links) {
-      if (!is_flow(link)) continue;
-      if (is_served_by_mirror(link)) {
-        while (wall_cell->cell != link.cell) ++wall_cell;
-        wall_cell->cut &= ~(1U << link.direction);
-        continue;
-      }
-      if (is_active(link)) add(link);
-      if (spec_.format.has_moments() && has_fluid_beyond(link)) add_cancellation(link);
+      if (is_flow(link) && is_fixed[link.cell]) add_flow(link);
     }
-    std::erase_if(tables_.wall_cells, [](const WallCell& cell) { return cell.cut == 0; });
+    tables_.fixed_links = std::ssize(tables_.rule_of_link);
+    for (const Link& link : walls_.links) {
+      if (is_flow(link) && !is_fixed[link.cell]) add_flow(link);
+    }
     tables_.flow_links = std::ssize(tables_.rule_of_link);
     for (const Link& link : walls_.links) {
       if (!is_flow(link)) add(link);
@@ -111,6 +107,40 @@ class LinkEncoder {
   // As on the far side of a sheet thinner than a cell, or in a mirror.
   bool has_fluid_beyond(const Link& link) const {
     return faces_crossed(link) == 0 ? !walls_.is_solid(end_of(link)) : ends_in_mirror(link);
+  }
+
+  void uncut_mirrors() {
+    tables_.wall_cells = walls_.cells;
+    auto wall_cell = tables_.wall_cells.begin();
+    for (const Link& link : walls_.links) {
+      if (!is_flow(link) || !is_served_by_mirror(link)) continue;
+      while (wall_cell->cell != link.cell) ++wall_cell;
+      wall_cell->cut &= ~(1U << link.direction);
+    }
+    std::erase_if(tables_.wall_cells, [](const WallCell& cell) { return cell.cut == 0; });
+  }
+
+  // Whether the link adds the same at every step, as on a steady inlet or a sliding flat wall.
+  bool adds_a_constant(const Link& link) const {
+    return link.own == 1 && link.other == 0 && link.back == 0 && link.density == 0 &&
+           factor_column_[link.timed_surface] == 0 && !has_fluid_beyond(link) &&
+           feedback_weight(problem_, link, walls_.surfaces[link.surface]) == 0;
+  }
+
+  // Stored populations take their increments in place, and so at every step.
+  std::vector<bool> cells_with_fixed_corrections() const {
+    std::vector<bool> is_fixed(walls_.block.volume(), spec_.format.has_moments());
+    for (const Link& link : walls_.links) {
+      if (is_flow(link) && is_fixed[link.cell] && !is_served_by_mirror(link))
+        is_fixed[link.cell] = adds_a_constant(link);
+    }
+    return is_fixed;
+  }
+
+  void add_flow(const Link& link) {
+    if (is_served_by_mirror(link)) return;
+    if (is_active(link)) add(link);
+    if (spec_.format.has_moments() && has_fluid_beyond(link)) add_cancellation(link);
   }
 
   // Moment storage gathers from every neighbour, so what a fluid one sends must be taken out again.

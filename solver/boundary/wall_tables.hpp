@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -20,7 +21,10 @@ struct LinkTables {
   std::vector<std::uint32_t> rule_of_link;
   codegen::Table rules;
 
-  /// Links that differ from bounce-back come first, the flow's before the scalars', each by cell.
+  /// Links that differ from bounce-back come first, in three runs, each by cell: the flow's of
+  /// cells whose correction never changes, the flow's others, and the scalars'. These are the runs'
+  /// ends.
+  std::int64_t fixed_links = 0;
   std::int64_t flow_links = 0;
   std::int64_t active_links = 0;
   bool are_independent = true;  ///< No rule reads a population that another link changes.
@@ -37,7 +41,16 @@ struct FlagTables {
   std::vector<std::uint8_t> flags;
   std::vector<std::uint32_t> first_entries;  ///< For each segment, the listed cells before it.
   std::vector<std::uint32_t> cuts;           ///< For each common flag, then each listed cell.
-  std::vector<std::uint32_t> link_ends;      ///< For each listed cell, if any has a correction.
+
+  /// With moment storage, the cells that have a correction, in the order of their links: which of
+  /// the listed cells each is, and where its links end.
+  std::vector<std::array<std::uint32_t, 2>> corrected_cells;
+  std::int64_t fixed_cells = 0;  ///< The first so many have the fixed links.
+
+  /// Each listed cell has room for one, if any needs it.
+  std::int64_t corrections() const {
+    return corrected_cells.empty() ? 0 : std::ssize(cuts) - codegen::Flag::listed;
+  }
 };
 
 FlagTables make_flag_tables(const Walls& walls, const LinkTables& links,

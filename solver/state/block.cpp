@@ -26,7 +26,7 @@ Block::Block(Context& context, const Program& program, comm::Box box, const Fiel
       flags(context.upload(tables.flags)),
       first_entries(context.upload(tables.first_entries)),
       cuts(context.upload(tables.cuts)),
-      corrections(context.allocate(std::ssize(tables.link_ends) * spec().format.flow_components *
+      corrections(context.allocate(tables.corrections() * spec().format.flow_components *
                                    io::size_of(real()))),
       // The force's time factors follow the fields.
       sources(context.allocate(fields.sources.bytes() +

@@ -33,13 +33,15 @@ std::vector<comm::ExactSum> summed_over_ranks(const std::vector<Reduced>& surfac
 }  // namespace
 
 Links::Links(const Block& block, const Problem& problem, const Walls& walls,
-             const LinkTables& tables, const std::vector<std::uint32_t>& link_ends)
+             const LinkTables& tables, const FlagTables& flag_tables)
     : block_(block),
       problem_(problem),
       walls_(walls),
       timed_surfaces_(tables.timed_surfaces),
       active_links_(tables.active_links),
-      corrected_entries_(std::ssize(link_ends)),
+      corrected_cells_(std::ssize(flag_tables.corrected_cells)),
+      fixed_links_(tables.fixed_links),
+      fixed_cells_(flag_tables.fixed_cells),
       by_surface_(block, tables.surface_starts),
       by_body_(block, without_faces(tables.surface_starts, problem.setup.bodies.size())),
       cells_(block.context.upload(block.program.index_bytes(tables.cells))),
@@ -47,7 +49,7 @@ Links::Links(const Block& block, const Problem& problem, const Walls& walls,
       rules_(block.context.upload(tables.rules.bytes())),
       order_(block.context.upload(tables.by_surface)),
       centres_(block.context.upload(to_bytes(torque_centres(walls), block.real()))),
-      link_ends_(block.context.upload(link_ends)) {
+      corrected_(block.context.upload(flag_tables.corrected_cells)) {
   const std::int64_t real = io::size_of(block.real());
   std::vector<double> untimed(2 * codegen::KernelSpec::timed_steps * (1 + timed_surfaces_.size()));
   untimed[0] = 1;
@@ -63,11 +65,12 @@ Links::Links(const Block& block, const Problem& problem, const Walls& walls,
   const std::int64_t first_to_add = has_moments ? tables.flow_links : 0;
   if (!tables.are_independent) links_to_add_ = active_links_ - first_to_add;
   for (int state = 0; state < 2; ++state) {
-    find_increments_[state] = block.kernel(
-        "find_increments",
-        with_rules(
-            {{"factor_row", 0}, {"readings", readings_}, {"at_once", tables.are_independent}}),
-        state);
+    find_increments_[state] = block.kernel("find_increments",
+                                           with_rules({{"first", 0},
+                                                       {"factor_row", 0},
+                                                       {"readings", readings_},
+                                                       {"at_once", tables.are_independent}}),
+                                           state);
     add_increments_[state] = block.kernel("add_increments",
                                           {{"link_cells", cells_},
                                            {"link_rules", rule_of_link_},
@@ -81,8 +84,9 @@ Links::Links(const Block& block, const Problem& problem, const Walls& walls,
     sum_corrections_ = block.kernel("sum_corrections", {{"link_rules", rule_of_link_},
                                                         {"rules", rules_},
                                                         {"increments", increments_},
-                                                        {"entries", corrected_entries_},
-                                                        {"link_ends", link_ends_}});
+                                                        {"first", 0},
+                                                        {"end", corrected_cells_},
+                                                        {"corrected", corrected_}});
   }
 }
 
@@ -127,14 +131,20 @@ void Links::prepare(const comm::World& world, std::int64_t end) {
 void Links::apply(PhaseClock& clock) {
   if (active_links_ == 0) return;
   const std::int64_t row = timed_surfaces_.empty() ? 0 : block_.step - prepared_step_;
+  const std::int64_t first_link = has_fixed_corrections_ ? fixed_links_ : 0;
+  const std::int64_t first_cell = has_fixed_corrections_ ? fixed_cells_ : 0;
+  has_fixed_corrections_ = true;
   find_increments_[block_.present()]
+      .set("first", first_link)
       .set("step", block_.step)
       .set("factor_row", row * 2 * (1 + timed_surfaces_.size()))
-      .run(active_links_, clock.time(&PhaseSeconds::links));
+      .run(active_links_ - first_link, clock.time(&PhaseSeconds::links));
   add_increments_[block_.present()]
       .set("step", block_.step)
       .run(links_to_add_, clock.time(&PhaseSeconds::links));
-  sum_corrections_.run(corrected_entries_, clock.time(&PhaseSeconds::links));
+  if (corrected_cells_ == 0) return;
+  sum_corrections_.set("first", first_cell)
+      .run(corrected_cells_ - first_cell, clock.time(&PhaseSeconds::links));
 }
 
 void Links::collect_readings(const comm::World& world) {

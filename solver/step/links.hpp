@@ -13,7 +13,7 @@ namespace lbm::solver {
 class Links {
  public:
   Links(const Block& block, const Problem& problem, const Walls& walls, const LinkTables& tables,
-        const std::vector<std::uint32_t>& link_ends);
+        const FlagTables& flag_tables);
 
   /// Starts the accounts at the block's step, or takes them over from `same_run`. Collective.
   void start(const comm::World& world, const io::Snapshot* same_run);
@@ -45,14 +45,17 @@ class Links {
   std::vector<int> timed_surfaces_;
   std::int64_t active_links_;
   std::int64_t links_to_add_ = 0;
-  std::int64_t corrected_entries_;
+  std::int64_t corrected_cells_;
+  std::int64_t fixed_links_;
+  std::int64_t fixed_cells_;
+  bool has_fixed_corrections_ = false;
   std::int64_t first_step_ = 0;
   std::int64_t prepared_step_ = 0;
   SurfaceFeedback feedback_;
   Reduction by_surface_;
   Reduction by_body_;  // The faces' ranges are empty.
   cl::Buffer cells_, rule_of_link_, rules_, factors_, amounts_;
-  cl::Buffer order_, centres_, link_ends_, increments_, readings_;
+  cl::Buffer order_, centres_, corrected_, increments_, readings_;
   std::array<Kernel, 2> find_increments_;
   std::array<Kernel, 2> add_increments_;
   Kernel sum_corrections_;

@@ -20,7 +20,7 @@ struct Simulation::Parts {
         program(context, spec),
         block(context, program, walls.block, fields_of(problem, world.rank(), spec), flag_tables),
         mirrors(block, problem),
-        links(block, problem, walls, link_tables, flag_tables.link_ends),
+        links(block, problem, walls, link_tables, flag_tables),
         stepper(block, problem, mirrors, links,
                 possible_sweeps(block, flag_tables.flags, halo_sides(problem, world.rank(), spec)),
                 world, options.profile),
