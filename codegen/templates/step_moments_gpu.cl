@@ -28,6 +28,27 @@ INLINE flagv flags_in(FlagWords words, int x) {
   return flag.all;
 }
 
+// Calls an item's moments into the L2 cache, which takes no registers. NVIDIA's compiler drops
+// OpenCL's own prefetch().
+INLINE void prefetch_moments(READ_SOURCE, int x, int row, int layer) {
+#ifdef __NV_CL_C_VERSION
+  if (DIMENSIONS < 3 || layer >= LAYERS) return;
+  UNROLL for (int k = 0; k < MOMENTS; k += PARCEL) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(SOURCE_AT(k, index_of(cell_in(x, row, layer)))));
+  }
+#endif
+}
+
+// Work for the ring's items, which idle while the owners collide. Four columns share a request.
+INLINE void prefetch_layer(READ_SOURCE, Tile tile, int layer) {
+  enum { ACROSS = (TILE_COLUMNS + 3) / 4, REQUESTS = ACROSS * TILE_ROWS };
+  UNROLL for (int start = 0; start < REQUESTS; start += STEP_GROUP - OWNERS) {
+    const int request = start + get_local_id(0) - OWNERS;
+    const int x = tile.x + request % ACROSS * 4 * LANES, row = tile.row + request / ACROSS;
+    if (request < REQUESTS && x < PADDED_X && row < ROWS) prefetch_moments(SOURCE, x, row, layer);
+  }
+}
+
 // A group marches a tile through its layers. Every item rebuilds its populations and passes them on
 // through local memory; the owners gather what arrives, and finish the layer behind. The next layer
 // is loaded meanwhile, or in a sponge its means: two groups do not have the registers for both.
@@ -57,6 +78,7 @@ INLINE void march_tile(STEP_PARAMETERS, Tile tile, local Passing* passing, bool 
     if (near_sponge) {
       fetch_nothing(ahead);
       if (sends) fetch_moments(SOURCE, x, row, layer, ahead);
+      if (owns && layer < end) prefetch_moments(SOURCE, x, row, layer + 1);
     }
     decode_fetched(ahead, m);
     rebuild_v(m, f);
@@ -68,6 +90,7 @@ INLINE void march_tile(STEP_PARAMETERS, Tile tile, local Passing* passing, bool 
 ${send}
     }
     barrier(CLK_LOCAL_MEM_FENCE);
+    if (!near_sponge && item >= OWNERS && layer + 2 <= end) prefetch_layer(SOURCE, tile, layer + 2);
     if (!owns) continue;
 
     realv arrived[Q], in[COMPONENTS];
