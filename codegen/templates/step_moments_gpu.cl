@@ -45,7 +45,8 @@ INLINE void prefetch_layer(READ_SOURCE, Tile tile, int layer) {
   UNROLL for (int start = 0; start < REQUESTS; start += STEP_GROUP - OWNERS) {
     const int request = start + get_local_id(0) - OWNERS;
     const int x = tile.x + request % ACROSS * 4 * LANES, row = tile.row + request / ACROSS;
-    if (request < REQUESTS && x < PADDED_X && row < ROWS) prefetch_moments(SOURCE, x, row, layer);
+    if (request >= REQUESTS || x >= PADDED_X || row >= ROWS) return;
+    if (layer <= tile.end_layer) prefetch_moments(SOURCE, x, row, layer);
   }
 }
 
@@ -90,7 +91,7 @@ INLINE void march_tile(STEP_PARAMETERS, Tile tile, local Passing* passing, bool 
 ${send}
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (!near_sponge && item >= OWNERS && layer + 2 <= end) prefetch_layer(SOURCE, tile, layer + 2);
+    if (!near_sponge && item >= OWNERS) prefetch_layer(SOURCE, tile, layer + 2);
     if (!owns) continue;
 
     realv arrived[Q], in[COMPONENTS];
