@@ -48,7 +48,8 @@ kernel void fill_mirrors(${fill_mirrors}) {
   // Each moment is its own image, so their places are constants.
   stored bits[MOMENTS];
   UNROLL for (int k = 0; k < FIRST_PULLED; ++k) bits[k] = *SOURCE_AT(k, inside);
-  UNROLL for (int k = 0; k < FIRST_PULLED; ++k) *SOURCE_AT(k, ghost) = images[k].sign < 0 ? -bits[k] : bits[k];
+  UNROLL for (int k = 0; k < FIRST_PULLED; ++k) bits[k] = images[k].sign < 0 ? -bits[k] : bits[k];
+  UNROLL for (int k = 0; k < FIRST_PULLED; ++k) *SOURCE_AT(k, ghost) = bits[k];
   for (int start = FIRST_PULLED; start < face.images; start += 5) {
     UNROLL for (int i = 0; i < 5; ++i) bits[i] = *SOURCE_AT(images[min(start + i, face.images - 1)].inside, inside);
     UNROLL for (int i = 0; i < 5; ++i) {

@@ -9,9 +9,10 @@ INLINE
 #endif
 int opposite_of(int population) { return OPPOSITE[population]; }
 
+// By select(): from `?:` NVIDIA's compiler makes a choice of addresses, and moves `f` into memory.
 INLINE real population_among(const real f[], int population) {
   real chosen = 0;
-  UNROLL for (int q = 1; q < Q; ++q) chosen = q == population ? f[q] : chosen;
+  UNROLL for (int q = 1; q < Q; ++q) chosen = select(chosen, f[q], (${mask})(q == population));
   return chosen;
 }
 
