@@ -1,6 +1,7 @@
 enum { KEPT_ROWS = 2 * RING_ROWS + 1, ROW_VECTORS = TILE_COLUMNS + 2 };
 
 typedef realv __attribute__((aligned(sizeof(real)))) unaligned_realv;
+typedef realv RowOfSums[TILE_COLUMNS][MOMENTS + LAYER_MOMENTS];
 
 // Where a population of one of the last few rows is kept. The ring is column -1 and row -1.
 INLINE local realv* kept_at(local realv* kept, int q, int column, int tile_row) {
@@ -9,10 +10,12 @@ INLINE local realv* kept_at(local realv* kept, int q, int column, int tile_row) 
 
 // One item marches a tile through its layers. It rebuilds the populations a row ahead of gathering
 // them, so that they stay in the nearest cache.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void step_cells(${step_cells}) {
-  local realv kept[KEPT_ROWS * Q * ROW_VECTORS];
-  local realv gathered[TILE_ROWS][TILE_COLUMNS][MOMENTS + LAYER_MOMENTS];
-  const Tile tile = tiles[get_group_id(0)];
+//
+// Not inlined: PoCL does not align a kernel's own stack, and a vector spilled across two pages can
+// halve the speed.
+__attribute__((noinline)) void march_tile(${step_cells}, int group, local realv* restrict kept,
+                                          local RowOfSums* restrict gathered) {
+  const Tile tile = tiles[group];
   const int first_x = tile.x, first_row = tile.row, first = tile.first_layer, end = tile.end_layer;
   const int columns = min(TILE_COLUMNS, (PADDED_X - first_x) / LANES);
   const int rows = min(TILE_ROWS, ROWS - first_row);
@@ -57,4 +60,10 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void step_cells(${step_cel
       }
     }
   }
+}
+
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void step_cells(${step_cells}) {
+  local realv kept[KEPT_ROWS * Q * ROW_VECTORS];
+  local RowOfSums gathered[TILE_ROWS];
+  march_tile(STEP_ARGUMENTS, tiles, get_group_id(0), kept, gathered);
 }
