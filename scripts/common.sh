@@ -9,7 +9,7 @@ build_packages=(
   openmpi-bin libopenmpi-dev libhdf5-openmpi-dev
   ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
   libginac-dev libyaml-cpp-dev libmuparser-dev libfmt-dev libcli11-dev nlohmann-json3-dev
-  libpng-dev libxxhash-dev libtbb-dev
+  libpng-dev libxxhash-dev libtbb-dev libfftw3-dev
 )
 # shellcheck disable=SC2034
 test_packages=(
