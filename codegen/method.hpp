@@ -46,16 +46,21 @@ bool has_closure(std::string_view collision);
 
 enum class Precision { f64, f32, f16 };
 enum class Storage { populations, moments };
+enum class LayoutKind { dense, packed };
 
 /// As case files spell them, in the order of the enumerators.
 constexpr std::array<std::string_view, 3> precision_names{"double", "single", "half"};
 constexpr std::array<std::string_view, 2> storage_names{"populations", "moments"};
+constexpr std::array<std::string_view, 2> layout_names{"dense", "packed"};
 
 constexpr std::string_view name_of(Precision value) {
   return precision_names.at(static_cast<std::size_t>(value));
 }
 constexpr std::string_view name_of(Storage value) {
   return storage_names.at(static_cast<std::size_t>(value));
+}
+constexpr std::string_view name_of(LayoutKind value) {
+  return layout_names.at(static_cast<std::size_t>(value));
 }
 
 constexpr int stored_bytes(Precision precision) {

@@ -57,7 +57,9 @@ std::string block_constants(const KernelSpec& spec) {
           define("GHOSTS_X", layout.beyond[0] == Beyond::ghosts) + define("ORIGIN", layout.origin) +
           define("ROW_ENDS", layout.row_ends) + define("ROW_END_CELLS", layout.row_end_cells) +
           define("ARRAY_SIZE", fmt::format("{}L", layout.size)) + define("SOLID", Flag::solid) +
-          define("LISTED", Flag::listed) + define("SEGMENT", Flag::segment);
+          define("LISTED", Flag::listed) + define("SEGMENT", Flag::segment) +
+          define("PACKED", layout.is_packed()) +
+          define("GRANULE", std::max(layout.held_granule, 1));
   return text;
 }
 

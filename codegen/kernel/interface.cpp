@@ -14,8 +14,18 @@ std::string reads(std::string_view type) { return fmt::format("const global {}*"
 std::string writes(std::string_view type) { return fmt::format("global {}*", type); }
 
 // The state may be too large for one buffer.
-Members state(const KernelSpec& spec, const std::string& type, const char* name = "source") {
+Members buffers(const KernelSpec& spec, const std::string& type, const char* name) {
   return {{type, name, spec.buffer_count()}};
+}
+
+// What finds a cell in a packed layout, and a cell's address from its index.
+Members row_tables(const KernelSpec& spec) {
+  if (!spec.layout.is_packed()) return {};
+  return {{reads("uint2"), "row_words"}, {reads("uint"), "granule_addresses"}};
+}
+
+Members state(const KernelSpec& spec, const std::string& type) {
+  return buffers(spec, type, "source") + row_tables(spec);
 }
 
 Members cut_parameters() { return {{reads("uint"), "first_entries"}, {reads("int"), "cuts"}}; }
@@ -29,7 +39,7 @@ Members step_parameters(const KernelSpec& spec) {
   return Members{{"uint", "step"},
                  {"int", "is_first_step"},  // Starts the sponges' means.
                  {"int4", "block_low"}} +
-         observer_parameters(spec) + state(spec, writes("stored"), "target") + cut_parameters() +
+         observer_parameters(spec) + buffers(spec, writes("stored"), "target") + cut_parameters() +
          Members{{reads("real"), "corrections"},
                  {writes("real"), "sponge_means"},
                  {writes("uint"), "overflow"}};
@@ -54,6 +64,7 @@ Members reduction_parameters() { return {{reads("long"), "ranges"}, {writes("lon
 
 Declarations step_signatures(const KernelSpec& spec) {
   const Members cells = spec.format.has_moments() ? Members{{reads("Tile"), "tiles"}}
+                        : spec.layout.is_packed() ? Members{{reads("cell_pair"), "spans"}}
                                                   : Members{{"int4", "low"}, {"int4", "high"}};
   const Members step = unaliased(step_parameters(spec) + cells);
   const Members changed = state(spec, writes("stored"));
@@ -77,30 +88,33 @@ Declarations link_signatures(const KernelSpec& spec) {
   const Members changed =
       state(spec, writes("stored")) + Members{{"uint", "step"}, {writes("uint"), "overflow"}};
   const Members increments{{reads("real"), "increments"}};
+  const Members forces = state(spec, reads("stored")) + buffers(spec, reads("stored"), "target") +
+                         Members{{reads(real4), "centres"},
+                                 {"int4", "block_low"},
+                                 {real4, "periods"},
+                                 {"int", "has_stepped"}};
   const Members ordered =
       reduction_parameters() + Members{{reads("uint"), "order"}, {"uint", "active_links"}};
-  return {
-      {"find_increments", changed + links + inputs +
-                              Members{{"uint", "factor_row"},
-                                      {"uint", "first"},
-                                      {"uint", "active_links"},
-                                      {writes("real"), "increments"},
-                                      {writes("long"), "readings"},
-                                      {"int", "at_once"}}},
-      {"add_increments",
-       changed + links + increments + Members{{"uint", "first"}, {"uint", "active_links"}}},
-      {"sum_corrections", rules + increments +
-                              Members{{"uint", "first"},
-                                      {"uint", "end"},
-                                      {reads("uint2"), "corrected"},
-                                      {writes("real"), "corrections"}}},
-      {"sum_crossings", ordered + state(spec, reads("stored")) +
-                            state(spec, reads("stored"), "target") + links + inputs + increments +
-                            Members{{reads(real4), "centres"},
-                                    {"int4", "block_low"},
-                                    {real4, "periods"},
-                                    {"int", "has_stepped"}}},
-      {"collect_readings", ordered + rules + Members{{writes("long"), "readings"}}}};
+  return {{"find_increments", changed + links + inputs +
+                                  Members{{"uint", "factor_row"},
+                                          {"uint", "first"},
+                                          {"uint", "active_links"},
+                                          {writes("real"), "increments"},
+                                          {writes("long"), "readings"},
+                                          {"int", "at_once"}}},
+          {"add_increments",
+           changed + links + increments + Members{{"uint", "first"}, {"uint", "active_links"}}},
+          {"sum_corrections", rules + increments +
+                                  Members{{"uint", "first"},
+                                          {"uint", "end"},
+                                          {reads("uint2"), "corrected"},
+                                          {writes("real"), "corrections"}}},
+          {"sum_crossings", ordered + forces + links + inputs + increments},
+          {"sum_bounces", reduction_parameters() + forces + cut_parameters() +
+                              Members{{reads("uchar"), "flags"},
+                                      {reads("cell_index"), "cells"},
+                                      {reads("ushort"), "surfaces"}}},
+          {"collect_readings", ordered + rules + Members{{writes("long"), "readings"}}}};
 }
 
 Declarations observer_signatures(const KernelSpec& spec) {
@@ -210,7 +224,7 @@ std::string print_interface(const KernelSpec& spec) {
   define("READ_SOURCE", parameter_text(state(spec, reads("stored"))));
   define("WRITE_SOURCE", parameter_text(state(spec, writes("stored"))));
   define("SOURCE", argument_text(state(spec, "")));
-  define("TARGET", argument_text(state(spec, "", "target")));
+  define("TARGET", argument_text(buffers(spec, "", "target") + row_tables(spec)));
   define("STEP_PARAMETERS", parameter_text(step_parameters(spec)));
   define("STEP_ARGUMENTS", argument_text(step_parameters(spec)));
   define("OBSERVER_PARAMETERS", parameter_text(observer_parameters(spec)));

@@ -9,9 +9,20 @@ std::int64_t round_up(std::int64_t value, std::int64_t step) {
   return (value + step - 1) / step * step;
 }
 
+// For the vectors that reach past the first and last rows.
+constexpr std::int64_t margin = 128;
+
+// The odd remainder spreads a cell's components over the sets of a cache.
+std::int64_t array_size(std::int64_t cells) { return round_up(cells + 2 * margin, 2048) + 64; }
+
 }  // namespace
 
-std::int64_t Layout::index_of(Cell cell) const {
+void Layout::pack(int held_together, std::int64_t held_cells) {
+  held_granule = held_together;
+  size = array_size(held_cells);
+}
+
+std::int64_t Layout::address_of(Cell cell) const {
   for (int axis = 0; axis < 3; ++axis) {
     if (beyond[axis] == Beyond::itself) cell[axis] = (cell[axis] + cells[axis]) % cells[axis];
   }
@@ -22,15 +33,13 @@ std::int64_t Layout::index_of(Cell cell) const {
 }
 
 Cell Layout::cell_at(std::int64_t index) const {
-  index -= origin;
+  index = (rows ? rows->address_at(index) : index) - origin;
   return {index % stride[1], index % stride[2] / stride[1], index / stride[2]};
 }
 
 Layout make_layout(int dimensions, const Cell& cells, const std::array<Beyond, 3>& beyond,
                    int granule, int ghost_lanes) {
   Layout layout{dimensions, cells, beyond, granule};
-  constexpr std::int64_t margin = 128;  // For the vectors that reach past the first and last rows.
-
   std::int64_t span = layout.padded_width();
   layout.stride[0] = 1;
   layout.origin = margin;
@@ -50,8 +59,7 @@ Layout make_layout(int dimensions, const Cell& cells, const std::array<Beyond, 3
     span += ends_of(span);
   }
 
-  // The odd remainder spreads a cell's components over the sets of a cache.
-  layout.size = round_up(span + 2 * margin, 2048) + 64;
+  layout.size = layout.addresses = array_size(span);
   return layout;
 }
 

@@ -117,7 +117,7 @@ std::string pull_statements(const StateFormat& format) {
       const int c = format.components[k].velocity[axis];
       return c > 0 ? rising : c < 0 ? falling : level;
     };
-    lines.push_back(fmt::format("  pulled[{0}].all = {1}(SOURCE_ARRAY({0}), n{2}{3}, at.x);", k,
+    lines.push_back(fmt::format("  pulled[{0}].all = {1}(SOURCE, {0}, address{2}{3}, at.x);", k,
                                 by(0, "load_west", "load_here", "load_east"),
                                 by(1, " + south", "", " + north"),
                                 by(2, " + below", "", " + above")));

@@ -1,12 +1,40 @@
 typedef LANES_OF(real, realv) real_lanes;
 typedef storedv __attribute__((aligned(sizeof(stored)))) unaligned_storedv;
 
-INLINE cell_index index_of(int3 at) { return ORIGIN + at.x + at.y * STRIDE_Y + at.z * STRIDE_Z; }
+INLINE cell_index address_of(int3 at) { return ORIGIN + at.x + at.y * STRIDE_Y + at.z * STRIDE_Z; }
+
+// Where the cell with some address is held. If it is not, `index` is that of the next granule that is.
+typedef struct {
+  cell_index index;
+  bool is_held;
+} Found;
+
+#if PACKED
+INLINE Found find(const global uint2* row_words, cell_index address) {
+  const uint granule = (ulong)address / GRANULE;
+  const uint2 word = row_words[granule / 32];
+  const uint bit = 1u << granule % 32;
+  const bool is_held = word.x & bit;
+  const cell_index start = (cell_index)(word.y + popcount(word.x & (bit - 1))) * GRANULE;
+  return (Found){start + (is_held ? address & (GRANULE - 1) : 0), is_held};
+}
+#define FIND(address) find(row_words, address)
+#define ADDRESS_AT(n) ((cell_index)granule_addresses[(ulong)(n) / GRANULE] * GRANULE + ((n) & (GRANULE - 1)))
+#else
+#define FIND(address) ((Found){address, true})
+#define ADDRESS_AT(n) (n)
+#endif
+
+// All that is not held reads as the first granule, which is solid and zero. Nothing writes there.
+INLINE cell_index index_or_zeros(Found found) { return found.is_held ? found.index : 0; }
+INLINE bool is_left_out(cell_index n) { return PACKED && n == 0; }
+#define INDEX_AT(address) index_or_zeros(FIND(address))
+#define INDEX_OF(at) INDEX_AT(address_of(at))
 
 // Whether something streams into the ends of the rows: the rows' other ends, or ghosts.
 enum { OPEN_X = WRAPS_X || GHOSTS_X };
 
-// The cell before the row that starts at `start`, and the one after it.
+// The addresses of the cells after and before the row that starts at `start`.
 INLINE cell_index after_row(cell_index start) {
   return GHOSTS_X ? ROW_ENDS + (start - ORIGIN) / STRIDE_Y * ROW_END_CELLS : start;
 }
@@ -15,15 +43,15 @@ INLINE cell_index before_row(cell_index start) {
   return after_row(start) + (GHOSTS_X ? ROW_END_CELLS : CELLS_X) - 1;
 }
 
-INLINE cell_index index_of_cell_or_ghost(int3 at) {
-  const cell_index start = index_of((int3)(0, at.yz));
+INLINE cell_index address_of_cell_or_ghost(int3 at) {
+  const cell_index start = address_of((int3)(0, at.yz));
   if (!GHOSTS_X || (at.x >= 0 && at.x < CELLS_X)) return start + at.x;
   return at.x < 0 ? before_row(start) : after_row(start);
 }
 
-INLINE int3 place_of(cell_index n) {
-  n -= ORIGIN;
-  return (int3)((int)(n % STRIDE_Y), (int)(n % STRIDE_Z / STRIDE_Y), (int)(n / STRIDE_Z));
+INLINE int3 cell_at(cell_index address) {
+  address -= ORIGIN;
+  return (int3)((int)(address % STRIDE_Y), (int)(address % STRIDE_Z / STRIDE_Y), (int)(address / STRIDE_Z));
 }
 
 // Moments lie in parcels: the vectors of an item's cells for PARCEL moments side by side, in the room
@@ -72,38 +100,57 @@ INLINE real value_at(READ_SOURCE, int component, cell_index n) {
   return decode(load(SOURCE_AT(component, n), component), component);
 }
 
-// Populations of the cells from n on, which is x cells into its row: widened, but not yet decoded.
-INLINE realv load_here(const global stored* array, cell_index n, int x) { return load_v(array + n, FIRST_PULLED); }
+INLINE realv load_lanes(const global stored* first) { return load_v(first, FIRST_PULLED); }
 INLINE real load_one(const global stored* cell) { return load(cell, FIRST_PULLED); }
 
+// What is not held is solid, so the link to it is cut and its lane may get any value. Beside it,
+// the nearest granule on that side is the neighbour, if that is held.
+INLINE cell_index before_east(Found found) { return found.is_held ? found.index : found.index - LANES; }
+
+// Population k of the cells from an address on, which is x cells into its row: widened, but not yet decoded.
+INLINE realv load_here(READ_SOURCE, int k, cell_index address, int x) {
+  return load_lanes(SOURCE_ARRAY(k) + FIND(address).index);
+}
+
 // The same one cell to the west. A GPU loads only aligned vectors.
-INLINE realv load_west(const global stored* array, cell_index n, int x) {
+INLINE realv load_west(READ_SOURCE, int k, cell_index address, int x) {
+  const global stored* array = SOURCE_ARRAY(k);
+  const cell_index n = FIND(address).index;
   const bool is_first = OPEN_X && x == 0;
   real_lanes values;
 #if ON_GPU
-  const real_lanes here = {load_here(array, n, x)};
+  const real_lanes here = {load_lanes(array + n)};
   UNROLL for (int i = 1; i < LANES; ++i) values.lane[i] = here.lane[i - 1];
-  values.lane[0] = load_one(array + n + (is_first ? before_row(n - x) - n : -1));
+  values.lane[0] = load_one(array + n + (is_first ? INDEX_AT(before_row(address - x)) - n : -1));
 #else
   values.all = widen_v(*(const global unaligned_storedv*)(array + n - 1), FIRST_PULLED);
-  if (is_first) values.lane[0] = load_one(array + before_row(n));
+  if (is_first) values.lane[0] = load_one(array + INDEX_AT(before_row(address)));
 #endif
   return values.all;
 }
 
-INLINE realv load_east(const global stored* array, cell_index n, int x) {
+INLINE realv load_east(READ_SOURCE, int k, cell_index address, int x) {
+  const global stored* array = SOURCE_ARRAY(k);
+  const cell_index n = before_east(FIND(address));
   const bool is_last = OPEN_X && x == (CELLS_X - 1) / LANES * LANES;
   real_lanes values;
 #if ON_GPU
-  const real_lanes here = {load_here(array, n, x)};
+  const real_lanes here = {load_lanes(array + n)};
   UNROLL for (int i = 1; i < LANES; ++i) values.lane[i - 1] = here.lane[i];
-  values.lane[LANES - 1] = load_one(array + n + (is_last ? after_row(n - x) - n : LANES));
+  values.lane[LANES - 1] = load_one(array + n + (is_last ? INDEX_AT(after_row(address - x)) - n : LANES));
   if (is_last) values.lane[(CELLS_X - 1) % LANES] = values.lane[LANES - 1];
 #else
   values.all = widen_v(*(const global unaligned_storedv*)(array + n + 1), FIRST_PULLED);
-  if (is_last) values.lane[(CELLS_X - 1) % LANES] = load_one(array + after_row(n - x));
+  if (is_last) values.lane[(CELLS_X - 1) % LANES] = load_one(array + INDEX_AT(after_row(address - x)));
 #endif
   return values.all;
+}
+
+// The index of the one cell that lies `step` along x from an address.
+INLINE cell_index index_beside(READ_SOURCE, cell_index address, int x, int step) {
+  if (OPEN_X && step < 0 && x == 0) return INDEX_AT(before_row(address));
+  if (OPEN_X && step > 0 && x == CELLS_X - 1) return INDEX_AT(after_row(address - x));
+  return step > 0 ? before_east(FIND(address)) + 1 : FIND(address).index + step;
 }
 
 // After the fields, `sources` holds the force's time factor: that of the present state, then one for

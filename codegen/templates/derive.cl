@@ -62,7 +62,7 @@ kernel void derive_quantities(${derive_quantities}) {
   const uint item = get_global_id(0);
   if (item >= count) return;
   const int3 sample = nth_cell(item, extent), at = low.xyz + sample * stride.xyz;
-  const cell_index n = index_of(at);
+  const cell_index n = INDEX_OF(at);
   const int flag = flags[n];
   real value[VALUES];
   widest known[QUANTITIES] = {0};
@@ -72,7 +72,7 @@ kernel void derive_quantities(${derive_quantities}) {
   known[IS_SOLID] = flag == SOLID;
 
   if (needs_gradient && flag != SOLID) {
-    const int cut = cuts[flag >= LISTED ? flag + first_entries[n / SEGMENT] : flag];
+    const int cut = cut_of(flag, n, first_entries, cuts);
     const int3 on_side = (int3)(sample.z * extent.y + sample.y, sample.z * extent.x + sample.x,
                                 sample.y * extent.x + sample.x);
     widest gradient[3][3] = {{0}};
@@ -83,7 +83,7 @@ kernel void derive_quantities(${derive_quantities}) {
       const bool is_inside = next >= 0 && next < along((int3)(CELLS_X, CELLS_Y, CELLS_Z), axis);
       Outside other;
       if (is_inside) {
-        observe_cell(OBSERVER_ARGUMENTS, n + sign * (axis == 0 ? 1 : axis == 1 ? STRIDE_Y : STRIDE_Z), value);
+        observe_cell(OBSERVER_ARGUMENTS, INDEX_OF(at + sign * (int3)(axis == 0, axis == 1, axis == 2)), value);
         other.velocity = (${widest}4)((widest)value[1], (widest)value[2], (widest)value[3], (widest)0) * units[1];
         other.distance = 1;
       } else {
@@ -120,6 +120,6 @@ kernel void derive_averages(${derive_averages}) {
     }
   }
   UNROLL for (int k = 0; k < VALUES; ++k) known[k] *= units[k];
-  known[IS_SOLID] = flags[index_of(low.xyz + sample * stride.xyz)] == SOLID;
+  known[IS_SOLID] = flags[INDEX_OF(low.xyz + sample * stride.xyz)] == SOLID;
   store_columns(columns, column_count, known, number_in(sample - output_low.xyz, output_extent), output);
 }

@@ -7,7 +7,8 @@ kernel void move_halo(${move_halo}) {
   item -= first_item;
 
   const HaloRegion region = *regions;
-  const cell_index n = index_of_cell_or_ghost(region.low.xyz + nth_cell(item, region.extent));
+  const cell_index n = INDEX_AT(address_of_cell_or_ghost(region.low.xyz + nth_cell(item, region.extent)));
+  if (!is_packing && is_left_out(n)) return;
   const long cells = region.end_item - first_item;
   global stored* halo = HALO_BUFFER(region.buffer) + (region.first_value + item);
   components += region.first_component;
@@ -42,7 +43,8 @@ kernel void fill_mirrors(${fill_mirrors}) {
 
   const MirrorFace face = *faces;
   const int3 at = face.low.xyz + nth_cell(item - first_item, face.extent);
-  const cell_index inside = index_of_cell_or_ghost(at), ghost = index_of_cell_or_ghost(at + face.outward.xyz);
+  const cell_index inside = INDEX_AT(address_of_cell_or_ghost(at));
+  const cell_index ghost = INDEX_AT(address_of_cell_or_ghost(at + face.outward.xyz));
   images += face.first_image;
 
   // Each moment is its own image, so their places are constants.

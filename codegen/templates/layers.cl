@@ -51,19 +51,20 @@ INLINE void fetch_nothing(Fetched bits[]) {
 
 // The stored moments of LANES cells, which may lie just outside the block.
 INLINE void fetch_moments(READ_SOURCE, int x, int row, int layer, Fetched bits[]) {
-  const cell_index start = index_of(cell_in(0, WRAPS_ROWS ? wrapped(row, ROWS) : row,
-                                            WRAPS_LAYERS ? wrapped(layer, LAYERS) : layer));
+  const cell_index start = address_of(cell_in(0, WRAPS_ROWS ? wrapped(row, ROWS) : row,
+                                              WRAPS_LAYERS ? wrapped(layer, LAYERS) : layer));
   // Only the lane next to the row counts, and the others may hold anything.
   const bool has_whole_vectors = OPEN_X && CELLS_X % LANES == 0;
-  const cell_index n = !has_whole_vectors ? start + x
-                       : x < 0            ? before_row(start) - (LANES - 1)
-                       : x == CELLS_X     ? after_row(start)
-                                          : start + x;
+  const cell_index address = !has_whole_vectors ? start + x
+                             : x < 0            ? before_row(start) - (LANES - 1)
+                             : x == CELLS_X     ? after_row(start)
+                                                : start + x;
+  const cell_index n = INDEX_AT(address);
 ${load_parcels}
   if (!OPEN_X || has_whole_vectors || (x >= 0 && x + LANES <= CELLS_X)) return;
   UNROLL for (int k = 0; k < MOMENTS; ++k) {
     LANES_OF(stored, Fetched) patched = {bits[k]};
-    const stored across = *SOURCE_AT(k, x < 0 ? before_row(start) : after_row(start));
+    const stored across = *SOURCE_AT(k, INDEX_AT(x < 0 ? before_row(start) : after_row(start)));
     if (x < 0) {
       patched.lane[LANES - 1] = across;
     } else {

@@ -171,8 +171,18 @@ kernel void sum_corrections(${sum_corrections}) {
 }
 #endif
 
-// Sums the mass, force, torque and scalars that cross, by momentum exchange (Ladd, J. Fluid Mech.
-// 271, 1994). `order` lists the links by surface. A centre's last lane is 0 unless it is a body's.
+// Adds the force and torque of the momentum that a link exchanges (Ladd, J. Fluid Mech. 271, 1994).
+INLINE void accumulate_force(long total[], int population, real exchanged, ${real}3 arm, ${real}3 periods) {
+  constant int* c = VELOCITY[population];
+  const ${real}3 force = exchanged * (${real}3)(c[0], c[1], c[2]);
+  arm = periods > 0 ? arm - periods * rint(arm / periods) : arm;
+  const ${real}3 torque = arm.yzx * force.zxy - arm.zxy * force.yzx;
+  const real terms[6] = {force.x, force.y, force.z, torque.x, torque.y, torque.z};
+  UNROLL for (int k = 0; k < 6; ++k) accumulate(total, 1 + k, terms[k]);
+}
+
+// Sums the mass, force, torque and scalars that cross. `order` lists the links by surface. A centre's
+// last lane is 0 unless it is a body's.
 //
 // The lattice hardly damps momentum that alternates from cell to cell and from step to step, so a
 // force is the mean of the coming step's and the last one's. TARGET is the state that the last step
@@ -199,12 +209,27 @@ FIRST_STAGE void sum_crossings(${sum_crossings}) {
       const real last_increment = link >= active_links ? 0 : STORES_MOMENTS ? increments[link] : -increments[link];
       exchanged = (exchanged + fma((real)2, population_at(TARGET, n, p), last_increment)) / 2;
     }
-    const ${real}3 force = exchanged * (${real}3)(VELOCITY[p][0], VELOCITY[p][1], VELOCITY[p][2]);
-    ${real}3 arm = convert_${real}3(place_of(n) + block_low.xyz) - centre.xyz;
-    arm = periods.xyz > 0 ? arm - periods.xyz * rint(arm / periods.xyz) : arm;
-    const ${real}3 torque = arm.yzx * force.zxy - arm.zxy * force.yzx;
-    const real terms[6] = {force.x, force.y, force.z, torque.x, torque.y, torque.z};
-    UNROLL for (int k = 0; k < 6; ++k) accumulate(total, 1 + k, terms[k]);
+    const ${real}3 arm = convert_${real}3(cell_at(ADDRESS_AT(n)) + block_low.xyz) - centre.xyz;
+    accumulate_force(total, p, exchanged, arm, periods.xyz);
+  }
+  reduce_group(total, scratch, FIRST_STAGE_GROUP, rows);
+}
+
+// The same for the cells on resting staircases, whose links are in no list.
+FIRST_STAGE void sum_bounces(${sum_bounces}) {
+  local long scratch[FIRST_STAGE_GROUP];
+  long total[ACCUMULATORS] = {0};
+  const Share share = share_of(ranges, FIRST_STAGE_GROUP);
+  for (long i = share.first; i < share.end; i += share.stride) {
+    const cell_index n = cells[i];
+    const int cut = cut_of(flags[n], n, first_entries, cuts);
+    const ${real}3 arm = convert_${real}3(cell_at(ADDRESS_AT(n)) + block_low.xyz) - centres[surfaces[i]].xyz;
+    for (int left = cut & ~1; left != 0; left &= left - 1) {
+      const int p = popcount(~left & (left - 1));
+      real exchanged = 2 * population_at(SOURCE, n, p);
+      if (has_stepped) exchanged = (exchanged + 2 * population_at(TARGET, n, p)) / 2;
+      accumulate_force(total, p, exchanged, arm, periods.xyz);
+    }
   }
   reduce_group(total, scratch, FIRST_STAGE_GROUP, rows);
 }

@@ -2,7 +2,8 @@
 kernel void load_state(${load_state}) {
   const uint item = get_global_id(0);
   if (item >= count) return;
-  const cell_index n = index_of(low.xyz + nth_cell(item, extent));
+  const cell_index n = INDEX_OF(low.xyz + nth_cell(item, extent));
+  if (is_left_out(n)) return;
   real state[COMPONENTS] = {0};
   if (kind == GIVEN_COMPONENTS) {
     UNROLL for (int k = 0; k < COMPONENTS; ++k) {

@@ -47,7 +47,7 @@ FIRST_STAGE void sum_changes(${sum_changes}) {
   const Share share = share_of(ranges, FIRST_STAGE_GROUP);
   for (long sample = share.first; sample < share.end; sample += share.stride) {
     real value[VALUES];
-    observe_cell(OBSERVER_ARGUMENTS, index_of(low.xyz + nth_cell(sample, extent) * stride.xyz), value);
+    observe_cell(OBSERVER_ARGUMENTS, INDEX_OF(low.xyz + nth_cell(sample, extent) * stride.xyz), value);
     UNROLL for (int k = 1; k < VALUES; ++k) {
       global real* before = remembered + (k - 1) * count + sample;
       const int field = max(k - 3, 0);
@@ -63,7 +63,7 @@ FIRST_STAGE void sum_changes(${sum_changes}) {
 kernel void read_cells(${read_cells}) {
   const uint item = get_global_id(0);
   if (item >= count) return;
-  const cell_index n = stride.x == 0 ? listed[item] : index_of(low.xyz + nth_cell(item, extent) * stride.xyz);
+  const cell_index n = stride.x == 0 ? listed[item] : INDEX_OF(low.xyz + nth_cell(item, extent) * stride.xyz);
   real value[VALUES];
   observe_cell(OBSERVER_ARGUMENTS, n, value);
   UNROLL for (int k = 0; k < VALUES; ++k) values[item * VALUES + k] = value[k];
@@ -72,7 +72,7 @@ kernel void read_cells(${read_cells}) {
 // One component of a box, as it is stored.
 kernel void read_component(${read_component}) {
   const uint item = get_global_id(0);
-  if (item < count) values[item] = *SOURCE_AT(component, index_of(low.xyz + nth_cell(item, extent)));
+  if (item < count) values[item] = *SOURCE_AT(component, INDEX_OF(low.xyz + nth_cell(item, extent)));
 }
 
 // Adds each value, and the products xx, xy, xz, yy, yz, zz of the velocity, to the samples' running sums.
@@ -80,7 +80,7 @@ kernel void add_to_averages(${add_to_averages}) {
   const uint item = get_global_id(0);
   if (item >= count) return;
   real value[VALUES];
-  observe_cell(OBSERVER_ARGUMENTS, index_of(low.xyz + nth_cell(item, extent) * stride.xyz), value);
+  observe_cell(OBSERVER_ARGUMENTS, INDEX_OF(low.xyz + nth_cell(item, extent) * stride.xyz), value);
   long place = item;
   UNROLL for (int k = 0; k < VALUES; ++k, place += count) sums[place] += value[k];
   UNROLL for (int a = 1; a <= 3; ++a) {

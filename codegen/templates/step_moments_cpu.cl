@@ -47,7 +47,7 @@ __attribute__((noinline)) void march_tile(${step_cells}, int group, local realv*
           f[q] = *(local unaligned_realv*)(sender - VELOCITY[q][0]);
         }
         march_v(f, sums, sums + MOMENTS, in, sums, sums + MOMENTS);
-        const cell_index n = index_of(cell_in(x, row, clamp(layer, first, end - 1)));
+        const cell_index n = INDEX_OF(cell_in(x, row, clamp(layer, first, end - 1)));
         const flagv flag = *(const global flagv*)(flags + n);
         if (any_wall(flag) && layer >= first && layer < end) {
           UNROLL for (int q = 0; q < Q; ++q) f[q] = *kept_at(kept, q, column, tile_row);
@@ -56,7 +56,8 @@ __attribute__((noinline)) void march_tile(${step_cells}, int group, local realv*
         UNROLL for (int k = 0; k < MOMENTS + LAYER_MOMENTS; ++k) gathered[tile_row][column][k] = sums[k];
         if (layer <= first) continue;
         const int3 at = cell_in(x, row, layer - 1);
-        update_cells(STEP_ARGUMENTS, at, *(const global flagv*)(flags + index_of(at)), true, in, mean);
+        const cell_index behind = INDEX_OF(at);
+        update_cells(STEP_ARGUMENTS, at, behind, *(const global flagv*)(flags + behind), true, in, mean);
       }
     }
   }

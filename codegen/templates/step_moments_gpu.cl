@@ -32,9 +32,9 @@ INLINE flagv flags_in(FlagWords words, int x) {
 // OpenCL's own prefetch().
 INLINE void prefetch_moments(READ_SOURCE, int x, int row, int layer) {
 #ifdef __NV_CL_C_VERSION
-  if (DIMENSIONS < 3 || layer >= LAYERS) return;
+  if (PACKED || DIMENSIONS < 3 || layer >= LAYERS) return;
   UNROLL for (int k = 0; k < MOMENTS; k += PARCEL) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(SOURCE_AT(k, index_of(cell_in(x, row, layer)))));
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(SOURCE_AT(k, address_of(cell_in(x, row, layer)))));
   }
 #endif
 }
@@ -73,8 +73,8 @@ INLINE void march_tile(STEP_PARAMETERS, Tile tile, local Passing* passing, bool 
 
   for (int layer = first - 1; layer <= end; ++layer) {
     const flagv flag_behind = flags_in(own_flags, x);
-    const cell_index n = index_of(cell_in(x, row, layer));
     const bool is_own_layer = layer >= first && layer < end;
+    const cell_index n = PACKED && !(owns && is_own_layer) ? 0 : INDEX_OF(cell_in(x, row, layer));
     realv m[MOMENTS], f[Q], mean[MEANS];
     if (near_sponge) {
       fetch_nothing(ahead);
@@ -97,7 +97,10 @@ ${send}
     realv arrived[Q], in[COMPONENTS];
 ${receive}
     march_v(arrived, behind, level, in, behind, level);
-    if (layer > first) update_cells(STEP_ARGUMENTS, cell_in(x, row, layer - 1), flag_behind, near_sponge, in, mean);
+    if (layer > first) {
+      const int3 at = cell_in(x, row, layer - 1);
+      update_cells(STEP_ARGUMENTS, at, INDEX_OF(at), flag_behind, near_sponge, in, mean);
+    }
     if (has_walls && is_own_layer && any_wall(flags_in(own_flags, x))) {
       // Reading them again is cheaper than keeping them in registers for so rare a use.
       realv sent[Q];

@@ -15,6 +15,11 @@ INLINE int_lanes cuts_of(int_lanes entries, const global int* cuts) {
   return cut;
 }
 
+INLINE int cut_of(int flag, cell_index n, const global uint* first_entries, const global int* cuts) {
+  const uint first = first_entries[n / SEGMENT];
+  return cuts[flag >= LISTED ? flag + first : flag];
+}
+
 INLINE maskv has_bit(int_lanes cut, int bit) { return convert_${mask}${n}(cut.all & bit) != 0; }
 
 // What a cut link would have brought is replaced by what left along it.
@@ -30,7 +35,7 @@ INLINE void bounce_back(READ_SOURCE, cell_index n, int_lanes cut, real_lanes pul
     }
 #else
     if (any_cut & LINK_BIT[leaving]) {
-      pulled[k].all = has_bit(cut, LINK_BIT[leaving]) ? load_here(own, 0, 0) : pulled[k].all;
+      pulled[k].all = has_bit(cut, LINK_BIT[leaving]) ? load_lanes(own) : pulled[k].all;
     }
 #endif
   }
@@ -41,11 +46,23 @@ INLINE void stream_in(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, realv 
   const cell_index north = WRAPS_Y && at.y == CELLS_Y - 1 ? (1 - CELLS_Y) * STRIDE_Y : STRIDE_Y;
   const cell_index below = WRAPS_Z && at.z == 0 ? (CELLS_Z - 1) * STRIDE_Z : -STRIDE_Z;
   const cell_index above = WRAPS_Z && at.z == CELLS_Z - 1 ? (1 - CELLS_Z) * STRIDE_Z : STRIDE_Z;
+  const cell_index address = address_of(at);
   real_lanes pulled[COMPONENTS];
+#if PACKED && LANES == 1 && !STORES_MOMENTS
+  // In pores most warps meet a wall, so each link chooses its source first and is loaded once.
+  const int cut = cut_of(flag, n, first_entries, cuts);
+  UNROLL for (int k = 0; k < COMPONENTS; ++k) {
+    constant int* c = VELOCITY[k];
+    const cell_index row = address + (c[1] > 0 ? south : c[1] < 0 ? north : 0) + (c[2] > 0 ? below : c[2] < 0 ? above : 0);
+    const cell_index from = c[0] == 0 && c[1] == 0 && c[2] == 0 ? n : index_beside(SOURCE, row, at.x, -c[0]);
+    pulled[k].all = load_one(cut & LINK_BIT[OPPOSITE[k]] ? SOURCE_AT(OPPOSITE[k], n) : SOURCE_AT(k, from));
+  }
+#else
 ${pull}
   if (FIRST_PULLED < COMPONENTS && any_wall(flag)) {
     bounce_back(SOURCE, n, cuts_of(entries_of(flag, n, first_entries), cuts), pulled);
   }
+#endif
   UNROLL for (int k = FIRST_PULLED; k < COMPONENTS; ++k) in[k] = decode_v(pulled[k].all, k);
 }
 
@@ -139,8 +156,9 @@ ${store_parcels}}
 
 // One step of LANES cells. With moment storage, `in` already holds the flow's moments, and a kernel
 // for sponges has loaded `mean` ahead.
-INLINE void update_cells(STEP_PARAMETERS, int3 at, flagv flag, bool near_sponge, realv in[], realv mean[]) {
-  const cell_index n = index_of(at);
+INLINE void update_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, bool near_sponge, realv in[],
+                         realv mean[]) {
+  if (is_left_out(n)) return;
   realv out[COMPONENTS];
   stream_in(STEP_ARGUMENTS, at, n, flag, in);
   if (!HAS_SPONGE_KERNEL) load_means(sponge_means, at, true, mean);

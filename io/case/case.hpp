@@ -69,10 +69,11 @@ struct Method {
   std::string lattice;
   std::string collision = "trt";
   codegen::Precision precision = codegen::Precision::f32;
-  std::optional<codegen::Storage> storage;  ///< None means auto.
-  double lattice_velocity = 0.05;           ///< Sets the time step unless relaxation_time does.
-  std::optional<double> relaxation_time;    ///< With no fluid, that of the fastest scalar.
-  std::optional<double> max_velocity;       ///< Given or derived; none if no speed is known.
+  std::optional<codegen::Storage> storage;    ///< None means auto.
+  std::optional<codegen::LayoutKind> layout;  ///< Likewise.
+  double lattice_velocity = 0.05;             ///< Sets the time step unless relaxation_time does.
+  std::optional<double> relaxation_time;      ///< With no fluid, that of the fastest scalar.
+  std::optional<double> max_velocity;         ///< Given or derived; none if no speed is known.
   bool sets_time_step = false;  ///< Whether the user gave lattice_velocity or relaxation_time.
   bool sets_max_velocity = false;
   std::optional<double> magic;  ///< TRT's parameter; none means auto.

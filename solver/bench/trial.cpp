@@ -8,6 +8,7 @@
 #include "io/files/text.hpp"
 #include "solver/bench/copy_bandwidth.hpp"
 #include "solver/grid/footprint.hpp"
+#include "solver/grid/packing.hpp"
 #include "solver/tuning/lookup.hpp"
 
 namespace lbm::solver {
@@ -35,7 +36,8 @@ Trial::Trial(const std::function<io::Case()>& make_case, const Testbed& testbed,
     problem_ = make_problem(make_case(), testbed.world.size());
     options_.halo = testbed.halo;
     options_.storage = choose_storage(problem_, device.is_gpu);
-    options_.shape = tuned_shape(problem_, device, options_.storage).shape;
+    choose_layout(problem_, options_);
+    options_.shape = tuned_shape(problem_, device, options_.storage, options_.layout).shape;
   });
   require_fit(options_);
   const bool reuses_walls = earlier != nullptr && have_same_walls(earlier->problem_, problem_);

@@ -1,7 +1,8 @@
 #include <algorithm>
-#include <map>
+#include <unordered_map>
 
 #include "solver/boundary/wall_tables.hpp"
+#include "solver/geometry/parallel.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -12,26 +13,24 @@ using codegen::Flag;
 std::vector<std::uint8_t> flag_solids(const Walls& walls, const codegen::Layout& layout) {
   std::vector<std::uint8_t> flags(layout.size, Flag::solid);
   const comm::Index3 extent = walls.block.extent();
-  comm::for_each_cell({{}, {1, extent[1], extent[2]}}, [&](const comm::Index3& row) {
-    const auto start = flags.begin() + layout.index_of(row);
-    if (walls.solid.empty()) {
-      std::fill_n(start, extent[0], Flag::plain);
-      return;
-    }
-    static_assert(Flag::plain == 0 && Flag::solid == 1);
-    const comm::Box around = walls.solid_box.relative_to(walls.block.low);
-    std::copy_n(walls.solid.begin() + around.index_of(row), extent[0], start);
+  parallel_for(extent[1] * extent[2], [&](std::int64_t row) {
+    const comm::Index3 first = walls.block.cell_at(row * extent[0]);
+    const std::int64_t start = layout.address_of({0, row % extent[1], row / extent[1]});
+    walls.solid.for_each_fluid(first, walls.block.high[0], [&](std::int64_t x) {
+      flags[layout.index_at(start + x - first[0])] = Flag::plain;
+    });
   });
   return flags;
 }
 
 // The commonest sets of cut links get a flag of their own, which spares two dependent loads.
-std::map<std::uint32_t, int> flags_of_common_cuts(const std::vector<WallCell>& cells) {
-  std::map<std::uint32_t, std::int64_t> counts;
+std::unordered_map<std::uint32_t, int> flags_of_common_cuts(const std::vector<WallCell>& cells) {
+  std::unordered_map<std::uint32_t, std::int64_t> counts;
   for (const WallCell& cell : cells) ++counts[cell.cut];
   std::vector<std::pair<std::uint32_t, std::int64_t>> ranked(counts.begin(), counts.end());
-  std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return -entry.second; });
-  std::map<std::uint32_t, int> flags;
+  std::ranges::sort(ranked, {},
+                    [](const auto& entry) { return std::pair(-entry.second, entry.first); });
+  std::unordered_map<std::uint32_t, int> flags;
   for (int i = 0; i < std::ssize(ranked) && Flag::solid + 1 + i < Flag::listed; ++i) {
     flags[ranked[i].first] = Flag::solid + 1 + i;
   }
@@ -61,7 +60,7 @@ FlagTables make_flag_tables(const Walls& walls, const LinkTables& links,
       .flags = flag_solids(walls, spec.layout),
       .first_entries = std::vector<std::uint32_t>(spec.layout.size / Flag::segment + 1),
       .cuts = std::vector<std::uint32_t>(Flag::listed)};
-  const std::map<std::uint32_t, int> common = flags_of_common_cuts(links.wall_cells);
+  const std::unordered_map<std::uint32_t, int> common = flags_of_common_cuts(links.wall_cells);
   for (const auto& [cut, flag] : common) tables.cuts[flag] = cut;
 
   std::array<LinkRun, 2> runs;

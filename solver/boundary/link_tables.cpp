@@ -64,6 +64,7 @@ class LinkEncoder {
       if (is_flow(link) && !is_active(link)) add(link);
     }
     sort_by_surface();
+    list_bouncing_cells();
     return std::move(tables_);
   }
 
@@ -207,6 +208,24 @@ class LinkEncoder {
     for (std::uint32_t link = 0; link < surface_of_link_.size(); ++link) {
       if (surface_of_link_[link] != no_surface)
         tables_.by_surface[next[surface_of_link_[link]]++] = link;
+    }
+  }
+
+  void list_bouncing_cells() {
+    std::vector<std::int64_t>& starts = tables_.bouncing_starts;
+    starts.resize(walls_.surfaces.size() + 1);
+    for (const WallCell& cell : walls_.cells) {
+      if (cell.staircase != WallCell::no_staircase) ++starts[cell.staircase + 1];
+    }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    std::vector<std::int64_t> next = starts;
+    tables_.bouncing_cells.resize(starts.back());
+    tables_.bouncing_surfaces.resize(starts.back());
+    for (const WallCell& cell : walls_.cells) {
+      if (cell.staircase == WallCell::no_staircase) continue;
+      const std::int64_t place = next[cell.staircase]++;
+      tables_.bouncing_cells[place] = layout_index(walls_, spec_.layout, cell.cell);
+      tables_.bouncing_surfaces[place] = cell.staircase;
     }
   }
 

@@ -10,12 +10,32 @@
 namespace lbm::solver {
 namespace {
 
-/// For each cell of a block, which of its six sides have a wall, in the order of the faces.
+/// Finds cells among those at walls, quickly if they are asked for in rising order.
+class WallCellFinder {
+ public:
+  explicit WallCellFinder(const Walls& walls) : cells_(walls.cells), next_(cells_.begin()) {}
+
+  std::optional<std::size_t> place_of(std::int64_t cell) {
+    if (cell < last_) next_ = std::ranges::lower_bound(cells_, cell, {}, &WallCell::cell);
+    last_ = cell;
+    while (next_ != cells_.end() && next_->cell < cell) ++next_;
+    if (next_ == cells_.end() || next_->cell != cell) return std::nullopt;
+    return next_ - cells_.begin();
+  }
+
+ private:
+  const std::vector<WallCell>& cells_;
+  std::vector<WallCell>::const_iterator next_;
+  std::int64_t last_ = 0;
+};
+
+/// For each of Walls::cells, by its place in that list, which of its six sides have a wall, in the
+/// order of the faces.
 class WallSides {
  public:
   /// Collective.
   WallSides(const Problem& problem, const Walls& walls, const comm::World& world)
-      : sides_(walls.block.volume()) {
+      : sides_(walls.cells.size()) {
     const codegen::Lattice& lattice = problem.link_lattice();
     side_of_.assign(lattice.size(), none);
     for (int side = 0; side < 2 * lattice.dimensions; ++side) {
@@ -23,15 +43,16 @@ class WallSides {
       side_of_[direction] = side;
       link_bits_[side] = 1U << direction;
     }
-    for (const WallCell& cell : walls.cells) {
+    for (std::size_t cell = 0; cell < sides_.size(); ++cell) {
       for (int side = 0; side < 6; ++side) {
-        if ((cell.cut & link_bits_[side]) != 0) sides_[cell.cell] |= 1U << side;
+        if ((walls.cells[cell].cut & link_bits_[side]) != 0) sides_[cell] |= 1U << side;
       }
     }
+    WallCellFinder finder(walls);
     for (const Link& link : walls.links) {
       if (side_of(link) != none &&
           walls.surfaces[link.surface].boundary.type != io::Boundary::Type::wall) {
-        sides_[link.cell] &= ~(1U << side_of(link));
+        sides_[finder.place_of(link.cell).value()] &= ~(1U << side_of(link));
       }
     }
     tell_cells_behind(problem, walls, world);
@@ -45,7 +66,7 @@ class WallSides {
   }
 
   /// The cells from a wall on this side to the one opposite, or 0 if they are more than two.
-  int gap_at(std::int64_t cell, int side) const {
+  int gap_at(std::size_t cell, int side) const {
     const unsigned bits = sides_[cell];
     if ((bits >> side & 1U) == 0) return 0;
     return (bits >> (side ^ 1) & 1U) != 0                 ? 1
@@ -54,7 +75,7 @@ class WallSides {
   }
 
   /// The least on any side.
-  int gap_at(std::int64_t cell) const {
+  int gap_at(std::size_t cell) const {
     int least = 0;
     for (int side = 0; side < 6 && least != 1; ++side) {
       if (const int gap = gap_at(cell, side); gap != 0) least = gap;
@@ -71,15 +92,17 @@ class WallSides {
       comm::Index3 cell;
       std::int64_t side;
     };
+    std::vector<WallCellFinder> finders(6, WallCellFinder(walls));
     const auto note = [&](const Notice& notice) {
-      sides_[walls.block.index_of(notice.cell)] |= 1U << (next_cell + notice.side);
+      if (const auto cell = finders[notice.side].place_of(walls.block.index_of(notice.cell)))
+        sides_[*cell] |= 1U << (next_cell + notice.side);
     };
     std::vector<std::vector<Notice>> notices(world.size());
-    for (const WallCell& cell : walls.cells) {
+    for (std::size_t i = 0; i < sides_.size(); ++i) {
+      const WallCell& cell = walls.cells[i];
       const comm::Index3 place = walls.block.cell_at(cell.cell);
       for (int side = 0; side < 6; ++side) {
-        if ((sides_[cell.cell] >> side & 1U) == 0 || (cell.cut & link_bits_[side ^ 1]) != 0)
-          continue;
+        if ((sides_[i] >> side & 1U) == 0 || (cell.cut & link_bits_[side ^ 1]) != 0) continue;
         const comm::Index3 behind = comm::moved(place, comm::step_towards(side ^ 1));
         if (walls.block.contains(behind)) {
           note({behind, side});
@@ -114,9 +137,10 @@ struct GapCensus {
 std::vector<GapCensus> census_of_surfaces(const Walls& walls, const WallSides& sides,
                                           const comm::World& world) {
   std::vector<GapCensus> surfaces(walls.surfaces.size());
+  WallCellFinder finder(walls);
   const auto count = [&](std::size_t surface, std::int64_t cell, int side) {
     if (!is_moving_wall(walls.surfaces[surface].boundary)) return;
-    surfaces[surface].add(sides.gap_at(cell, side), cell, walls.block);
+    surfaces[surface].add(sides.gap_at(finder.place_of(cell).value(), side), cell, walls.block);
   };
   // A face that slides has no rule for a link along its normal, so its diagonal links stand in.
   for (const Link& link : walls.links) {
@@ -139,8 +163,8 @@ std::vector<GapCensus> census_of_surfaces(const Walls& walls, const WallSides& s
 
 GapCensus census_of_cells(const Walls& walls, const WallSides& sides, const comm::World& world) {
   GapCensus census;
-  for (const WallCell& cell : walls.cells)
-    census.add(sides.gap_at(cell.cell), cell.cell, walls.block);
+  for (std::size_t i = 0; i < walls.cells.size(); ++i)
+    census.add(sides.gap_at(i), walls.cells[i].cell, walls.block);
   world.sum(census.counts);
   return census;
 }
@@ -174,8 +198,8 @@ std::optional<std::string> narrow_gap_warning(const Problem& problem, Walls& wal
 
   const GapCensus census = census_of_cells(walls, sides, world);
   if (2 * census.narrow() <= walls.fluid_cells) {
-    for (const WallCell& cell : walls.cells) {
-      if (sides.gap_at(cell.cell) != 0) walls.narrow_cells.push_back(cell.cell);
+    for (std::size_t i = 0; i < walls.cells.size(); ++i) {
+      if (sides.gap_at(i) != 0) walls.narrow_cells.push_back(walls.cells[i].cell);
     }
     return std::nullopt;
   }

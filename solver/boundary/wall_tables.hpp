@@ -31,7 +31,13 @@ struct LinkTables {
 
   std::vector<std::uint32_t> by_surface;
   std::vector<std::int64_t> surface_starts;  ///< In by_surface, with its end last.
-  std::vector<int> timed_surfaces;           ///< Those of the time factors' columns 2, 4, ...
+
+  /// The cells on resting staircases, in the layout and by surface.
+  std::vector<std::int64_t> bouncing_cells;
+  std::vector<std::uint16_t> bouncing_surfaces;
+  std::vector<std::int64_t> bouncing_starts;
+
+  std::vector<int> timed_surfaces;  ///< Those of the time factors' columns 2, 4, ...
 };
 
 LinkTables make_link_tables(const Problem& problem, const Walls& walls,

@@ -11,7 +11,7 @@
 namespace lbm::solver {
 namespace {
 
-std::vector<Surface> surfaces_of(const Problem& problem, const BlockBodies& bodies) {
+std::vector<Surface> surfaces_of(const Problem& problem) {
   const io::Case& setup = problem.setup;
   std::vector<Surface> surfaces;
   for (int face = 0; face < 6; ++face) {
@@ -26,14 +26,20 @@ std::vector<Surface> surfaces_of(const Problem& problem, const BlockBodies& bodi
                     !(body.staircase && body.boundary.is_resting_wall());
     surface.starts_by_half = problem.has_central_walls && surface.leaks &&
                              body.boundary.fastest > 0 && setup.initial.fastest == 0;
-    const io::Vector3 first_centre = setup.domain.centre_of({0, 0, 0});
-    for (int axis = 0; !bodies.torque_centers.empty() && axis < setup.domain.dimensions; ++axis) {
-      surface.torque_center[axis] =
-          (bodies.torque_centers[index][axis] - first_centre[axis]) / setup.domain.spacing;
-    }
     surfaces.push_back(surface);
   }
   return surfaces;
+}
+
+void place_torque_centers(const io::Domain& domain, const std::vector<io::Vector3>& centers,
+                          std::vector<Surface>& surfaces) {
+  const io::Vector3 first_centre = domain.centre_of({0, 0, 0});
+  for (Surface& surface : surfaces) {
+    for (int axis = 0; surface.body && axis < domain.dimensions; ++axis) {
+      surface.torque_center[axis] =
+          (centers[*surface.body][axis] - first_centre[axis]) / domain.spacing;
+    }
+  }
 }
 
 // The cells at the domain's faces and those with a link to a body, sorted.
@@ -57,21 +63,80 @@ std::vector<std::int64_t> cells_near_surfaces(const io::Domain& domain, const co
   return cells;
 }
 
-void add_cut_links(const Problem& problem, const std::vector<BodyLink>& body_links, Walls& walls) {
+/// The part of the walls that lies in one piece of a block. Cells count through the whole block.
+struct WallsOfPiece {
+  std::vector<WallCell> cells;
+  std::vector<Link> links;
+  std::vector<BodyLink> body_links;  ///< Of the cells at a body that is no resting wall.
+  std::int64_t fluid_cells = 0;
+};
+
+std::uint16_t staircase_of(const Problem& problem, const Walls& walls, const comm::Index3& cell,
+                           const std::vector<Crossing>& crossings) {
+  if (!problem.physics.flow || crossings.empty()) return WallCell::no_staircase;
+  const int index = crossings.front().surface;
+  const Surface& surface = walls.surfaces[index];
+  const auto ends_in_it = [&](const Crossing& crossing) {
+    return crossing.surface == index && crossing.fraction == 0.5 &&
+           walls.is_solid(comm::moved(cell, problem.link_lattice().velocities[crossing.direction]));
+  };
+  const bool only_bounces = surface.body && surface.boundary.is_resting_wall() && !surface.leaks &&
+                            std::ranges::all_of(crossings, ends_in_it);
+  return only_bounces ? static_cast<std::uint16_t>(index) : WallCell::no_staircase;
+}
+
+/// `walls` has its surfaces, and gets the piece's solid cells.
+WallsOfPiece walls_of_piece(const Problem& problem, const comm::Box& piece, BlockBodies bodies,
+                            Walls& walls) {
+  const io::Case& setup = problem.setup;
+  walls.solid.add(piece.grown(setup.domain.dimensions), bodies.solid);
+  WallsOfPiece part;
+  comm::for_each_piece(piece, piece.extent()[0], [&](const comm::Box& row) {
+    walls.solid.for_each_fluid(row.low, row.high[0], [&](std::int64_t) { ++part.fluid_cells; });
+  });
+
   const CrossingFinder finder(problem, walls);
+  const std::int64_t first_cell = walls.block.index_of(piece.low);
+  const auto is_at_rest = [&](const BodyLink& link) {
+    return setup.bodies[link.body].boundary.is_resting_wall();
+  };
   std::vector<Crossing> crossings;
-  auto next = body_links.begin();
-  for (const std::int64_t index :
-       cells_near_surfaces(problem.setup.domain, walls.block, body_links)) {
-    const comm::Index3 cell = walls.block.cell_at(index);
+  std::vector<Link> rules;
+  auto next = bodies.links.begin();
+  for (const std::int64_t index : cells_near_surfaces(setup.domain, piece, bodies.links)) {
+    const comm::Index3 cell = piece.cell_at(index);
     const auto first = next;
-    while (next != body_links.end() && next->cell == index) ++next;
+    for (; next != bodies.links.end() && next->cell == index; ++next) next->cell += first_cell;
     if (walls.is_solid(cell)) continue;
-    walls.cells.push_back({index, finder.find(cell, {first, next}, crossings)});
-    for (const Crossing& crossing : crossings) {
-      add_rules(problem, walls.surfaces, crossing, walls.links);
-    }
+    if (!std::all_of(first, next, is_at_rest))
+      part.body_links.insert(part.body_links.end(), first, next);
+    const std::uint32_t cut = finder.find(cell, {first, next}, crossings);
+    const std::uint16_t staircase = staircase_of(problem, walls, cell, crossings);
+    part.cells.push_back({first_cell + index, cut, staircase});
+    const bool lists_flow = staircase == WallCell::no_staircase;
+    if (!lists_flow && problem.physics.scalars.empty()) continue;
+    rules.clear();
+    for (const Crossing& crossing : crossings) add_rules(problem, walls.surfaces, crossing, rules);
+    std::ranges::copy_if(rules, std::back_inserter(part.links),
+                         [&](const Link& link) { return lists_flow || link.lattice != 0; });
   }
+  return part;
+}
+
+/// One of the pieces' lists, whole. They give up their memory on the way.
+template <typename Item>
+std::vector<Item> joined_list(std::vector<WallsOfPiece>& parts,
+                              std::vector<Item> WallsOfPiece::*list) {
+  if (parts.size() == 1) return std::move(parts.front().*list);
+  std::size_t count = 0;
+  for (const WallsOfPiece& part : parts) count += (part.*list).size();
+  std::vector<Item> whole;
+  whole.reserve(count);
+  for (WallsOfPiece& part : parts) {
+    const std::vector<Item> items = std::move(part.*list);
+    whole.insert(whole.end(), items.begin(), items.end());
+  }
+  return whole;
 }
 
 // The pressure rule copies cells along the surface, which is exact only on a plane of the grid.
@@ -91,14 +156,6 @@ void warn_of_slanted_pressure(const io::Case& setup, const std::vector<BodyLink>
         "that it drives may be several percent off. Measure pressures with probes, or "
         "end the duct on a face of the domain or of a box.");
   }
-}
-
-std::int64_t count_fluid(const Walls& walls) {
-  std::int64_t count = walls.block.volume();
-  if (walls.solid.empty()) return count;
-  comm::for_each_cell(walls.block,
-                      [&](const comm::Index3& cell) { count -= walls.is_solid(cell) ? 1 : 0; });
-  return count;
 }
 
 void sum_driven_masses(const comm::World& world, Walls& walls) {
@@ -132,9 +189,9 @@ void add_ambient_forces(const Problem& problem, const comm::World& world, Walls&
   const io::Domain& domain = problem.setup.domain;
   const codegen::Lattice& lattice = problem.link_lattice();
   std::vector<comm::ExactSum> sums(6 * walls.surfaces.size());
-  for (const Link& link : walls.links) {
+  const auto add = [&](const Link& link) {
     const Surface& surface = walls.surfaces[link.surface];
-    if (link.lattice != 0 || !surface.body) continue;
+    if (link.lattice != 0 || !surface.body) return;
     std::array<double, 3> force{};
     std::array<double, 3> arm{};
     for (int axis = 0; axis < 3; ++axis) {
@@ -150,6 +207,15 @@ void add_ambient_forces(const Problem& problem, const comm::World& world, Walls&
       sums[6 * link.surface + axis].add(force[axis]);
       sums[6 * link.surface + 3 + axis].add(arm[next] * force[last] - arm[last] * force[next]);
     }
+  };
+  std::ranges::for_each(walls.links, add);
+  for (const WallCell& cell : walls.cells) {
+    for (int q = 1; cell.staircase != WallCell::no_staircase && q < lattice.size(); ++q) {
+      if ((cell.cut >> q & 1U) == 0) continue;
+      add({.cell = cell.cell,
+           .surface = cell.staircase,
+           .direction = static_cast<std::uint8_t>(q)});
+    }
   }
   world.sum(sums);
   auto sum = sums.begin();
@@ -159,30 +225,45 @@ void add_ambient_forces(const Problem& problem, const comm::World& world, Walls&
   }
 }
 
-Walls walls_without_links(const Problem& problem, const comm::Box& block, BlockBodies& bodies) {
-  return {.block = block,
-          .solid_box = block.grown(problem.physics.dimensions),
-          .solid = std::move(bodies.solid),
-          .surfaces = surfaces_of(problem, bodies),
-          .warnings = std::move(bodies.warnings)};
+Walls walls_without_links(const Problem& problem, const comm::Box& block) {
+  Walls walls{.block = block, .surfaces = surfaces_of(problem)};
+  if (!problem.setup.bodies.empty())
+    walls.solid = SolidCells(block.grown(problem.physics.dimensions));
+  return walls;
 }
 
 }  // namespace
 
 Walls build_walls(const Problem& problem, const comm::World& world) {
   const comm::Box block = problem.decomposition.block(world.rank());
-  BlockBodies bodies = voxelise(problem.setup, problem.link_lattice(), block, world);
-  Walls walls = walls_without_links(problem, block, bodies);
-  world.together([&] { add_cut_links(problem, bodies.links, walls); });
+  Walls walls;
+  world.together([&] { walls = walls_without_links(problem, block); });
+  const std::vector<comm::Box> pieces = pieces_to_trace(problem.setup, block);
+  std::vector<WallsOfPiece> parts(pieces.size());
+  BodyFindings findings =
+      voxelise(problem.setup, problem.link_lattice(), pieces, world,
+               [&](std::size_t piece, BlockBodies bodies) {
+                 parts[piece] = walls_of_piece(problem, pieces[piece], std::move(bodies), walls);
+               });
+  std::vector<BodyLink> body_links;
+  world.together([&] {
+    walls.cells = joined_list(parts, &WallsOfPiece::cells);
+    walls.links = joined_list(parts, &WallsOfPiece::links);
+    body_links = joined_list(parts, &WallsOfPiece::body_links);
+  });
+  for (const WallsOfPiece& part : parts) walls.fluid_cells += part.fluid_cells;
+  walls.fluid_cells = world.sum(walls.fluid_cells);
+  walls.warnings = std::move(findings.warnings);
+  walls.probe_feet = std::move(findings.probe_feet);
+  place_torque_centers(problem.setup.domain, findings.torque_centers, walls.surfaces);
+
   sum_driven_masses(world, walls);
   make_flow_rates_exact(problem.units, walls);
   if (problem.units.pressure_level != problem.units.force_level) {
     add_ambient_forces(problem, world, walls);
   }
-  warn_of_slanted_pressure(problem.setup, bodies.links, world, walls.warnings);
-  walls.fluid_cells = world.sum(count_fluid(walls));
-  walls.probe_feet = std::move(bodies.probe_feet);
-  check_walls(problem, bodies.links, world, walls);
+  warn_of_slanted_pressure(problem.setup, body_links, world, walls.warnings);
+  check_walls(problem, body_links, world, walls);
   steady_suction(problem, world, walls);
   return walls;
 }
@@ -195,8 +276,11 @@ Walls walls_along(const Problem& problem, int face) {
   std::vector<std::int64_t> link_counts;
   BlockBodies bodies = trace_bodies(place_bodies(problem.setup, domain), domain,
                                     problem.link_lattice(), layer, link_counts);
-  Walls walls = walls_without_links(problem, layer, bodies);
-  add_cut_links(problem, bodies.links, walls);
+  if (problem.setup.bodies.empty()) bodies = {};
+  Walls walls = walls_without_links(problem, layer);
+  WallsOfPiece part = walls_of_piece(problem, layer, std::move(bodies), walls);
+  walls.cells = std::move(part.cells);
+  walls.links = std::move(part.links);
   sum_driven_masses(comm::World(MPI_COMM_SELF), walls);
   return walls;
 }

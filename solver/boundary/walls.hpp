@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "comm/world.hpp"
+#include "solver/boundary/solid_cells.hpp"
 #include "solver/geometry/probe_feet.hpp"
 #include "solver/setup/problem.hpp"
 
@@ -46,6 +47,11 @@ struct Surface {
 struct WallCell {
   std::int64_t cell = 0;  ///< Box::index_of in the block.
   std::uint32_t cut = 0;  ///< Bit q: the link along velocity q of the link lattice.
+
+  /// The body's surface, if all of those links meet one resting staircase. They then have no Link,
+  /// which in a porous medium spares most of the lists.
+  std::uint16_t staircase = no_staircase;
+  static constexpr std::uint16_t no_staircase = UINT16_MAX;
 };
 
 /// What comes back through a cut link, from the post-collision populations f of its lattice, all
@@ -97,19 +103,16 @@ double feedback_weight(const Problem& problem, const Link& link, const Surface& 
 /// All that bounds the fluid in one block.
 struct Walls {
   comm::Box block;
-  comm::Box solid_box;              ///< The block grown by a layer.
-  std::vector<std::uint8_t> solid;  ///< Over solid_box; empty if the case has no bodies.
-  std::vector<Surface> surfaces;    ///< The faces' patches, then the bodies; as on every rank.
-  std::vector<WallCell> cells;      ///< Sorted.
-  std::vector<Link> links;          ///< Sorted by cell.
+  SolidCells solid;               ///< Over the block grown by a layer.
+  std::vector<Surface> surfaces;  ///< The faces' patches, then the bodies; as on every rank.
+  std::vector<WallCell> cells;    ///< Sorted.
+  std::vector<Link> links;        ///< Sorted by cell.
   std::vector<std::int64_t> narrow_cells;  ///< In narrow gaps too few for a warning; sorted.
   std::int64_t fluid_cells = 0;            ///< In the whole domain.
   std::vector<std::string> warnings;
   ProbeFeet probe_feet;
 
-  bool is_solid(const comm::Index3& cell) const {
-    return !solid.empty() && solid[solid_box.index_of(cell)] != 0;
-  }
+  bool is_solid(const comm::Index3& cell) const { return solid.at(cell); }
 };
 
 /// Collective.

@@ -3,25 +3,61 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <mutex>
 
 #include "comm/failure.hpp"
+#include "solver/geometry/parallel.hpp"
 #include "solver/geometry/placed_body.hpp"
 
 namespace lbm::solver {
+namespace {
 
-BlockBodies voxelise(const io::Case& setup, const codegen::Lattice& lattice, const comm::Box& block,
-                     const comm::World& world) {
-  if (setup.bodies.empty()) return {};
+// Tracing a mesh passes over all its triangles, and uses the threads by itself.
+bool has_mesh(const io::Case& setup) {
+  return std::ranges::any_of(setup.bodies, [](const io::Body& body) {
+    return std::holds_alternative<io::MeshFile>(body.shape);
+  });
+}
+
+}  // namespace
+
+std::vector<comm::Box> pieces_to_trace(const io::Case& setup, const comm::Box& block) {
+  if (setup.bodies.empty()) return {block};
+  std::vector<comm::Box> pieces;
+  comm::for_each_piece(block, has_mesh(setup) ? 1 << 27 : 1 << 21,
+                       [&](const comm::Box& piece) { pieces.push_back(piece); });
+  return pieces;
+}
+
+BodyFindings voxelise(const io::Case& setup, const codegen::Lattice& lattice,
+                      std::span<const comm::Box> pieces, const comm::World& world,
+                      const std::function<void(std::size_t piece, BlockBodies)>& take) {
   std::vector<PlacedBody> bodies;
-  std::vector<std::int64_t> own_links;
-  BlockBodies result;
+  std::vector<std::int64_t> own_links(setup.bodies.size());
+  std::vector<std::int64_t> won_links(setup.bodies.size());
+  std::mutex counts_mutex;
+  const auto trace = [&](std::int64_t piece) {
+    BlockBodies found;
+    if (!bodies.empty()) {
+      std::vector<std::int64_t> counts;
+      found = trace_bodies(bodies, setup.domain, lattice, pieces[piece], counts);
+      const std::lock_guard lock(counts_mutex);
+      std::ranges::transform(own_links, counts, own_links.begin(), std::plus());
+      for (const BodyLink& link : found.links) ++won_links[link.body];
+    }
+    take(piece, std::move(found));
+  };
+  BodyFindings result;
   world.together([&] {
     bodies = place_bodies(setup, setup.domain);
-    result = trace_bodies(bodies, setup.domain, lattice, block, own_links);
-    result.probe_feet = find_probe_feet(setup, bodies);
+    if (has_mesh(setup) || pieces.size() == 1) {
+      for (std::int64_t piece = 0; piece < std::ssize(pieces); ++piece) trace(piece);
+    } else {
+      parallel_for(std::ssize(pieces), trace);
+    }
+    if (!bodies.empty()) result.probe_feet = find_probe_feet(setup, bodies);
   });
-  std::vector<std::int64_t> won_links(bodies.size());
-  for (const BodyLink& link : result.links) ++won_links[link.body];
+  if (bodies.empty()) return result;
   world.sum(own_links);
   world.sum(won_links);
 

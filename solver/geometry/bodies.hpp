@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,15 +38,23 @@ struct BlockBodies {
   /// two fluid cells that crosses a thin sheet, from both its ends. No link that ends beyond a
   /// face of the domain is, unless it meets a body before the face.
   std::vector<BodyLink> links;
-
-  std::vector<io::Vector3> torque_centers;  ///< For each body, in the case's units.
-  std::vector<std::string> warnings;        ///< The same on every rank.
-  ProbeFeet probe_feet;                     ///< Likewise.
 };
 
-/// Collective. Throws a SharedFailure for a file that cannot be read, and for a body that misses
-/// the domain or covers no link.
-BlockBodies voxelise(const io::Case& setup, const codegen::Lattice& lattice, const comm::Box& block,
-                     const comm::World& world);
+/// What is the same on every rank.
+struct BodyFindings {
+  std::vector<io::Vector3> torque_centers;  ///< For each body, in the case's units.
+  std::vector<std::string> warnings;
+  ProbeFeet probe_feet;
+};
+
+/// Parts of a block, in its order, that are small enough to trace at once.
+std::vector<comm::Box> pieces_to_trace(const io::Case& setup, const comm::Box& block);
+
+/// Gives `take` what the bodies do to each piece, perhaps from several threads. Collective. Throws
+/// a SharedFailure for a file that cannot be read, and for a body that misses the domain or covers
+/// no link.
+BodyFindings voxelise(const io::Case& setup, const codegen::Lattice& lattice,
+                      std::span<const comm::Box> pieces, const comm::World& world,
+                      const std::function<void(std::size_t piece, BlockBodies)>& take);
 
 }  // namespace lbm::solver

@@ -35,6 +35,11 @@ Fields fields_of(const Problem& problem, int rank, const codegen::KernelSpec& sp
       .sources = {spec.physics.source_fields(), real, spec.layout.size},
       .sponge_means = sponge_means_of(spec),
       .residual_sample = sampled(residual_grid(spec.domain_cells), spec.value_count() - 1, real)};
+  if (const int granule = spec.layout.held_granule; granule > 0) {
+    using codegen::PackedRows;
+    fields.row_words = {2, 4, spec.layout.addresses / granule / PackedRows::word_granules + 1};
+    fields.granule_addresses = {1, 4, spec.layout.size / granule};
+  }
   if (const auto& averages = problem.setup.output.averages) {
     constexpr int products_of_velocity = 6;
     fields.average_sums =

@@ -24,13 +24,16 @@ struct Fields {
   Field state;
   Field next_state;
   Field flags;
+  Field row_words;  ///< These two are of a packed layout.
+  Field granule_addresses;
   Field sources;
   Field sponge_means;
   Field residual_sample;
   Field average_sums;
 
-  std::array<Field, 7> all() const {
-    return {state, next_state, flags, sources, sponge_means, residual_sample, average_sums};
+  std::array<Field, 9> all() const {
+    return {state,   next_state,   flags,           row_words,   granule_addresses,
+            sources, sponge_means, residual_sample, average_sums};
   }
 
   /// What the step kernel reads and writes for a cell outside the sponges.

@@ -48,8 +48,8 @@ int rank_that_averages_most(const Problem& problem) {
 }  // namespace
 
 Footprint footprint(const Problem& problem, int rank, const Device& device,
-                    const EngineOptions& options) {
-  const codegen::KernelSpec spec = make_spec(problem, rank, device, options);
+                    const EngineOptions& options, const Walls* walls) {
+  const codegen::KernelSpec spec = make_spec(problem, rank, device, options, walls);
   const Fields fields = fields_of(problem, rank, spec);
   const comm::CopyPlan halo = halo_plan(problem, rank, spec);
   Footprint need{.device_bytes = halo.bytes(&comm::Route::sent) +

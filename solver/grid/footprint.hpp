@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solver/boundary/walls.hpp"
 #include "solver/grid/options.hpp"
 
 namespace lbm::solver {
@@ -11,8 +12,9 @@ struct Footprint {
   int bytes_per_update = 0;           ///< What the bulk kernel reads and writes for a cell.
 };
 
+/// The rank's walls make it exact for a packed layout.
 Footprint footprint(const Problem& problem, int rank, const Device& device,
-                    const EngineOptions& options);
+                    const EngineOptions& options, const Walls* walls = nullptr);
 
 /// The larger need of two ranks: the first, whose block is the largest, and the one with the most
 /// points to average.

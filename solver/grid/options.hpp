@@ -8,6 +8,7 @@
 #include "codegen/method.hpp"
 #include "codegen/shape.hpp"
 #include "solver/device/device.hpp"
+#include "solver/geometry/fluid_share.hpp"
 #include "solver/setup/problem.hpp"
 
 namespace lbm::solver {
@@ -33,6 +34,9 @@ struct EngineOptions {
   codegen::Storage storage = codegen::Storage::populations;
   codegen::KernelShape shape;
   bool eliminate_common = true;
+
+  codegen::LayoutKind layout = codegen::LayoutKind::dense;
+  FluidShare fluid_share;  ///< Sizes a packed layout until the walls are known.
 
   /// None for the fastest that passes its self-test.
   std::optional<HaloKind> halo;
@@ -61,7 +65,7 @@ std::optional<std::string> shape_objection(const Problem& problem, const Device&
 codegen::KernelShape fitted_shape(const Problem& problem, const Device& device,
                                   EngineOptions options);
 
-/// The OpenCL C that a rank runs.
+/// The OpenCL C that a rank runs. The length of packed arrays is an estimate.
 std::string kernel_source(const Problem& problem, int rank, const Device& device,
                           const EngineOptions& options);
 

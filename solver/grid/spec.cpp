@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <bit>
 
+#include "solver/grid/packing.hpp"
+
 namespace lbm::solver {
 
 codegen::KernelSpec make_spec(const Problem& problem, int rank, const Device& device,
-                              const EngineOptions& options) {
+                              const EngineOptions& options, const Walls* walls) {
   const comm::Decomposition& cut = problem.decomposition;
   const comm::Box block = cut.block(rank);
   std::array<codegen::Beyond, 3> beyond{};
@@ -31,6 +33,12 @@ codegen::KernelSpec make_spec(const Problem& problem, int rank, const Device& de
       .eliminate_common = options.eliminate_common,
       .has_double = device.has_double};
   spec.layout.forces_long_indices = options.long_indices;
+  if (options.layout == codegen::LayoutKind::packed) {
+    const int granule = held_granule(options);
+    const double cells = options.fluid_share.of_granules(granule) * spec.layout.addresses;
+    spec.layout.pack(granule, static_cast<std::int64_t>(cells));
+    if (walls != nullptr) spec.layout = packed_layout(spec.layout, granule, problem, *walls);
+  }
 
   const std::int64_t component_bytes = spec.layout.size * codegen::stored_bytes(precision);
   spec.components_per_buffer = static_cast<int>(std::clamp<std::int64_t>(

@@ -119,6 +119,11 @@ Overview overview_of(const Plan& plan) {
       {"Time", fmt::format("{} steps to t = {:.6g}, dt = {:.6g}", problem.last_step,
                            problem.last_step * problem.units.time, problem.units.time)},
       {"Method", method_text(plan)}};
+  const bool is_packed = plan.options.layout == codegen::LayoutKind::packed;
+  if (is_packed) {
+    overview.emplace_back("Layout", fmt::format("packed rows; about {:.1f}% of the cells are fluid",
+                                                100 * plan.options.fluid_share.of_cells()));
+  }
   add_shortening(overview, problem);
   if (problem.physics.flow) add_flow_numbers(overview, problem);
   for (std::size_t index = 0; index < setup.scalars.size(); ++index) {
@@ -136,7 +141,8 @@ Overview overview_of(const Plan& plan) {
        {"Device", plan.devices + sleepers_text(plan)},
        {"Kernel", kernel_shape_text(plan)},
        {"Memory",
-        fmt::format("{} per rank{}, on a device of {}", io::bytes_text(plan.footprint.device_bytes),
+        fmt::format("{}{} per rank{}, on a device of {}", is_packed ? "on average about " : "",
+                    io::bytes_text(plan.footprint.device_bytes),
                     setup.bodies.empty() ? "" : " and more for the bodies' links",
                     io::bytes_text(plan.choice.device.memory_bytes))},
        {"Checkpoint", io::bytes_text(plan.footprint.checkpoint_bytes) + " each on disk"},

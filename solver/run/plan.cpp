@@ -6,6 +6,7 @@
 
 #include "comm/failure.hpp"
 #include "io/files/text.hpp"
+#include "solver/grid/packing.hpp"
 #include "solver/tuning/lookup.hpp"
 
 namespace lbm::solver {
@@ -75,7 +76,9 @@ Plan make_plan(const Problem& problem, const Hardware& hardware,
     }
     require_halo_suits(hardware.halo, device);
     plan.options.storage = saved && !method.storage ? *saved : choose_storage(problem, all_on_gpus);
-    const TunedShape tuned = tuned_shape(problem, device, plan.options.storage);
+    choose_layout(problem, plan.options);
+    const TunedShape tuned =
+        tuned_shape(problem, device, plan.options.storage, plan.options.layout);
     plan.options.shape = tuned.shape;
     plan.shape_source = tuned.source;
     plan.footprint = largest_footprint(problem, device, plan.options);
@@ -113,6 +116,15 @@ void require_memory(const Plan& plan, const comm::World& world) {
   world.together([&] {
     if (const auto objection = memory_objection(plan)) throw InputError(*objection);
   });
+}
+
+void require_memory(Plan plan, const Walls& walls, const comm::World& world) {
+  if (plan.options.layout == codegen::LayoutKind::dense) return;
+  world.together([&] {
+    plan.footprint =
+        footprint(plan.problem, world.rank(), plan.choice.device, plan.options, &walls);
+  });
+  require_memory(plan, world);
 }
 
 }  // namespace lbm::solver

@@ -44,6 +44,9 @@ std::optional<std::string> memory_objection(const Plan& plan);
 /// Collective. Throws that objection, if any rank has it.
 void require_memory(const Plan& plan, const comm::World& world);
 
+/// The same once the walls tell what a packed layout holds on each rank.
+void require_memory(Plan plan, const Walls& walls, const comm::World& world);
+
 /// What was derived from the case.
 Overview overview_of(const Plan& plan);
 

@@ -20,6 +20,7 @@ void describe_run(Summary& summary, const Plan& plan, const RunView& run) {
   summary.device = plan.choice.device.name;
   summary.precision = codegen::name_of(run.setup().method.precision);
   summary.storage = codegen::name_of(plan.options.storage);
+  summary.layout = codegen::name_of(plan.options.layout);
   summary.bytes_per_update = plan.footprint.bytes_per_update;
   summary.device_bytes = run.world.sum(run.simulation.device_bytes());
 }

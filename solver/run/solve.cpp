@@ -33,6 +33,7 @@ ExitStatus solve_case(const Request& request, Problem problem, const Hardware& h
   for (const std::string& warning : warnings_about(plan)) warn(warning);
 
   Walls walls = build_walls(problem, world);
+  require_memory(plan, walls, world);
   fit_scalar_scales(problem, walls, resumed, world);
   narrator.tell_walls(problem, walls);
   if (start.resumes) repeat_findings(files, console);

@@ -33,6 +33,7 @@ void write_summary(const Summary& summary) {
                               {"device", summary.device},
                               {"precision", summary.precision},
                               {"storage", summary.storage},
+                              {"layout", summary.layout},
                               {"mlups", summary.mlups()},
                               {"bytes_per_update", summary.bytes_per_update},
                               {"device_bytes", summary.device_bytes},

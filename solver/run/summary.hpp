@@ -39,6 +39,7 @@ struct Summary {
   std::string device;
   std::string precision;
   std::string storage;
+  std::string layout;
   int bytes_per_update = 0;
   std::int64_t device_bytes = 0;  ///< Of all ranks together.
   std::vector<std::string> warnings;

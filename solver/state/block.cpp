@@ -33,7 +33,12 @@ Block::Block(Context& context, const Program& program, comm::Box box, const Fiel
                                std::int64_t{1 + codegen::KernelSpec::timed_steps} *
                                    fields.sources.value_bytes)),
       sponge_means(context.allocate(fields.sponge_means.bytes())),
-      overflow(context.allocate(sizeof(cl_uint4))) {}
+      overflow(context.allocate(sizeof(cl_uint4))) {
+  if (const auto& rows = spec().layout.rows) {
+    row_words = context.upload(rows->words());
+    granule_addresses = context.upload(rows->granule_addresses());
+  }
+}
 
 Kernel Block::kernel(const std::string& name, const Arguments& own, int source) const {
   return program.kernel(name, own,
@@ -42,6 +47,8 @@ Kernel Block::kernel(const std::string& name, const Arguments& own, int source) 
                          {"source", states[source]},
                          {"target", states[1 - source]},
                          {"flags", flags},
+                         {"row_words", row_words},
+                         {"granule_addresses", granule_addresses},
                          {"first_entries", first_entries},
                          {"cuts", cuts},
                          {"corrections", corrections},

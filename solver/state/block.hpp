@@ -19,6 +19,8 @@ struct Block {
   Fields fields;
   std::array<Buffers, 2> states;  ///< A step reads one and writes the other.
   cl::Buffer flags;
+  cl::Buffer row_words;
+  cl::Buffer granule_addresses;
   cl::Buffer first_entries;
   cl::Buffer cuts;
   cl::Buffer corrections;

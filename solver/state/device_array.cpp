@@ -39,11 +39,6 @@ void transfer(const Context& context, const DevicePatch& patch, const comm::Box&
 
 }  // namespace
 
-void write_patch(const Context& context, const DevicePatch& patch, const comm::Box& box,
-                 Bytes bytes) {
-  transfer(context, patch, box, bytes, Transfer::to_device);
-}
-
 DeviceArray DeviceArray::plain(std::string name, const comm::Index3& extent, io::NumberType type,
                                int components, const comm::Box& owned) {
   return {{std::move(name), extent, type, std::vector<double>(components, 1),
@@ -75,8 +70,9 @@ bool DeviceArray::restore(const Context& context, const io::Snapshot& snapshot) 
   if (saved == nullptr) return false;
   for (int component = 0; component < spec.components(); ++component) {
     comm::for_each_piece(owned, 4 * cells_per_transfer, [&](const comm::Box& piece) {
-      const Bytes bytes = to_bytes(read_numbers(*saved, component, piece), spec.type);
-      for (const DevicePatch& patch : patches[component]) write_patch(context, patch, piece, bytes);
+      Bytes bytes = to_bytes(read_numbers(*saved, component, piece), spec.type);
+      for (const DevicePatch& patch : patches[component])
+        transfer(context, patch, piece, bytes, Transfer::to_device);
     });
   }
   return true;

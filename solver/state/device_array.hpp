@@ -13,10 +13,6 @@ struct DevicePatch {
   comm::Index3 stride{};
 };
 
-/// Writes what the patch holds of a box, given x fastest.
-void write_patch(const Context& context, const DevicePatch& patch, const comm::Box& box,
-                 Bytes bytes);
-
 /// A rank's part of a global array on the device, as checkpoints take and give it.
 struct DeviceArray {
   io::ArraySpec spec;

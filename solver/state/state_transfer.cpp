@@ -123,15 +123,23 @@ void load_sources(const Block& block, const Problem& problem, const Walls& walls
     if (!problem.physics.flow->acceleration_varies[axis]) continue;
     sources.push_back({problem.setup.fluid->acceleration[axis], 0, problem.units.acceleration()});
   }
-  std::int64_t first = layout.origin;
+  std::int64_t array = 0;
   for (const GivenField& source : sources) {
-    const DevicePatch patch{block.sources, first, block.box, layout.stride};
     comm::for_each_piece(block.box, cells_per_transfer, [&](const comm::Box& piece) {
-      write_patch(
-          block.context, patch, piece,
-          to_bytes(sample_fields({source}, problem.setup.domain, walls, piece), block.real()));
+      const std::vector<double> given = sample_fields({source}, problem.setup.domain, walls, piece);
+      const comm::Box cells = piece.relative_to(block.box.low);
+      const std::int64_t first = layout.next_index(layout.address_of(cells.low));
+      std::vector<double> held(
+          layout.next_index(layout.address_of(comm::moved(cells.high, {-1, -1, -1})) + 1) - first);
+      if (held.empty()) return;
+      comm::for_each_cell(cells, [&](const comm::Index3& cell) {
+        if (const std::int64_t n = layout.index_of(cell); n != 0)
+          held[n - first] = given[cells.index_of(cell)];
+      });
+      block.context.write(block.sources, to_bytes(held, block.real()),
+                          (array + first) * block.fields.sources.value_bytes);
     });
-    first += layout.size;
+    array += layout.size;
   }
 }
 

@@ -4,6 +4,10 @@ namespace lbm::solver {
 
 Launches::Launches(const Block& block, const std::vector<comm::Box>& boxes) : block_(&block) {
   const codegen::KernelSpec& spec = block.spec();
+  if (spec.layout.is_packed()) {
+    add_spans(boxes);
+    return;
+  }
   const int items = spec.shape.work_group;
   for (comm::Box box : boxes) {
     if (box.empty()) continue;
@@ -28,6 +32,32 @@ Launches::Launches(const Block& block, const std::vector<Tile>& tiles,
   add_tiles("step_sponge_cells", in_sponge, flags);
 }
 
+void Launches::add_spans(const std::vector<comm::Box>& boxes) {
+  const codegen::KernelSpec& spec = block_->spec();
+  const codegen::Layout& layout = spec.layout;
+  const std::int64_t group_cells = std::int64_t{spec.shape.work_group} * spec.shape.cells_per_item;
+  std::vector<std::int64_t> bounds;  // The first index and the end of each span.
+  for (const comm::Box& box : boxes) {
+    if (box.empty()) continue;
+    const std::int64_t width =
+        (box.high[0] == layout.cells[0] ? layout.padded_width() : box.high[0]) - box.low[0];
+    comm::for_each_piece(box, box.extent()[0], [&](const comm::Box& row) {
+      const std::int64_t address = layout.address_of(row.low);
+      const std::int64_t end = layout.next_index(address + width);
+      // Spans part at multiples of their length, so that a warp's stores fill whole lines.
+      for (std::int64_t n = layout.next_index(address); n < end; n = bounds.back()) {
+        if (bounds.empty() || bounds.back() != n || n % group_cells == 0)
+          bounds.insert(bounds.end(), {n, n});
+        bounds.back() = std::min(end, (n / group_cells + 1) * group_cells);
+      }
+    });
+  }
+  if (bounds.empty()) return;
+  lists_.push_back(block_->context.upload(block_->program.index_bytes(bounds)));
+  add("step_cells", {{"spans", lists_.back()}}, {std::ssize(bounds) / 2, 1, 1},
+      spec.shape.work_group);
+}
+
 void Launches::add_tiles(const std::string& kernel, const std::vector<Tile>& whole,
                          std::span<const std::uint8_t> flags) {
   if (whole.empty()) return;
@@ -43,8 +73,8 @@ void Launches::add_tiles(const std::string& kernel, const std::vector<Tile>& who
                {"end_layer", cells.high[last_axis]},
                {"has_walls", kind != TileClass::plain}});
   }
-  tile_lists_.push_back(block_->context.upload(table.bytes()));
-  add(kernel, {{"tiles", tile_lists_.back()}}, {std::ssize(tiles), 1, 1},
+  lists_.push_back(block_->context.upload(table.bytes()));
+  add(kernel, {{"tiles", lists_.back()}}, {std::ssize(tiles), 1, 1},
       block_->spec().marching_group());
 }
 

@@ -26,11 +26,12 @@ class Launches {
   };
 
   void add(const std::string& kernel, Arguments cells, const comm::Index3& groups, int group_items);
+  void add_spans(const std::vector<comm::Box>& boxes);
   void add_tiles(const std::string& kernel, const std::vector<Tile>& tiles,
                  std::span<const std::uint8_t> flags);
 
   const Block* block_;
-  Buffers tile_lists_;
+  Buffers lists_;
   std::vector<Launch> launches_;
 };
 

@@ -44,6 +44,9 @@ Links::Links(const Block& block, const Problem& problem, const Walls& walls,
       fixed_cells_(flag_tables.fixed_cells),
       by_surface_(block, tables.surface_starts),
       by_body_(block, without_faces(tables.surface_starts, problem.setup.bodies.size())),
+      by_staircase_(block, tables.bouncing_starts),
+      bouncing_cells_(block.context.upload(block.program.index_bytes(tables.bouncing_cells))),
+      bouncing_surfaces_(block.context.upload(tables.bouncing_surfaces)),
       cells_(block.context.upload(block.program.index_bytes(tables.cells))),
       rule_of_link_(block.context.upload(tables.rule_of_link)),
       rules_(block.context.upload(tables.rules.bytes())),
@@ -178,12 +181,21 @@ std::vector<SurfaceTotals> Links::totals(const comm::World& world, SurfaceSet ch
   for (int axis = 0; axis < 3; ++axis) {
     if (domain.periodic[axis]) periods[axis] = static_cast<double>(domain.cells[axis]);
   }
-  const std::vector<Reduced> reduced =
+  const auto with_forces = [&](Arguments arguments) {
+    arguments.insert(
+        arguments.end(),
+        {{"centres", centres_}, {"periods", periods}, {"has_stepped", block_.step > first_step_}});
+    return arguments;
+  };
+  std::vector<Reduced> reduced =
       (chosen == SurfaceSet::bodies ? by_body_ : by_surface_)
-          .run("sum_crossings", with_rules({{"order", order_},
-                                            {"centres", centres_},
-                                            {"periods", periods},
-                                            {"has_stepped", block_.step > first_step_}}));
+          .run("sum_crossings", with_forces(with_rules({{"order", order_}})));
+  const std::vector<Reduced> bounces = by_staircase_.run(
+      "sum_bounces", with_forces({{"cells", bouncing_cells_}, {"surfaces", bouncing_surfaces_}}));
+  for (std::size_t surface = 0; surface < reduced.size(); ++surface) {
+    for (std::size_t k = 0; k < reduced[surface].sums.size(); ++k)
+      reduced[surface].sums[k] += bounces[surface].sums[k];
+  }
   const std::size_t scalars = problem_.physics.scalars.size();
   const std::vector<comm::ExactSum> sums =
       summed_over_ranks(reduced, 7 + std::ssize(problem_.physics.scalars), world);

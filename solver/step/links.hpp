@@ -54,6 +54,8 @@ class Links {
   SurfaceFeedback feedback_;
   Reduction by_surface_;
   Reduction by_body_;  // The faces' ranges are empty.
+  Reduction by_staircase_;
+  cl::Buffer bouncing_cells_, bouncing_surfaces_;
   cl::Buffer cells_, rule_of_link_, rules_, factors_, amounts_;
   cl::Buffer order_, centres_, corrected_, increments_, readings_;
   std::array<Kernel, 2> find_increments_;

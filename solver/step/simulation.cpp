@@ -79,7 +79,7 @@ Simulation::Simulation(const Problem& problem, const Walls& walls, const Device&
   world.together([&] {
     if (const auto objection = shape_objection(problem, device, options))
       throw InputError(*objection);
-    const codegen::KernelSpec spec = make_spec(problem, world.rank(), device, options);
+    const codegen::KernelSpec spec = make_spec(problem, world.rank(), device, options, &walls);
     const LinkTables link_tables = make_link_tables(problem, walls, spec);
     const FlagTables flag_tables = make_flag_tables(walls, link_tables, spec);
     parts_ = on_device(device, [&] {

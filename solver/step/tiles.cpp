@@ -62,8 +62,11 @@ std::optional<TileClass> class_of(const comm::Box& box, const codegen::KernelSpe
   bool is_solid = true;
   comm::for_each_cell(
       {box.low, {box.low[0] + 1, box.high[1], box.high[2]}}, [&](const comm::Index3& start) {
-        const auto row = flags.subspan(spec.layout.index_of(start), box.extent()[0]);
-        is_plain = is_plain && std::ranges::count(row, codegen::Flag::plain) == std::ssize(row);
+        const std::int64_t address = spec.layout.address_of(start);
+        const std::int64_t first = spec.layout.next_index(address);
+        const auto row =
+            flags.subspan(first, spec.layout.next_index(address + box.extent()[0]) - first);
+        is_plain = is_plain && std::ranges::count(row, codegen::Flag::plain) == box.extent()[0];
         is_solid = is_solid && std::ranges::count(row, codegen::Flag::solid) == std::ssize(row);
       });
   if (is_solid) return std::nullopt;

@@ -47,7 +47,8 @@ std::optional<TunedShape> recorded_shape(const TuningDatabase& own, const std::s
 
 }  // namespace
 
-TunedShape tuned_shape(const Problem& problem, const Device& device, codegen::Storage storage) {
+TunedShape tuned_shape(const Problem& problem, const Device& device, codegen::Storage storage,
+                       codegen::LayoutKind layout) {
   const std::optional<std::filesystem::path> file = user_tuning_file();
   TuningDatabase own;
   std::string complaint;
@@ -61,6 +62,11 @@ TunedShape tuned_shape(const Problem& problem, const Device& device, codegen::St
       recorded_shape(own, file.value_or("").string(), device, kernel_key(problem, storage));
   TunedShape tuned =
       recorded.value_or(TunedShape{default_shape(problem, device, storage), "the global default"});
+  if (layout == codegen::LayoutKind::packed && storage == codegen::Storage::populations &&
+      device.is_gpu) {
+    // An item's cells are held together, and in pores most longer runs would take in some solid.
+    tuned = {{.reduction_groups = tuned.shape.reduction_groups}, "the default for packed rows"};
+  }
   // An AMD compute unit has 64 KiB, and would hold only one group of a larger tile.
   Device budget = device;
   if (!recorded && device.is_gpu)

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "codegen/method.hpp"
 #include "codegen/shape.hpp"
 #include "solver/device/device.hpp"
 #include "solver/setup/problem.hpp"
@@ -15,6 +16,7 @@ struct TunedShape {
 
 /// The best shape known that the device can run: from the entries for this very device, the user's
 /// first, else for its vendor and type, else the global default. Does not communicate.
-TunedShape tuned_shape(const Problem& problem, const Device& device, codegen::Storage storage);
+TunedShape tuned_shape(const Problem& problem, const Device& device, codegen::Storage storage,
+                       codegen::LayoutKind layout = codegen::LayoutKind::dense);
 
 }  // namespace lbm::solver

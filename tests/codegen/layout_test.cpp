@@ -31,6 +31,31 @@ TEST(Layout, GivesEachCellAndGhostItsOwnPlaceAndAlignsRows) {
   });
 }
 
+TEST(PackedRows, KeepWhatIsHeldInOrderAndReadTheRestAtZero) {
+  testing::expect_property([] {
+    const std::int64_t addresses = testing::pick(1, 2000);
+    const int granule = 1 << testing::pick(0, 4);
+    PackedRows rows(addresses, granule);
+    std::set<std::int64_t> granules;
+    for (std::int64_t count = testing::pick(0, 300); count > 0; --count) {
+      const std::int64_t address = testing::pick(0, addresses - 1);
+      rows.hold(address);
+      granules.insert(address / granule);
+    }
+    rows.number();
+    std::int64_t next = granule;
+    for (std::int64_t address = 0; address < addresses; ++address) {
+      RC_ASSERT(rows.next_index(address) == next);
+      const bool is_held = granules.contains(address / granule);
+      RC_ASSERT(rows.index_at(address) == (is_held ? next : 0));
+      if (is_held) RC_ASSERT(rows.address_at(next++) == address);
+    }
+    RC_ASSERT(rows.cells() == (std::ssize(granules) + 1) * granule);
+    const std::vector<std::uint32_t> listed = rows.granule_addresses();
+    RC_ASSERT(std::equal(granules.begin(), granules.end(), listed.begin() + 1, listed.end()));
+  });
+}
+
 TEST(Layout, WrapsAroundAnAxisThatTheBlockSpans) {
   const Layout layout = make_layout(2, {5, 3, 1}, {Beyond::itself, Beyond::itself}, 16);
   EXPECT_EQ(layout.index_of({-1, 3, 0}), layout.index_of({4, 0, 0}));

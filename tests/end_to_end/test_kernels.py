@@ -43,6 +43,8 @@ def test_kernel_text_is_the_same_in_every_process(solve):
         (3, {"collision": "regularized", "storage": "moments", "precision": "half"}, 1, 1),
         (2, {"collision": "cumulant", "storage": "moments", "precision": "double"}, 2, 1),
         (3, {"collision": "trt", "lattice": "D3Q15"}, 2, 2),
+        (2, {"collision": "trt", "layout": "packed"}, 1, 1),
+        pytest.param(3, {"collision": "recursive", "layout": "packed"}, 2, 2, marks=pytest.mark.slow),
     ],
 )
 def test_oclgrind_finds_no_race_or_stray_access(solve, dimensions, method, cells_per_item, ranks):
@@ -60,7 +62,7 @@ def test_oclgrind_finds_no_race_or_stray_access(solve, dimensions, method, cells
         env={"LBM_TUNING_FILE": str(tuning)},
     )
     assert "Oclgrind Simulator (GPU)" in run.stdout
-    assert str(tuning) in run.stdout
+    assert str(tuning) in run.stdout or "the default for packed rows" in run.stdout
     # Oclgrind's status is 0 whatever it finds.
     assert [line for line in run.stderr.splitlines() if "warning" not in line] == []
 

@@ -13,7 +13,7 @@ TEST_F(Voxelise, LinksMeetAWrappedSphereOnItsSurface) {
   setup.domain.periodic = {true, true, true};
   const io::Sphere sphere{{0.7, 11.2, 5.1}, 3.9};
   for (const bool invert : {false, true}) {
-    const BlockBodies found = run_one(sphere, invert);
+    const Voxelised found = run_one(sphere, invert);
     expect_tight(found);
     const double volume = 4.18879 * std::pow(sphere.radius, 3);
     EXPECT_NEAR(solid_count(found), invert ? 1728 - volume : volume, 8);
@@ -36,7 +36,7 @@ TEST_F(Voxelise, ACentreOnTheSurfaceIsSolid) {
 
 TEST_F(Voxelise, ASlantedCylinderHasItsSideAndItsCaps) {
   const io::Cylinder rod{{6, 6, 6}, 2.6, {0.6, 0, 0.8}, 7};
-  const BlockBodies found = run_one(rod);
+  const Voxelised found = run_one(rod);
   expect_tight(found);
   for (const BodyLink& link : found.links) {
     const auto [x, y, z] = point_met(link);
@@ -48,7 +48,7 @@ TEST_F(Voxelise, ASlantedCylinderHasItsSideAndItsCaps) {
 
 TEST_F(Voxelise, ABoxIsTheSameAsAMeshAndAsVoxels) {
   // Diagonal links pass through this box's edges and corners, and through its triangles' edges.
-  const BlockBodies box = run_one(io::Cuboid{{3, 4, 5}, {7, 8, 9}});
+  const Voxelised box = run_one(io::Cuboid{{3, 4, 5}, {7, 8, 9}});
   EXPECT_EQ(solid_count(box), 64);
   EXPECT_EQ(box.links.size(), 27 * 64 - 10 * 10 * 10);
   expect_same(box, run_one(mesh(box_mesh({3, 4, 5}, {7, 8, 9}))), 0);
@@ -59,14 +59,14 @@ TEST_F(Voxelise, ABoxIsTheSameAsAMeshAndAsVoxels) {
 
   io::VoxelFile shifted = image;
   shifted.origin = {3.25, 3.875, 5.0625};
-  const BlockBodies off_grid = run_one(io::Cuboid{{3.25, 3.875, 5.0625}, {7.25, 7.875, 9.0625}});
+  const Voxelised off_grid = run_one(io::Cuboid{{3.25, 3.875, 5.0625}, {7.25, 7.875, 9.0625}});
   expect_same(off_grid, run_one(shifted), 1e-8);
   expect_same(off_grid, run_one(mesh(box_mesh({3.25, 3.875, 5.0625}, {7.25, 7.875, 9.0625}))),
               1e-8);
 }
 
 TEST_F(Voxelise, VerticesOnCellCentresLoseNoVolume) {
-  const BlockBodies found = run_one(mesh(box_mesh({2.5, 2.5, 2.5}, {8.5, 7.5, 6.5})));
+  const Voxelised found = run_one(mesh(box_mesh({2.5, 2.5, 2.5}, {8.5, 7.5, 6.5})));
   expect_tight(found);
   EXPECT_EQ(solid_count(found), 6 * 5 * 4);
 }
@@ -76,14 +76,14 @@ TEST_F(Voxelise, AMeshIsScaledThenRotatedThenMoved) {
   file.scale = {0.001, 0.001, 0.001};
   file.rotate = {90, 0, 90};
   file.translate = {4, 5, 6};
-  const BlockBodies found = run_one(file);
+  const Voxelised found = run_one(file);
   expect_same(found, run_one(io::Cuboid{{4, 5, 6}, {7, 6, 8}}), 0);
   EXPECT_EQ(found.torque_centers[0], (io::Vector3{5.5, 5.5, 7}));
 }
 
 TEST_F(Voxelise, HolesAndWindingDoNotEmptyAMesh) {
   Triangles ball = sphere_mesh({6.1, 5.8, 6.3}, 4.4, 48);
-  const BlockBodies whole = run_one(mesh(ball));
+  const Voxelised whole = run_one(mesh(ball));
   EXPECT_TRUE(whole.warnings.empty());
   expect_tight(whole);
   for (const BodyLink& link : whole.links) {
@@ -95,7 +95,7 @@ TEST_F(Voxelise, HolesAndWindingDoNotEmptyAMesh) {
   expect_same(whole, run_one(mesh(ball)), 0);
 
   std::erase_if(ball, [i = 0](const auto&) mutable { return ++i % 41 == 0; });
-  const BlockBodies holed = run_one(mesh(ball));
+  const Voxelised holed = run_one(mesh(ball));
   EXPECT_EQ(holed.solid, whole.solid);
   expect_tight(holed);
   EXPECT_THAT(holed.warnings, ::testing::ElementsAre(HasSubstr("open edges")));
@@ -129,7 +129,7 @@ TEST_F(Voxelise, AThinSheetBlocksEveryLinkAcrossIt) {
 TEST_F(Voxelise, ADuctsEndsAreNoWallsOnFacesOrAroundAPeriodicAxis) {
   for (const bool periodic : {false, true}) {
     setup.domain.periodic = {periodic, false, false};
-    const BlockBodies duct = run_one(io::Cuboid{{-5, 2.25, 3.125}, {20, 9.75, 8.375}}, true);
+    const Voxelised duct = run_one(io::Cuboid{{-5, 2.25, 3.125}, {20, 9.75, 8.375}}, true);
     expect_tight(duct);
     for (const float overhang : {0.0F, 3.0F}) {
       Triangles tube = box_mesh({-overhang, 2.25, 3.125}, {12 + overhang, 9.75, 8.375});
@@ -142,7 +142,7 @@ TEST_F(Voxelise, ADuctsEndsAreNoWallsOnFacesOrAroundAPeriodicAxis) {
 
 TEST_F(Voxelise, AFlatCaseCutsAMeshAtZero) {
   make_flat();
-  const BlockBodies square = run_one(io::Cuboid{{2.25, 3, 0}, {7, 8.625, 0}});
+  const Voxelised square = run_one(io::Cuboid{{2.25, 3, 0}, {7, 8.625, 0}});
   for (const float bottom : {-2.0F, -1.0F, 0.0F}) {
     expect_same(square, run_one(mesh(box_mesh({2.25, 3, bottom}, {7, 8.625, bottom + 2}))), 1e-8);
   }
@@ -151,7 +151,7 @@ TEST_F(Voxelise, AFlatCaseCutsAMeshAtZero) {
 
 TEST_F(Voxelise, TheFirstBodyWinsWhereTwoOverlap) {
   const io::Sphere ball{{6, 6, 6}, 3};
-  const BlockBodies found = run({{"a", ball}, {"b", ball}, {"c", io::Sphere{{8, 6, 6}, 3}}});
+  const Voxelised found = run({{"a", ball}, {"b", ball}, {"c", io::Sphere{{8, 6, 6}, 3}}});
   expect_tight(found);
   for (const BodyLink& link : found.links) {
     ASSERT_NE(link.body, 1);
@@ -167,7 +167,7 @@ TEST_F(Voxelise, NothingDependsOnWhereBlocksAreCut) {
   holed.erase(holed.begin() + 200, holed.begin() + 230);
   std::string stripes;
   for (int i = 0; i < 17 * 17 * 17; ++i) stripes += static_cast<char>(i % 29 < 2);
-  const BlockBodies whole =
+  const Voxelised whole =
       run({{"mesh", mesh(holed)},
            {"rod", io::Cylinder{{6, 6, 6}, 1.5, {0.6, 0.8, 0}, {}}},
            {"rock", io::VoxelFile{saved(stripes), "", {17, 17, 17}, "int8", {}, 1, 1, {}, 0.7}},

@@ -48,10 +48,10 @@ Triangles square_tube(float from, float to, float low, float high) {
 
 TEST_F(Voxelise, RepeatedTrianglesCountOnce) {
   const Triangles box = box_mesh({2.25, 3, 4}, {7, 8.125, 9});
-  const BlockBodies clean = run_one(mesh(box));
+  const Voxelised clean = run_one(mesh(box));
   for (const Triangles& untidy : {joined({box, box}), joined({box, flipped(box)}),
                                   joined({box, box, box}), joined({box, without(box, 0, 7)})}) {
-    const BlockBodies found = run_one(mesh(untidy));
+    const Voxelised found = run_one(mesh(untidy));
     expect_same(clean, found, 0);
     EXPECT_TRUE(found.warnings.empty());
   }
@@ -64,11 +64,11 @@ TEST_F(Voxelise, PartsThatShareAFaceOrOverlapAreOneBodyOrOneDuct) {
   const Triangles other_diagonals = box_mesh({5.25, 8, 3.125}, {9.6875, 2.25, 9.0625});
   const Triangles overlapping = box_mesh({4, 2.25, 3.125}, {9.6875, 8, 9.0625});
   for (const bool invert : {false, true}) {
-    const BlockBodies clean = run_one(mesh(whole), invert);
+    const Voxelised clean = run_one(mesh(whole), invert);
     for (const Triangles& untidy :
          {joined({left, right}), joined({left, left, right}), joined({left, without(right, 0, 2)}),
           joined({left, other_diagonals}), joined({left, overlapping}), joined({left, whole})}) {
-      const BlockBodies found = run_one(mesh(untidy), invert);
+      const Voxelised found = run_one(mesh(untidy), invert);
       expect_same(clean, found, 1e-8);
       EXPECT_TRUE(found.warnings.empty());
     }
@@ -97,7 +97,7 @@ TEST_F(Voxelise, ASurfaceThatPassesThroughItselfIsUnited) {
                                   box_mesh({4, 8.75, low}, {10.25, 10.75, high}),
                                   box_mesh({3.25, 0.75, low}, {5.25, 10.75, high})});
   for (const bool invert : {false, true}) {
-    const BlockBodies found = run_one(mesh(bar), invert);
+    const Voxelised found = run_one(mesh(bar), invert);
     EXPECT_EQ(is_solid(found, {4, 4, 4}), !invert);
     EXPECT_EQ(is_solid(found, {6, 6, 4}), invert);
     expect_same(run_one(mesh(boxes), invert), found, 1e-8);
@@ -106,7 +106,7 @@ TEST_F(Voxelise, ASurfaceThatPassesThroughItselfIsUnited) {
 
   // It holds 2 x 1 x 2 cells where the bar crosses itself.
   const Triangles cavity = box_mesh({3.375, 3.25, 3.25}, {4.75, 4.125, 4.875});
-  const BlockBodies hollow = run_one(mesh(joined({bar, cavity})));
+  const Voxelised hollow = run_one(mesh(joined({bar, cavity})));
   EXPECT_EQ(solid_count(hollow), solid_count(run_one(mesh(boxes))) - 4);
   expect_tight(hollow);
 }
@@ -114,7 +114,7 @@ TEST_F(Voxelise, ASurfaceThatPassesThroughItselfIsUnited) {
 TEST_F(Voxelise, ABranchOpensIntoTheDuctThatItEnters) {
   const Triangles duct = square_tube(1.25, 6.375, -1, 13);
   const Triangles branch = box_mesh({3.125, 3.0625, 4.3125}, {13, 5.1875, 8.125});
-  const BlockBodies closed =
+  const Voxelised closed =
       run_one(mesh(joined({box_mesh({1.25, 1.25, -1}, {6.375, 6.375, 13}), branch})), true);
   EXPECT_EQ(solid_count(closed), 1728 - 25 * 12 - 6 * 2 * 4);
   for (const BodyLink& link : closed.links) {
@@ -143,7 +143,7 @@ TEST_F(Voxelise, OnlyAPartWhollyWithinAnotherIsACavity) {
   // The bump lies within the ball's bounding box.
   const Triangles ball = sphere_mesh({6, 6, 6}, 5.5, 16);
   const Triangles bump = box_mesh({7, 7, 7}, {11, 11, 11});
-  const BlockBodies two_bodies = run({{"ball", mesh(ball)}, {"bump", mesh(bump)}});
+  const Voxelised two_bodies = run({{"ball", mesh(ball)}, {"bump", mesh(bump)}});
   EXPECT_EQ(count({ball, bump}), solid_count(two_bodies));
   EXPECT_EQ(count({without(ball, 100, 3), without(bump, 0, 1)}), solid_count(two_bodies));
 
@@ -181,7 +181,7 @@ TEST_F(Voxelise, OpenSheetsEncloseNothing) {
   const Triangles tube = square_tube(3, 9, 2, 10);
   for (const Triangles& sheets : {joined(blades), joined(star), extruded(arc, 1, 11), pleats,
                                   louvres, joined({tube, flipped(tube)})}) {
-    const BlockBodies found = run_one(mesh(sheets));
+    const Voxelised found = run_one(mesh(sheets));
     expect_tight(found);
     EXPECT_EQ(solid_count(found), 0);
     EXPECT_THAT(found.warnings, ElementsAre(HasSubstr("enclose nothing")));

@@ -15,6 +15,8 @@
 namespace lbm::solver {
 
 /// A cube of 12 cells of size 1, so centres lie at 0.5, 1.5 and so on.
+struct Voxelised : BlockBodies, BodyFindings {};
+
 class Voxelise : public ::testing::Test {
  protected:
   Voxelise() {
@@ -40,13 +42,17 @@ class Voxelise : public ::testing::Test {
   }
   comm::Box all() const { return {{}, setup.domain.cells}; }
 
-  BlockBodies run(std::vector<io::Body> bodies) {
+  Voxelised run(std::vector<io::Body> bodies) {
     setup.bodies = std::move(bodies);
-    return voxelise(setup, lattice(), all(), testing::world());
+    BlockBodies found;
+    const BodyFindings findings =
+        voxelise(setup, lattice(), std::array{all()}, testing::world(),
+                 [&](std::size_t, BlockBodies whole) { found = std::move(whole); });
+    return {found, findings};
   }
 
   template <typename Shape>
-  BlockBodies run_one(const Shape& shape, bool invert = false, bool staircase = false) {
+  Voxelised run_one(const Shape& shape, bool invert = false, bool staircase = false) {
     return run({{"part", shape, invert, staircase}});
   }
 

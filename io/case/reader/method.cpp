@@ -40,6 +40,14 @@ void read_flow_model(const Entry& section, int dimensions, Method& method) {
   }
 }
 
+std::optional<codegen::LayoutKind> read_layout(const Entry& section) {
+  Words layouts(codegen::layout_names.begin(), codegen::layout_names.end());
+  layouts.emplace_back("auto");
+  const std::size_t index = section.get("layout", "auto").choice(layouts);
+  if (layouts[index] == "auto") return std::nullopt;
+  return static_cast<codegen::LayoutKind>(index);
+}
+
 std::optional<Turbulence> read_turbulence(const Entry& section, bool has_scalars) {
   const auto entry = section.find("turbulence");
   if (!entry) return std::nullopt;
@@ -117,14 +125,15 @@ void read_time_step(const Entry& section, Case& setup) {
 
 void read_method(const Entry& root, Case& setup) {
   const Entry section = root.section("method");
-  section.allow({"lattice", "collision", "magic", "precision", "storage", "lattice_velocity",
-                 "relaxation_time", "max_velocity", "turbulence"});
+  section.allow({"lattice", "collision", "magic", "precision", "storage", "layout",
+                 "lattice_velocity", "relaxation_time", "max_velocity", "turbulence"});
   Method& method = setup.method;
   method.sets_time_step =
       section.node().find("lattice_velocity") || section.node().find("relaxation_time");
   method.precision = static_cast<codegen::Precision>(
       section.get("precision", "single")
           .choice({codegen::precision_names.begin(), codegen::precision_names.end()}));
+  method.layout = read_layout(section);
   if (!setup.fluid) {
     method.lattice = codegen::scalar_lattice(setup.domain.dimensions).name;
     method.storage = codegen::Storage::populations;

@@ -56,9 +56,10 @@ std::string meaning_of_node(const Node& node) {
 }
 
 void note_physics(const Node& node, const std::string& path, Case& setup) {
-  static const text::Words free_to_change{
-      "constants",           "run", "output", "checkpoint", "method.precision", "method.storage",
-      "domain.decomposition"};
+  static const text::Words free_to_change{"constants",        "run",
+                                          "output",           "checkpoint",
+                                          "method.precision", "method.storage",
+                                          "method.layout",    "domain.decomposition"};
   if (text::is_among(path, free_to_change)) return;
   const bool keyed = node.kind == Node::Kind::map;
   if (!keyed && (node.children.empty() || node.children.front().kind != Node::Kind::map)) {

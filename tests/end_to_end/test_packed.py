@@ -1,0 +1,133 @@
+"""Packed rows give the bits of the dense layout."""
+
+import functools
+
+import numpy as np
+import pytest
+from runner import pretended_gpu
+from small_cases import MODELS, assert_same_results, settings
+
+# A slanted duct between thick solids, so that whole vectors are left out, with every kind of face.
+GORGE = """
+domain: {size: [53, 14<, 7>], cells: [53, 14<, 7>]<, periodic: [z]>}
+fluid: {viscosity: 0.5, acceleration: ["0.002 * sin(y)", 0<, 0.001>]}
+method: {collision: regularized, storage: populations, max_velocity: 1}
+scalars: {heat: {diffusivity: 0.6, initial: 0.1 * x, source: 0.01 * y}}
+boundaries:
+  x_min: {type: velocity, velocity: [0.3, 0<, 0>], scalars: {heat: {value: 1}}}
+  x_max: {type: pressure, pressure: 0, sponge: 6}
+  y_max: slip
+bodies:
+  bed: {shape: box, min: [13.3, -1<, -1>], max: [54, 5.2<, 8>], staircase: true}
+  roof: {shape: box, min: [-1, 9.7<, -1>], max: [35.4, 15<, 4.4>]}
+  stone: {shape: sphere, center: [42.3, 6.1<, 0.4>], radius: 2.6, staircase: true}
+run: {steps: 60}
+output:
+  monitor: {every_steps: 20}
+  fields: {quantities: [velocity, pressure, vorticity, heat]}
+  probes: {across: {from: [0, 0<, 0>], to: [53, 14<, 7>], points: 19}}
+  averages: {}
+"""
+
+# Fluid crosses the periodic faces of all axes, and most rows are empty.
+TUBE = """
+domain: {size: [70, 12<, 9>], cells: [70, 12<, 9>], periodic: [x, y<, z>]}
+fluid: {viscosity: 0.2, acceleration: [1e-4, 2e-4<, 1e-4>]}
+method: {collision: regularized, storage: populations, relaxation_time: 0.8, max_velocity: 0.05}
+initial: {velocity: ["0.01 * noise()", 0<, 0>]}
+bodies:
+  rock: {shape: sphere, center: [2.4, 1.3<, 0.7>], radius: 7.2, invert: true, staircase: true}
+run: {steps: 60}
+output: {monitor: {every_steps: 20}}
+"""
+
+
+def in_2d(case):
+    return "".join(part.split(">")[-1] for part in case.split("<"))
+
+
+def in_3d(case):
+    return case.replace("<", "").replace(">", "")
+
+
+CASES = {"gorge": in_2d(GORGE), "gorge3d": in_3d(GORGE), "tube": in_2d(TUBE), "tube3d": in_3d(TUBE)}
+PACKED = settings(method__layout="packed")
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
+@pytest.fixture(scope="module")
+def dense(solve_once):
+    @functools.cache
+    def run(case, model, on_gpu=False):
+        return solve_once(
+            CASES[case],
+            *settings(**MODELS[model]),
+            output=f"{case}-{model}-{on_gpu}",
+            env=pretended_gpu() if on_gpu else {},
+        )
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("case", "model", "on_gpu", "cut"),
+    [
+        ("tube", "single", True, [1, 1]),
+        ("gorge", "moments", False, [2, 1]),
+        *(
+            slow(case, model, on_gpu, [1, 1, 1])
+            for case in ("gorge3d", "tube3d")
+            for model in ("single", "half-moments")
+            for on_gpu in (False, True)
+        ),
+        slow("gorge", "double", False, [3, 2]),
+        slow("gorge", "half", True, [2, 2]),
+        slow("tube", "default", False, [5, 1]),
+        slow("tube", "moments", True, [2, 2]),
+        slow("tube3d", "default", True, [2, 2, 2]),
+        slow("gorge3d", "moments", False, [1, 1, 7]),
+        slow("gorge3d", "default", False, [1, 3, 1]),
+    ],
+)
+def test_packed_rows_give_the_dense_bits(solve, dense, case, model, on_gpu, cut):
+    run = solve(
+        CASES[case],
+        *settings(**MODELS[model], domain__decomposition=cut),
+        *PACKED,
+        ranks=int(np.prod(cut)),
+        env=pretended_gpu() if on_gpu else {},
+    )
+    assert run.summary["layout"] == "packed"
+    assert_same_results(run, dense(case, model, on_gpu))
+
+
+@pytest.mark.parametrize("layouts", [("packed", "dense"), ("dense", "packed")])
+@pytest.mark.parametrize(("case", "on_gpu"), [("tube", True), slow("gorge3d", False)])
+def test_a_restart_may_change_the_layout(solve, dense, case, on_gpu, layouts):
+    env = pretended_gpu() if on_gpu else {}
+    before, after = (settings(method__layout=layout) for layout in layouts)
+    first = solve(CASES[case], *before, *settings(checkpoint__every_steps=37), env=env)
+    first.files("checkpoints/*.h5")[-1].unlink()
+
+    run = solve(CASES[case], *after, "--restart", env=env)
+    assert (run.summary["first_step"], run.summary["layout"]) == (37, layouts[1])
+    assert_same_results(run, dense(case, "single", on_gpu))
+
+
+@pytest.mark.parametrize(("radius", "is_packed"), [(16, True), (31, False)])
+def test_auto_packs_a_grid_that_is_mostly_solid(solve, radius, is_packed):
+    pipe = f"""
+domain: {{size: [64, 64, 64], cells: [64, 64, 64], periodic: [x]}}
+fluid: {{viscosity: 0.1}}
+method: {{relaxation_time: 0.8}}
+bodies:
+  pipe: {{shape: cylinder, center: [0, 32, 32], axis: x, radius: {radius}, invert: true}}
+run: {{steps: 1}}
+"""
+    # A circle of half the square's width covers pi / 16 of it.
+    said = solve(pipe, "--dry-run").stdout
+    assert ("packed rows; about 19." in said) == is_packed
+    assert ("packed" in said) == is_packed
