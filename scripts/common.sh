@@ -10,6 +10,7 @@ build_packages=(
   ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
   libginac-dev libyaml-cpp-dev libmuparser-dev libfmt-dev libcli11-dev nlohmann-json3-dev
   libpng-dev libxxhash-dev libtbb-dev libfftw3-dev
+  libtiff-dev zlib1g-dev libtinyobjloader-dev
 )
 # shellcheck disable=SC2034
 test_packages=(

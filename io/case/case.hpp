@@ -161,16 +161,17 @@ struct MeshFile {
   Vector3 translate{};
 };
 
+/// With neither `dataset` nor `dtype`, the file or folder describes itself.
 struct VoxelFile {
   std::filesystem::path file;
-  std::string dataset;               ///< For HDF5; empty for raw bytes.
+  std::string dataset;               ///< For HDF5.
   comm::Index3 cells{1, 1, 1};       ///< For raw bytes.
   std::string dtype;                 ///< For raw bytes: uint8, int8, ..., int64, float32, float64.
   std::vector<double> solid_values;  ///< If empty, the closed range below is solid.
   double solid_min = 0;
   double solid_max = 0;
   Vector3 origin{};
-  double spacing = 1;
+  Vector3 spacing{1, 1, 1};
 };
 
 struct Body {
@@ -279,6 +280,9 @@ struct Case {
   /// For physics_of, by dotted path: the values that a restart must keep, and the files read.
   std::map<std::string, std::string> physics;
   std::map<std::string, std::filesystem::path> input_files;
+
+  /// By the same keys: a folder's slices, or the data files that a header names.
+  std::map<std::string, std::vector<std::filesystem::path>> data_files;
 
   /// Where each key was given, such as "cavity.yaml:12", by its dotted path.
   std::map<std::string, std::string> places;

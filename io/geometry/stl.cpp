@@ -8,7 +8,6 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
-#include <fstream>
 #include <limits>
 
 #include "comm/failure.hpp"
@@ -119,6 +118,16 @@ std::vector<StlTriangle> parse_ascii_stl(StlText text) {
   return triangles;
 }
 
+std::uint32_t stl_count(std::string_view bytes) {
+  std::uint32_t count = 0;
+  std::memcpy(&count, bytes.data() + stl_header_bytes - sizeof count, sizeof count);
+  return count;
+}
+
+std::size_t stl_room(std::string_view bytes) {
+  return (bytes.size() - stl_header_bytes) / stl_record_bytes;
+}
+
 std::vector<StlTriangle> parse_binary_stl(std::string_view bytes, const std::string& name) {
   if (bytes.size() < stl_header_bytes) {
     throw InputError(fmt::format(
@@ -126,9 +135,8 @@ std::vector<StlTriangle> parse_binary_stl(std::string_view bytes, const std::str
         "Export the mesh as STL again",
         name, bytes.size()));
   }
-  std::uint32_t count = 0;
-  std::memcpy(&count, bytes.data() + stl_header_bytes - sizeof count, sizeof count);
-  const std::size_t room = (bytes.size() - stl_header_bytes) / stl_record_bytes;
+  const std::uint32_t count = stl_count(bytes);
+  const std::size_t room = stl_room(bytes);
   if (count != room) {
     throw InputError(fmt::format(
         "{}: the header counts {} triangles but the file's {} bytes hold {}, so it is {} or is no "
@@ -152,6 +160,11 @@ std::vector<StlTriangle> parse_binary_stl(std::string_view bytes, const std::str
 
 }  // namespace
 
+bool is_stl(std::string_view bytes) {
+  return StlText(bytes, "").at("solid") || (bytes.size() >= stl_header_bytes + stl_record_bytes &&
+                                            stl_count(bytes) == stl_room(bytes));
+}
+
 std::vector<StlTriangle> parse_stl(std::string_view bytes, const std::string& name) {
   // Binary headers may start with "solid" too. The top byte of their count is no printable
   // character below 150 million triangles.
@@ -164,20 +177,6 @@ std::vector<StlTriangle> parse_stl(std::string_view bytes, const std::string& na
     throw InputError(name + ": the file holds no triangles. Select the part and export it again");
   }
   return triangles;
-}
-
-std::vector<StlTriangle> read_stl(const std::filesystem::path& file) {
-  std::error_code error;
-  const auto size = std::filesystem::file_size(file, error);
-  if (error) {
-    throw InputError(
-        fmt::format("{}: {}. Paths are relative to the case file", file.string(), error.message()));
-  }
-  std::string bytes(size, '\0');
-  if (!std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
-    throw InputError(file.string() + ": the file cannot be read. Check its permissions");
-  }
-  return parse_stl(bytes, file.string());
 }
 
 }  // namespace lbm::io

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,10 +10,11 @@ namespace lbm::io {
 using StlVertex = std::array<float, 3>;
 using StlTriangle = std::array<StlVertex, 3>;
 
+/// Whether the bytes start as an ASCII file does, or are as many as a binary one's header says.
+bool is_stl(std::string_view bytes);
+
 /// The triangles of an ASCII or binary STL file, of every solid in it: at least one, all finite.
 /// Throws an InputError that starts with `name`.
 std::vector<StlTriangle> parse_stl(std::string_view bytes, const std::string& name);
-
-std::vector<StlTriangle> read_stl(const std::filesystem::path& file);
 
 }  // namespace lbm::io

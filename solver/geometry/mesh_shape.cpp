@@ -5,6 +5,7 @@
 #include <memory>
 #include <tuple>
 
+#include "io/geometry/mesh_file.hpp"
 #include "io/geometry/placement.hpp"
 #include "solver/geometry/mesh_feet.hpp"
 #include "solver/geometry/mesh_interior.hpp"
@@ -130,7 +131,7 @@ std::string open_mesh_warning(const io::MeshFile& file, const GridMesh& placed) 
 
 Shape make_shape(const io::MeshFile& file, const io::Body& body, const io::Domain& domain) {
   const auto placed = std::make_shared<GridMesh>();
-  placed->mesh = io::weld(io::read_stl(file.file));
+  placed->mesh = io::weld(io::read_mesh(file.file));
   const std::vector<io::Vector3> points = io::placed_vertices(placed->mesh.vertices, file);
 
   Shape shape{.low = points[0], .high = points[0]};

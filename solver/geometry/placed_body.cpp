@@ -52,8 +52,8 @@ PlacedBody place_body(const io::Case& setup, int index, const io::Domain& grid) 
   PlacedBody placed{static_cast<std::uint16_t>(index), body.invert, body.staircase};
   // Finer voxels with interpolated walls may leave a real gap between two solid cells.
   const auto* voxels = std::get_if<io::VoxelFile>(&body.shape);
-  placed.is_voxels =
-      voxels != nullptr && (body.staircase || voxels->spacing > grid.spacing * (1 - 1e-9));
+  placed.is_voxels = voxels != nullptr && (body.staircase || std::ranges::min(voxels->spacing) >
+                                                                 grid.spacing * (1 - 1e-9));
   try {
     placed.shape =
         std::visit([&](const auto& given) { return make_shape(given, body, grid); }, body.shape);

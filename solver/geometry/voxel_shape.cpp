@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <cmath>
+#include <memory>
 
 #include "comm/failure.hpp"
-#include "io/geometry/voxel_image.hpp"
+#include "io/geometry/voxels/voxel_image.hpp"
 #include "solver/geometry/shape.hpp"
 #include "solver/geometry/vectors.hpp"
 
@@ -26,6 +27,7 @@ bool passes_through_faces(const comm::Index3& from, const comm::Index3& to, cons
 
 struct VoxelPress {
   io::VoxelFile file;
+  std::shared_ptr<const io::VoxelImage> image;
   io::Domain domain;
   bool staircase;
   bool invert;
@@ -35,7 +37,7 @@ struct VoxelPress {
   double place_of(std::int64_t cell, int axis) const {
     if (axis >= domain.dimensions) return 0.5;
     const double centre = domain.origin[axis] + (static_cast<double>(cell) + 0.5) * domain.spacing;
-    return (centre - file.origin[axis]) / file.spacing + 1e-9;
+    return (centre - file.origin[axis]) / file.spacing[axis] + 1e-9;
   }
 
   static std::int64_t voxel_at(double place) {
@@ -60,7 +62,7 @@ struct VoxelPress {
         if (voxel[axis] == end[axis]) continue;
         const auto face = static_cast<double>(voxel[axis] + (velocity[axis] > 0 ? 1 : 0));
         fractions[axis] =
-            std::abs(face - place_of(cell[axis], axis)) * file.spacing / domain.spacing;
+            std::abs(face - place_of(cell[axis], axis)) * file.spacing[axis] / domain.spacing;
       }
       const double fraction = std::ranges::min(fractions);
       const comm::Index3 before = voxel;
@@ -83,16 +85,18 @@ struct VoxelPress {
   }
 
   void operator()(Imprint& imprint, const codegen::Lattice& lattice) const {
-    const comm::Box image{{}, io::voxel_extent(file)};
-    const double voxels_per_cell = std::pow(domain.spacing / file.spacing, domain.dimensions);
+    double voxels_per_cell = 1;
+    for (int axis = 0; axis < domain.dimensions; ++axis) {
+      voxels_per_cell *= std::max(1.0, domain.spacing / file.spacing[axis]);
+    }
     const auto most_cells =
-        static_cast<std::int64_t>(std::max(1.0, voxels_per_read / std::max(1.0, voxels_per_cell)));
+        static_cast<std::int64_t>(std::max(1.0, voxels_per_read / voxels_per_cell));
     comm::for_each_piece(imprint.region, most_cells, [&](const comm::Box& piece) {
       const comm::Box seen = staircase ? piece : piece.grown(domain.dimensions);
       const comm::Index3 last = voxel_of(comm::moved(seen.high, {-1, -1, -1}));
       const comm::Box box =
-          comm::intersection({voxel_of(seen.low), comm::moved(last, {1, 1, 1})}, image);
-      const std::vector<std::uint8_t> solid = io::read_solid_voxels(file, box);
+          comm::intersection({voxel_of(seen.low), comm::moved(last, {1, 1, 1})}, image->box());
+      const std::vector<std::uint8_t> solid = image->solid_in(box);
       const auto is_solid = [&](const comm::Index3& voxel) {
         return box.contains(voxel) && solid[box.index_of(voxel)] != 0;
       };
@@ -114,14 +118,15 @@ struct VoxelPress {
 /// Finds feet on the faces between solid and fluid voxels.
 struct VoxelFeet {
   io::VoxelFile file;
+  std::shared_ptr<const io::VoxelImage> image;
   io::Domain domain;
 
   /// The voxels that lie within `reach` cells of a point.
   comm::Box voxels_near(const io::Vector3& point, double reach) const {
     const io::Vector3 corner = in_cells(file.origin, domain);
-    const double size = file.spacing / domain.spacing;
     comm::Box box{{}, {1, 1, 1}};
     for (int axis = 0; axis < domain.dimensions; ++axis) {
+      const double size = file.spacing[axis] / domain.spacing;
       box.low[axis] = VoxelPress::voxel_at((point[axis] - reach - corner[axis]) / size);
       box.high[axis] = VoxelPress::voxel_at((point[axis] + reach - corner[axis]) / size) + 1;
     }
@@ -130,8 +135,8 @@ struct VoxelFeet {
 
   io::Vector3 nearest_in(const comm::Index3& voxel, io::Vector3 point) const {
     const io::Vector3 corner = in_cells(file.origin, domain);
-    const double size = file.spacing / domain.spacing;
     for (int axis = 0; axis < domain.dimensions; ++axis) {
+      const double size = file.spacing[axis] / domain.spacing;
       const double low = corner[axis] + static_cast<double>(voxel[axis]) * size;
       point[axis] = std::clamp(point[axis], low, low + size);
     }
@@ -139,7 +144,6 @@ struct VoxelFeet {
   }
 
   void operator()(std::span<const io::Vector3> points, const OfferFoot& offer) const {
-    const comm::Box image{{}, io::voxel_extent(file)};
     // Points that follow each other closely share one read.
     for (std::size_t first = 0, end = 0; first < points.size(); first = end) {
       comm::Box box = voxels_near(points[end++], foot_reach);
@@ -148,8 +152,8 @@ struct VoxelFeet {
         if (wider.volume() > 1 << 16) break;
         box = wider;
       }
-      box = comm::intersection(box, image);
-      const std::vector<std::uint8_t> solid = io::read_solid_voxels(file, box);
+      box = comm::intersection(box, image->box());
+      const std::vector<std::uint8_t> solid = image->solid_in(box);
       const auto is_solid = [&](const comm::Index3& voxel) {
         return box.contains(voxel) && solid[box.index_of(voxel)] != 0;
       };
@@ -167,16 +171,17 @@ struct VoxelFeet {
 }  // namespace
 
 Shape make_shape(const io::VoxelFile& file, const io::Body& body, const io::Domain& domain) {
-  const comm::Index3 extent = io::voxel_extent(file);
+  const std::shared_ptr<const io::VoxelImage> image = io::open_voxel_image(file);
+  const comm::Index3 extent = image->header().cells;
   if (domain.dimensions == 2 && extent[2] > 1) {
     throw InputError(file.file.string() + ": the image is " + std::to_string(extent[2]) +
                      " voxels deep but the case is 2D. Save one slice of it, or make the case 3D");
   }
-  Shape shape{.press = VoxelPress{file, domain, body.staircase, body.invert},
-              .find_feet = VoxelFeet{file, domain}};
+  Shape shape{.press = VoxelPress{file, image, domain, body.staircase, body.invert},
+              .find_feet = VoxelFeet{file, image, domain}};
   for (int axis = 0; axis < domain.dimensions; ++axis) {
     shape.low[axis] = file.origin[axis];
-    shape.high[axis] = file.origin[axis] + static_cast<double>(extent[axis]) * file.spacing;
+    shape.high[axis] = file.origin[axis] + static_cast<double>(extent[axis]) * file.spacing[axis];
     shape.centre[axis] = (shape.low[axis] + shape.high[axis]) / 2;
   }
   return shape;

@@ -98,14 +98,15 @@ void require_same_input(const io::Case& setup, const comm::World& world) {
     const std::string place = setup.place_of(input.first);
     std::string hash;
     world.together([&] {
-      if (hashes) hash = io::content_hash(input.second, place);
+      if (hashes) hash = io::content_hash(setup, input.first);
     });
     const std::string root_hash = as_on_root(hash, world);
     world.together([&] {
       if (!hashes || hash == root_hash) return;
       throw InputError(fmt::format(
-          "{}: {} has different content for {} than for {}. Give every node the same file.", place,
-          input.second.string(), rank_in_words(world), root));
+          "{}: {} has different content for {} than for {}. Give every node the same {}.", place,
+          input.second.string(), rank_in_words(world), root,
+          setup.data_files.contains(input.first) ? "slices, or header and data" : "file"));
     });
   }
 }

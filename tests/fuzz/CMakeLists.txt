@@ -13,10 +13,16 @@ function(lbm_add_fuzzer name)
   target_link_libraries(${name} PRIVATE lbm_options)
 endfunction()
 
-lbm_add_fuzzer(fuzz_case io/case/*.cpp io/geometry/stl.cpp io/geometry/placement.cpp
-               io/geometry/voxel_image.cpp io/hdf5/hdf5.cpp)
+set(geometry_libraries HDF5::HDF5 lbm_comm TIFF::TIFF ZLIB::ZLIB tinyobjloader::tinyobjloader)
+
+lbm_add_fuzzer(fuzz_case io/case/*.cpp io/geometry/*.cpp io/hdf5/hdf5.cpp)
 target_link_libraries(fuzz_case PRIVATE lbm_codegen PkgConfig::muparser PkgConfig::yaml_cpp
-                      PkgConfig::xxhash HDF5::HDF5 lbm_comm)
+                      PkgConfig::xxhash ${geometry_libraries})
+
+foreach(name fuzz_mesh fuzz_image)
+  lbm_add_fuzzer(${name} io/geometry/*.cpp io/case/text/words.cpp io/hdf5/hdf5.cpp)
+  target_link_libraries(${name} PRIVATE ${geometry_libraries})
+endforeach()
 
 lbm_add_fuzzer(fuzz_waveform io/case/text/waveform.cpp io/case/text/encoding.cpp
                io/case/text/words.cpp)

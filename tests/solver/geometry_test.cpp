@@ -53,9 +53,13 @@ TEST_F(Voxelise, ABoxIsTheSameAsAMeshAndAsVoxels) {
   EXPECT_EQ(box.links.size(), 27 * 64 - 10 * 10 * 10);
   expect_same(box, run_one(mesh(box_mesh({3, 4, 5}, {7, 8, 9}))), 0);
   const io::VoxelFile image{
-      saved(std::string(512, 7)), "", {8, 8, 8}, "uint8", {7}, 0, 0, {3, 4, 5}, 0.5};
+      saved(std::string(512, 7)), "", {8, 8, 8}, "uint8", {7}, 0, 0, {3, 4, 5}, {0.5, 0.5, 0.5}};
   expect_same(box, run_one(image, false, true), 0);
   expect_same(box, run_one(image), 1e-8);
+
+  const io::VoxelFile bricks{image.file, "", {16, 2, 16},           "uint8",         {7},
+                             0,          0,  {3.25, 3.875, 5.0625}, {0.25, 2, 0.125}};
+  expect_same(run_one(io::Cuboid{bricks.origin, {7.25, 7.875, 7.0625}}), run_one(bricks), 1e-8);
 
   io::VoxelFile shifted = image;
   shifted.origin = {3.25, 3.875, 5.0625};
@@ -170,7 +174,8 @@ TEST_F(Voxelise, NothingDependsOnWhereBlocksAreCut) {
   const Voxelised whole =
       run({{"mesh", mesh(holed)},
            {"rod", io::Cylinder{{6, 6, 6}, 1.5, {0.6, 0.8, 0}, {}}},
-           {"rock", io::VoxelFile{saved(stripes), "", {17, 17, 17}, "int8", {}, 1, 1, {}, 0.7}},
+           {"rock",
+            io::VoxelFile{saved(stripes), "", {17, 17, 17}, "int8", {}, 1, 1, {}, {0.7, 0.7, 0.7}}},
            {"pipe", io::Cylinder{{6, 6, 6}, 5.7, {1, 0, 0}, {}}, true}});
   expect_tight(whole);
 

@@ -1,13 +1,9 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include "comm/failure.hpp"
 #include "io/case/reader/sections.hpp"
-#include "io/geometry/voxel_image.hpp"
+#include "io/case/reader/voxel_body.hpp"
 
 namespace lbm::io::sections {
 namespace {
@@ -73,7 +69,7 @@ Cuboid read_cuboid(const Entry& body, const Domain& domain) {
 }
 
 MeshFile read_mesh_file(const Entry& body, int dimensions) {
-  MeshFile mesh{body.need("file", "name an STL file").input_file()};
+  MeshFile mesh{body.need("file", "name an STL, OBJ or PLY file").input_file()};
   const Entry scale = body.get("scale", 1.0);
   if (scale.is_list()) {
     mesh.scale = read_pair_or_triple(scale, 1);
@@ -91,97 +87,6 @@ MeshFile read_mesh_file(const Entry& body, int dimensions) {
   }
   mesh.translate = read_pair_or_triple(body.get_vector("translate"), 0);
   return mesh;
-}
-
-void read_solid_values(const Entry& solid, VoxelFile& voxels) {
-  solid.allow({"values", "min", "max"});
-  solid.one_of({"values", "min"});
-  if (!solid.one_of({"values", "max"}) && !solid.find("min")) {
-    solid.fail("does not say which voxels are solid; give values: [...], or min and max");
-  }
-  if (const auto values = solid.find("values")) {
-    if (values->node().uneven_commas) {
-      values->fail(
-          "the spacing suggests a decimal comma; use points, and a space after every comma");
-    }
-    for (const Entry& item : values->items()) voxels.solid_values.push_back(item.number());
-    if (voxels.solid_values.empty()) values->fail("is empty; list the values that are solid");
-    return;
-  }
-  constexpr double endless = std::numeric_limits<double>::infinity();
-  const auto min = solid.find("min");
-  const auto max = solid.find("max");
-  voxels.solid_min = min ? min->number() : -endless;
-  voxels.solid_max = max ? max->number() : endless;
-  if (voxels.solid_max < voxels.solid_min) solid.fail("max is below min; swap them");
-}
-
-/// A voxel is a cell unless the case says otherwise, so an image shrinks or grows with the cells.
-/// One that fits the domain along some axis, as with room for an inlet, is taken to be meant so.
-void check_coverage(const Entry& body, const VoxelFile& voxels, const Domain& domain,
-                    bool has_origin, bool has_spacing) {
-  if (has_origin && has_spacing) return;
-  comm::Index3 extent = voxels.cells;
-  try {
-    if (!voxels.dataset.empty()) extent = voxel_extent(voxels);
-  } catch (const InputError&) {
-    return;  // The voxeliser refuses the file, and gives the reason.
-  }
-  const auto is_near = [](double a, double b) { return std::abs(a - b) <= 0.01 * b; };
-  std::vector<double> sizes;
-  std::vector<double> shares;  // Of the domain, along the axes on which both start together.
-  for (int axis = 0; axis < domain.dimensions; ++axis) {
-    sizes.push_back(static_cast<double>(extent[axis]) * voxels.spacing);
-    if (std::abs(sizes.back() - domain.size[axis]) < domain.spacing / 2) return;
-    if (voxels.origin[axis] == domain.origin[axis]) {
-      shares.push_back(sizes.back() / domain.size[axis]);
-    }
-  }
-  std::ranges::sort(shares);
-  const auto alike = std::ranges::adjacent_find(shares, is_near);
-  const bool is_scaled = alike != shares.end() && (*alike < 1 || !has_spacing);
-  const bool is_in_corner = !has_origin && !has_spacing && shares.back() < 1;
-  if (!is_scaled && !is_in_corner) return;
-  const double share = is_scaled ? *alike : shares.back();
-  body.reading().warnings.push_back(fmt::format(
-      "{}: the image does not cover the domain exactly: its {} voxels span {:g}, and the domain "
-      "spans {:g}, so {}. To fit it to the domain, give it spacing: {:.10g}. If this is meant, "
-      "give "
-      "both its origin and its spacing.",
-      body.place(), fmt::join(extent.begin(), extent.begin() + domain.dimensions, " x "),
-      fmt::join(sizes, " x "),
-      fmt::join(domain.size.begin(), domain.size.begin() + domain.dimensions, " x "),
-      share < 1 ? "the rest is left without it" : "only a corner of it is used",
-      voxels.spacing / share));
-}
-
-VoxelFile read_voxel_file(const Entry& body, const Domain& domain) {
-  VoxelFile voxels{body.need("file", "name an HDF5 or raw file").input_file()};
-  const auto layout = body.one_of({"dataset", "cells"});
-  if (!layout)
-    body.fail("the layout is missing; give dataset for HDF5, or cells and dtype for raw");
-  if (layout->key() == "dataset") {
-    voxels.dataset = layout->word();
-    body.refuse("dtype", "an HDF5 dataset knows its type");
-  } else {
-    double total = 1;
-    int axis = 0;
-    for (const Entry& count : layout->components()) {
-      voxels.cells[axis] = count.integer(1, most_cells_per_axis);
-      total *= static_cast<double>(voxels.cells[axis++]);
-    }
-    if (total > 0x1p48) layout->fail("over the limit of 2^48 voxels; check the counts");
-    const Words types{"uint8", "int8",   "uint16", "int16",   "uint32",
-                      "int32", "uint64", "int64",  "float32", "float64"};
-    voxels.dtype = types[body.need("dtype", "give a voxel's type, such as uint8").choice(types)];
-  }
-  read_solid_values(body.need("solid", "give {values: [...]} or {min: ..., max: ...}"), voxels);
-  const bool has_origin = body.find("origin").has_value();
-  const bool has_spacing = body.find("spacing").has_value();
-  voxels.origin = body.get_vector("origin", domain.origin).vector();
-  voxels.spacing = body.get("spacing", domain.spacing).positive();
-  check_coverage(body, voxels, domain, has_origin, has_spacing);
-  return voxels;
 }
 
 Body read_body(const Entry& entry, const Case& setup) {

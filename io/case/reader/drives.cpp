@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "io/case/reader/sections.hpp"
+#include "io/geometry/mesh_file.hpp"
 #include "io/geometry/placement.hpp"
 
 namespace lbm::io::sections {
@@ -103,7 +104,7 @@ void sample_cylinder(const Cylinder& cylinder, const Domain& domain, const Point
 /// A grid on each triangle, since a few large ones may span a whole inlet.
 void sample_mesh(const MeshFile& file, int dimensions, const PointVisitor& visit) {
   std::vector<StlVertex> corners;
-  for (const StlTriangle& triangle : read_stl(file.file)) {
+  for (const StlTriangle& triangle : read_mesh(file.file)) {
     corners.insert(corners.end(), triangle.begin(), triangle.end());
   }
   const std::vector<Vector3> points = placed_vertices(corners, file);

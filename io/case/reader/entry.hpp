@@ -23,6 +23,7 @@ struct Reading {
   text::Constants constants;
   std::map<std::string, std::filesystem::path> input_files;  ///< By key.
   std::map<std::string, std::string> flux_names;             ///< Face, patch or body.
+  std::map<std::string, std::vector<std::filesystem::path>> data_files;
   std::vector<std::string> warnings;
 };
 
@@ -87,7 +88,7 @@ class Entry {
   Formula formula(text::Variables variables) const;
   Formula field() const;  ///< A formula of position.
   VectorFormula vector_field() const;
-  std::filesystem::path input_file() const;
+  std::filesystem::path input_file(bool may_be_folder = false) const;
 
  private:
   void expect_map(const std::string& example) const;

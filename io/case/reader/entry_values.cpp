@@ -125,7 +125,7 @@ VectorFormula Entry::vector_field() const {
   return result;
 }
 
-std::filesystem::path Entry::input_file() const {
+std::filesystem::path Entry::input_file(bool may_be_folder) const {
   std::error_code error;
   std::filesystem::path file = absolute(reading_->file.parent_path() / word(), error);
   // Only the folder: a link's own name may carry the extension. Dropping ".." from the text instead
@@ -133,7 +133,8 @@ std::filesystem::path Entry::input_file() const {
   if (const auto folder = canonical(file.parent_path(), error); !error) {
     file = folder / file.filename();
   }
-  if (const auto objection = text::file_objection(file)) {
+  const auto objection = text::file_objection(file);
+  if (objection && !(may_be_folder && is_directory(file, error))) {
     fail(fmt::format("{}: {}{}", file.string(), *objection,
                      word().front() == '/' ? "" : " (it is relative to the case file)"));
   }

@@ -22,20 +22,29 @@ std::map<std::string, std::string> physics_by_key(const std::string& physics) {
   return values;
 }
 
-}  // namespace
-
-std::string content_hash(const std::filesystem::path& file, const std::string& place) {
-  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
-                                                                       XXH3_freeState);
-  XXH3_64bits_reset(state.get());
+void add_to_hash(XXH3_state_t& state, const std::filesystem::path& file, const std::string& place) {
   std::ifstream in(file, std::ios::binary);
   std::string piece(1 << 20, '\0');
   while (in) {
     in.read(piece.data(), static_cast<std::streamsize>(piece.size()));
-    XXH3_64bits_update(state.get(), piece.data(), in.gcount());
+    XXH3_64bits_update(&state, piece.data(), in.gcount());
   }
   if (!in.eof()) {
     throw InputError(fmt::format("{}: cannot read {}; put it back", place, file.string()));
+  }
+}
+
+}  // namespace
+
+std::string content_hash(const Case& setup, const std::string& key) {
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
+                                                                       XXH3_freeState);
+  XXH3_64bits_reset(state.get());
+  const std::string place = setup.place_of(key);
+  const std::filesystem::path& named = setup.input_files.at(key);
+  if (std::error_code error; !is_directory(named, error)) add_to_hash(*state, named, place);
+  if (const auto data = setup.data_files.find(key); data != setup.data_files.end()) {
+    for (const std::filesystem::path& file : data->second) add_to_hash(*state, file, place);
   }
   return fmt::format("content {:016x}", XXH3_64bits_digest(state.get()));
 }
@@ -43,10 +52,8 @@ std::string content_hash(const std::filesystem::path& file, const std::string& p
 std::string physics_of(const Case& setup) {
   std::string result;
   for (const auto& [key, value] : setup.physics) {
-    const auto file = setup.input_files.find(key);
-    result += fmt::format(
-        "{}: {}\n", text::in_quotes(key),
-        file == setup.input_files.end() ? value : content_hash(file->second, setup.place_of(key)));
+    result += fmt::format("{}: {}\n", text::in_quotes(key),
+                          setup.input_files.contains(key) ? content_hash(setup, key) : value);
   }
   return result;
 }

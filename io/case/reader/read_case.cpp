@@ -110,6 +110,7 @@ Case parse_case(const std::string& text, const std::filesystem::path& file,
   note_places(root, setup);
   note_physics(tree, "", setup);
   setup.input_files = std::move(reading.input_files);
+  setup.data_files = std::move(reading.data_files);
   setup.warnings.insert(setup.warnings.end(), reading.warnings.begin(), reading.warnings.end());
   tree.find("output")->remove("directory");
   tree.sort_keys();

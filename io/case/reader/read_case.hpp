@@ -26,7 +26,7 @@ std::string physics_of(const Case& setup);
 /// One line for each key that differs between two results of physics_of, with both values.
 std::vector<std::string> physics_changes(const std::string& before, const std::string& now);
 
-/// Reads the whole file. `place` starts the complaint if it cannot.
-std::string content_hash(const std::filesystem::path& file, const std::string& place);
+/// Reads the whole of one of Case::input_files, and its data files.
+std::string content_hash(const Case& setup, const std::string& key);
 
 }  // namespace lbm::io

@@ -197,7 +197,7 @@ TEST_F(TunnelCase, ReadsTheBodies) {
   EXPECT_EQ(voxels.solid_min, 7);
   EXPECT_GT(voxels.solid_max, 1e300);
   EXPECT_THAT(voxels.origin, ElementsAre(-0.5, 0, 0));
-  EXPECT_EQ(voxels.spacing, 0.025);
+  EXPECT_THAT(voxels.spacing, ElementsAre(0.025, 0.025, 0.025));
   EXPECT_TRUE(setup.bodies[4].staircase && setup.bodies[4].invert);
 }
 
