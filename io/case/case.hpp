@@ -197,12 +197,20 @@ struct Scalar {
   std::optional<Buoyancy> buoyancy;
 };
 
+/// A column to be known to within a share of its mean.
+struct Until {
+  std::string table;
+  std::string column;
+  double within = 0;
+};
+
 /// Exactly one of `steps` and `time` is given.
 struct Run {
   std::optional<std::int64_t> steps;
   std::optional<double> time;
   std::optional<double> max_minutes;
   std::optional<double> steady;
+  std::vector<Until> until;  ///< All must be met.
 };
 
 struct Schedule {
@@ -249,6 +257,7 @@ struct Output {
   std::vector<ImageOutput> images;
   std::vector<ProbeOutput> probes;
   std::optional<AveragesOutput> averages;
+  std::optional<double> statistics_start;  ///< None means after the transient.
 };
 
 struct Checkpointing {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,5 +23,10 @@ enum class KeptRows { all, last_step };
 
 /// No rows if the file is missing. A row that is cut short is left out.
 Columns read_columns(const std::filesystem::path& file, KeptRows kept = KeptRows::all);
+
+using RowTaker = std::function<void(std::span<const double>)>;
+
+/// The same rows, one at a time.
+void read_rows(const std::filesystem::path& file, const RowTaker& take);
 
 }  // namespace lbm::io

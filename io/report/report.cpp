@@ -7,6 +7,7 @@
 
 #include "io/files/files.hpp"
 #include "io/files/text.hpp"
+#include "io/report/results_table.hpp"
 #include "io/report/sections.hpp"
 
 namespace lbm::io {
@@ -105,7 +106,7 @@ std::string pictures_html(const std::filesystem::path& folder) {
 
 }  // namespace
 
-void write_report(const std::filesystem::path& folder, const Case& setup,
+void write_report(const std::filesystem::path& folder, const Case& setup, const Results& results,
                   const std::vector<std::pair<std::string, std::string>>& overview) {
   std::string page(report_head);
   page += fmt::format("<title>{0}</title>\n</head>\n<body>\n<h1>{0}</h1>\n",
@@ -122,10 +123,10 @@ void write_report(const std::filesystem::path& folder, const Case& setup,
   add_section("Result", result_html(summary));
   add_section("Set-up", "<table>" + rows + "</table>\n");
   add_section("Pictures", pictures_html(folder));
-  add_section("Forces", forces_html(folder, setup));
-  add_section("Fluxes", fluxes_html(folder, setup));
-  add_section("Probes", probes_html(folder, setup));
-  add_section("Convergence", convergence_html(folder, setup));
+  add_section("Forces", forces_html(folder, setup, results));
+  add_section("Fluxes", fluxes_html(folder, setup, results));
+  add_section("Probes", probes_html(folder, setup, results));
+  add_section("Convergence", convergence_html(folder, setup, results));
   add_section("The case as run", "<pre>" + escape_xml(setup.resolved_yaml) + "</pre>\n");
   replace_file(folder / "report.html", page + "</body>\n</html>\n");
 }

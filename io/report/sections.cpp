@@ -6,9 +6,11 @@
 #include <cmath>
 #include <numeric>
 
-#include "io/files/text.hpp"
+#include "io/case/tables.hpp"
 #include "io/report/columns.hpp"
 #include "io/report/plot.hpp"
+#include "io/report/results_table.hpp"
+#include "io/report/spike.hpp"
 
 namespace lbm::io {
 namespace {
@@ -19,9 +21,8 @@ using ColumnNames = std::vector<std::string>;
 constexpr std::size_t most_plotted = 8;
 constexpr std::size_t most_listed = 100;
 
-std::filesystem::path table_path(const std::filesystem::path& folder, const std::string& name) {
-  return folder / (safe_file_name(name) + ".csv");
-}
+/// As many as have colours of their own.
+constexpr std::size_t most_series = 7;
 
 /// Those of the named columns that exist, from row `first` on, against time.
 std::string history_svg(const Columns& table, const std::string& title, const ColumnNames& names,
@@ -37,7 +38,8 @@ std::string history_svg(const Columns& table, const std::string& title, const Co
       plot.series.push_back({name, tail("time"), std::move(values)});
     }
   }
-  return plot.series.empty() ? "" : plot_svg(plot);
+  if (plot.series.empty()) return "";
+  return plot_svg(first == 0 ? without_spike(std::move(plot)) : plot);
 }
 
 std::string left_out_html(std::size_t count, const char* folder) {
@@ -45,17 +47,33 @@ std::string left_out_html(std::size_t count, const char* folder) {
   return fmt::format("<p>{} more are in the folder {}.</p>\n", count - most_listed, folder);
 }
 
-std::string force_rows_html(const std::string& body, const Columns& table) {
-  std::vector<std::string> last{body + ", at the end"};
-  std::vector<std::string> mean{body + ", mean of the second half"};
-  for (std::size_t column = 2; column < table.names.size(); ++column) {
-    const std::vector<double>& values = table.values[column];
-    const auto half = values.begin() + std::ssize(values) / 2;
-    last.push_back(fmt::format("{:.6g}", values.back()));
-    mean.push_back(
-        fmt::format("{:.6g}", std::accumulate(half, values.end(), 0.0) / (values.end() - half)));
+std::vector<TableLayout> tables_in(const std::string& folder, const Case& setup) {
+  std::vector<TableLayout> tables = tables_of(setup);
+  std::erase_if(tables, [&](const TableLayout& table) { return !table.name.starts_with(folder); });
+  return tables;
+}
+
+std::string listed_results_html(const Results& results, const std::vector<TableLayout>& tables) {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < std::min(tables.size(), most_listed); ++i) {
+    names.push_back(tables[i].name);
   }
-  return row_html(last) + row_html(mean);
+  return results_html(results, names);
+}
+
+/// One of the fluxes' columns, for the first surfaces that it crosses.
+std::string flux_svg(const std::filesystem::path& folder, const std::vector<TableLayout>& tables,
+                     const Results& results, std::size_t column) {
+  Plot plot{tables.front().series[column] + " into the fluid", {"time"}};
+  for (const TableLayout& layout : tables) {
+    const auto found = results.find(layout.name);
+    if (found == results.end() || is_only_zeros(found->second[column])) continue;
+    const Columns table = read_columns(folder / layout.file);
+    plot.series.push_back(
+        {layout.name.substr(layout.name.find('/') + 1), table.values[1], table.values[2 + column]});
+    if (plot.series.size() == most_series) break;
+  }
+  return plot.series.empty() ? "" : plot_svg(without_spike(std::move(plot)));
 }
 
 std::vector<ColumnNames> probed_groups(const Columns& table) {
@@ -116,25 +134,18 @@ std::string point_history_svgs(const Columns& table, const ProbeOutput& probe) {
         }
       }
     }
-    svgs += plot_svg(plot);
+    svgs += plot_svg(without_spike(std::move(plot)));
   }
   return svgs;
 }
 
 }  // namespace
 
-std::string row_html(const std::vector<std::string>& cells, bool headings) {
-  std::string html = "<tr>";
-  for (const std::string& cell : cells) {
-    html += fmt::format("<{0}>{1}</{0}>", headings || &cell == cells.data() ? "th" : "td",
-                        escape_xml(cell));
-  }
-  return html + "</tr>\n";
-}
-
-std::string convergence_html(const std::filesystem::path& folder, const Case& setup) {
+std::string convergence_html(const std::filesystem::path& folder, const Case& setup,
+                             const Results& results) {
   const Columns table = read_columns(folder / "monitor.csv");
-  std::string html = history_svg(table, "Residual", {"residual"}, 1, true);
+  std::string html = results_html(results, {"monitor"});
+  html += history_svg(table, "Residual", {"residual"}, 1, true);
   if (setup.fluid) {
     html += history_svg(table, "Mean kinetic energy", {"kinetic_energy"});
     html += history_svg(table, "Velocity", {"max_speed", "mean_ux", "mean_uy", "mean_uz"});
@@ -146,66 +157,44 @@ std::string convergence_html(const std::filesystem::path& folder, const Case& se
   return html;
 }
 
-std::string forces_html(const std::filesystem::path& folder, const Case& setup) {
-  std::string rows;
-  std::string plots;
-  for (std::size_t i = 0; i < std::min(setup.bodies.size(), most_listed); ++i) {
+std::string forces_html(const std::filesystem::path& folder, const Case& setup,
+                        const Results& results) {
+  const std::vector<TableLayout> tables = tables_in("forces/", setup);
+  std::string html = listed_results_html(results, tables) + left_out_html(tables.size(), "forces");
+  for (std::size_t i = 0; i < std::min(tables.size(), most_plotted); ++i) {
     const std::string& name = setup.bodies[i].name;
-    const Columns table = read_columns(table_path(folder / "forces", name));
-    if (table.rows() == 0 || table.names.size() < 3) continue;
-    if (rows.empty()) {
-      ColumnNames headings(table.names.begin() + 1, table.names.end());
-      headings[0] = "body";
-      rows = row_html(headings, true);
-    }
-    rows += force_rows_html(name, table);
-    if (i >= most_plotted) continue;
+    const Columns table = read_columns(folder / tables[i].file);
     const ColumnNames shown =
         table["cx"].empty() ? ColumnNames{"fx", "fy", "fz"} : ColumnNames{"cx", "cy", "cz"};
-    // The start of a run is often a spike that would flatten the rest.
-    plots += history_svg(table, name, shown);
-    plots += history_svg(table, name + ", second half", shown, table.rows() / 2);
+    html += history_svg(table, name, shown);
+    html += history_svg(table, name + ", second half", shown, table.rows() / 2);
   }
-  if (rows.empty()) return "";
-  return "<table>" + rows + "</table>\n" + left_out_html(setup.bodies.size(), "forces") + plots;
+  return html;
 }
 
-std::string fluxes_html(const std::filesystem::path& folder, const Case& setup) {
-  ColumnNames surfaces;
-  for (std::size_t face = 0; face < face_names.size(); ++face) {
-    surfaces.emplace_back(face_names[face]);
-    for (const Patch& patch : setup.faces[face]) {
-      if (!patch.name.empty() && std::ranges::count(surfaces, patch.name) == 0) {
-        surfaces.push_back(patch.name);
-      }
-    }
+std::string fluxes_html(const std::filesystem::path& folder, const Case& setup,
+                        const Results& results) {
+  const std::vector<TableLayout> tables = tables_in("fluxes/", setup);
+  std::string html = listed_results_html(results, tables);
+  if (html.empty()) return "";
+  html += left_out_html(tables.size(), "fluxes");
+  for (std::size_t column = 0; column < tables.front().series.size(); ++column) {
+    html += flux_svg(folder, tables, results, column);
   }
-  for (const Body& body : setup.bodies) surfaces.push_back(body.name);
-  std::string rows;
-  for (std::size_t i = 0; i < std::min(surfaces.size(), most_listed); ++i) {
-    const Columns table =
-        read_columns(table_path(folder / "fluxes", surfaces[i]), KeptRows::last_step);
-    if (table.rows() == 0) continue;
-    ColumnNames headings{"into the fluid, at the end"};
-    std::vector<std::string> cells{surfaces[i]};
-    bool flows = false;
-    for (std::size_t column = 2; column < table.names.size(); ++column) {
-      headings.push_back(table.names[column]);
-      cells.push_back(fmt::format("{:.6g}", table.values[column].back()));
-      flows = flows || table.values[column].back() != 0;
-    }
-    if (flows) rows += (rows.empty() ? row_html(headings, true) : "") + row_html(cells);
-  }
-  return rows.empty() ? ""
-                      : "<table>" + rows + "</table>\n" + left_out_html(surfaces.size(), "fluxes");
+  return html;
 }
 
-std::string probes_html(const std::filesystem::path& folder, const Case& setup) {
+std::string probes_html(const std::filesystem::path& folder, const Case& setup,
+                        const Results& results) {
   const std::vector<ProbeOutput>& probes = setup.output.probes;
-  std::string html;
+  std::vector<TableLayout> followed = tables_in("probes/", setup);
+  std::erase_if(followed, [](const TableLayout& table) {
+    return table.schedule.unit == Schedule::Unit::at_end;
+  });
+  std::string html = listed_results_html(results, followed);
   for (std::size_t i = 0; i < std::min(probes.size(), most_listed); ++i) {
     const bool is_profile = probes[i].points.size() > 4;
-    const Columns table = read_columns(table_path(folder / "probes", probes[i].name),
+    const Columns table = read_columns(folder / table_file("probes", probes[i].name),
                                        is_profile ? KeptRows::last_step : KeptRows::all);
     if (table.rows() == 0 || table.names.size() < 3) continue;
     if (is_profile) {

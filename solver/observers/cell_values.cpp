@@ -5,11 +5,6 @@
 
 namespace lbm::solver {
 
-void append_axis_columns(std::vector<std::string>& columns, const std::string& prefix,
-                         int dimensions) {
-  for (int axis = 0; axis < dimensions; ++axis) columns.push_back(prefix + axis_names.at(axis));
-}
-
 void to_case_units(const Problem& problem, std::span<double> values) {
   values[CellValue::density_excess] =
       problem.units.pressure_level + values[CellValue::density_excess] * problem.units.pressure();

@@ -12,10 +12,6 @@ namespace lbm::solver {
 
 constexpr std::array<const char*, 3> axis_names{"x", "y", "z"};
 
-/// Such as "ux", "uy" for the prefix "u" in 2D.
-void append_axis_columns(std::vector<std::string>& columns, const std::string& prefix,
-                         int dimensions);
-
 /// Converts one fluid cell's values in place.
 void to_case_units(const Problem& problem, std::span<double> values);
 

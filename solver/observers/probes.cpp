@@ -5,7 +5,7 @@
 #include <map>
 #include <memory>
 
-#include "io/files/text.hpp"
+#include "io/case/tables.hpp"
 #include "solver/geometry/vectors.hpp"
 #include "solver/observers/cell_values.hpp"
 #include "solver/observers/observer.hpp"
@@ -143,14 +143,8 @@ void tie_to_body(ProbePoint& probe, const RunView& run, const Surroundings& arou
 class Probe {
  public:
   Probe(const RunView& run, const io::ProbeOutput& output) : run_(run) {
-    const int dimensions = run.setup().domain.dimensions;
-    std::vector<std::string> columns{"time"};
-    append_axis_columns(columns, "", dimensions);
-    append_axis_columns(columns, "u", dimensions);
-    columns.emplace_back("p");
-    for (const io::Scalar& scalar : run.setup().scalars) columns.push_back(scalar.name);
-    table_ =
-        run.files.announce_table("probes/" + io::safe_file_name(output.name) + ".csv", columns);
+    table_ = run.files.announce_table(io::table_file("probes", output.name),
+                                      io::probe_columns(run.setup()));
 
     const std::vector<Surroundings> around = survey_points(run, output.points);
     run.world.together([&] {

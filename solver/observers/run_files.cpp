@@ -77,7 +77,14 @@ std::filesystem::path RunFiles::claim(const io::FileSeries& series, std::int64_t
 }
 
 void RunFiles::add_row(int table, std::int64_t step, const std::vector<double>& values) {
-  if (world_.is_root()) tables_.at(table).add_row(step, values);
+  if (!world_.is_root()) return;
+  tables_.at(table).add_row(step, values);
+  const auto follower = followers_.find(headers_[table].first);
+  if (follower != followers_.end()) follower->second(step, values);
+}
+
+void RunFiles::follow_table(const std::string& name, RowFollower follower) {
+  followers_[name] = std::move(follower);
 }
 
 void RunFiles::flush_tables(bool durable) {

@@ -2,7 +2,9 @@
 
 #include <deque>
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -57,6 +59,11 @@ class RunFiles {
   /// Only the root's rows count.
   void add_row(int table, std::int64_t step, const std::vector<double>& values);
 
+  using RowFollower = std::function<void(std::int64_t, std::span<const double>)>;
+
+  /// On the root, hands each further row of a table to the follower too.
+  void follow_table(const std::string& name, RowFollower follower);
+
   /// Collective.
   void flush_tables(bool durable);
 
@@ -79,6 +86,7 @@ class RunFiles {
   std::vector<io::FileSeries> series_;
   std::vector<std::pair<std::string, std::vector<std::string>>> headers_;
   std::deque<io::Table> tables_;
+  std::map<std::string, RowFollower> followers_;
 };
 
 }  // namespace lbm::solver

@@ -1,8 +1,7 @@
 // The tables of sums that the device takes: the monitor, the fluxes and the forces.
 #include <map>
 
-#include "io/files/text.hpp"
-#include "solver/observers/cell_values.hpp"
+#include "io/case/tables.hpp"
 #include "solver/observers/observer.hpp"
 
 namespace lbm::solver {
@@ -74,10 +73,7 @@ std::vector<double> force_row(const RunView& run, const SurfaceTotals& total) {
 }  // namespace
 
 Observer monitor_observer(const RunView& run, const io::Schedule& schedule) {
-  std::vector<std::string> columns{"time", "mass", "kinetic_energy", "max_speed", "residual"};
-  append_axis_columns(columns, "mean_u", run.setup().domain.dimensions);
-  for (const io::Scalar& scalar : run.setup().scalars) columns.push_back("mean_" + scalar.name);
-  const int table = run.files.announce_table("monitor.csv", columns);
+  const int table = run.files.announce_table("monitor.csv", io::monitor_columns(run.setup()));
   return {Observer::Kind::monitor, schedule,
           [&run, table] { run.files.add_row(table, run.step(), monitor_row(run)); }};
 }
@@ -90,12 +86,10 @@ Observer flux_observer(const RunView& run, const io::Schedule& schedule) {
     if (surface.face) by_name[face].push_back(index);
     if (!surface.name.empty() && surface.name != face) by_name[surface.name].push_back(index);
   }
-  std::vector<std::string> columns{"time", "flow_rate"};
-  for (const io::Scalar& scalar : run.setup().scalars) columns.push_back(scalar.name);
+  const std::vector<std::string> columns = io::flux_columns(run.setup());
   std::map<int, std::vector<std::size_t>> by_table;
   for (const auto& [name, surfaces] : by_name) {
-    by_table[run.files.announce_table("fluxes/" + io::safe_file_name(name) + ".csv", columns)] =
-        surfaces;
+    by_table[run.files.announce_table(io::table_file("fluxes", name), columns)] = surfaces;
   }
   return {Observer::Kind::monitor, schedule, [&run, by_table] {
             const std::vector<SurfaceTotals> totals = run.simulation.surface_totals();
@@ -106,18 +100,12 @@ Observer flux_observer(const RunView& run, const io::Schedule& schedule) {
 }
 
 Observer force_observer(const RunView& run, const io::Schedule& schedule) {
-  const int dimensions = run.setup().domain.dimensions;
-  std::vector<std::string> columns{"time"};
-  append_axis_columns(columns, "f", dimensions);
-  if (dimensions == 3) append_axis_columns(columns, "m", 2);
-  columns.emplace_back("mz");
-  if (reference_force(run.setup())) append_axis_columns(columns, "c", dimensions);
+  const std::vector<std::string> columns = io::force_columns(run.setup());
   std::map<int, std::size_t> by_table;
   for (std::size_t index = 0; index < run.walls.surfaces.size(); ++index) {
     const Surface& surface = run.walls.surfaces[index];
     if (!surface.body) continue;
-    by_table[run.files.announce_table("forces/" + io::safe_file_name(surface.name) + ".csv",
-                                      columns)] = index;
+    by_table[run.files.announce_table(io::table_file("forces", surface.name), columns)] = index;
   }
   return {Observer::Kind::rows, schedule, [&run, by_table] {
             const std::vector<SurfaceTotals> totals =

@@ -16,8 +16,8 @@ class Narrator {
   void tell_walls(const Problem& problem, const Walls& walls);
   void tell_halos(const HaloReport& report);
 
-  /// Warns if the run was to become steady and has not.
-  void check_steadiness(const RunView& run, const Summary& summary);
+  /// Warns if the run was to become steady and has not, or has ended too soon for an output.
+  void check_end(const RunView& run, const Summary& summary);
 
   /// For a run that has not diverged.
   void tell_end(const RunView& run, const Summary& summary);
@@ -25,6 +25,7 @@ class Narrator {
   const Overview& overview() const { return overview_; }
 
  private:
+  void tell_watched_columns(const RunView& run, const Summary& summary);
   void add(const Overview& rows, const std::vector<std::string>& warnings = {});
 
   Console& console_;

@@ -5,6 +5,7 @@
 #include "io/report/report.hpp"
 #include "solver/run/agreement.hpp"
 #include "solver/run/audit.hpp"
+#include "solver/run/history.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -69,9 +70,13 @@ void take_over_folder(const Request& request, const Start& start, const Plan& pl
 void close_folder(const RunView& run, const Overview& overview, Summary& summary,
                   const Console& console) {
   summary.warnings = console.warnings();
-  run.files.on_root([&] { write_summary(summary); });
-  if (summary.status == RunStatus::stopped) return;
-  run.files.on_root([&] { io::write_report(run.files.folder(), run.setup(), overview); });
+  // A job that is being stopped may have only seconds left.
+  const bool is_over = summary.status != RunStatus::stopped;
+  run.files.on_root([&] {
+    if (is_over) summary.results = results_of(run.problem, summary.status != RunStatus::diverged);
+    write_summary(summary);
+    if (is_over) io::write_report(run.files.folder(), run.setup(), summary.results, overview);
+  });
 }
 
 }  // namespace lbm::solver

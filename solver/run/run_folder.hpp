@@ -19,7 +19,7 @@ void repeat_findings(const RunFiles& files, Console& console);
 void take_over_folder(const Request& request, const Start& start, const Plan& plan,
                       const RunView& run, Summary& summary, Console& console);
 
-/// Writes the last summary, and the report unless the run was stopped.
+/// Writes the last summary, with the results and the report unless the run was stopped.
 void close_folder(const RunView& run, const Overview& overview, Summary& summary,
                   const Console& console);
 

@@ -21,8 +21,9 @@ ExitStatus solve_case(const Request& request, Problem problem, const Hardware& h
   if (const auto warning = binding_warning(hardware.choice.device)) warn(*warning);
   Start start = find_start(request, problem, console, world);
   if (start.complete_at) {
-    console.note(fmt::format("The run in {} is complete at step {}. To go on, set a later end.",
-                             files.folder().string(), *start.complete_at));
+    console.note(fmt::format("The run in {} is complete at step {}. To go on, set a later end{}.",
+                             files.folder().string(), *start.complete_at,
+                             problem.setup.run.until.empty() ? "" : ", or ask more of run.until"));
     return ExitStatus::finished;
   }
   const io::Snapshot* resumed = start.resumes ? &*start.state : nullptr;
@@ -53,7 +54,7 @@ ExitStatus solve_case(const Request& request, Problem problem, const Hardware& h
   const std::vector<Observer> observers = make_observers(run);
   take_over_folder(request, start, plan, run, summary, console);
   run_time_loop(run, observers, start, hardware.take_signal, summary, console);
-  narrator.check_steadiness(run, summary);
+  narrator.check_end(run, summary);
   close_folder(run, narrator.overview(), summary, console);
   if (summary.status == RunStatus::diverged)
     throw SharedFailure(summary.message, ExitStatus::diverged);

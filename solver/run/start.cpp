@@ -59,8 +59,11 @@ std::optional<std::int64_t> step_of_completion(const Start& start, const Problem
   }
   if (!start.state) return std::nullopt;
   const std::int64_t step = start.state->step;
-  const bool at_end =
-      step == problem.last_step || is_steady(problem, step, saved_residual(*start.state));
+  // With a changed case, the time loop judges run.until anew.
+  const bool has_converged =
+      !setup.run.until.empty() && start.state->texts.at("case") == setup.resolved_yaml;
+  const bool at_end = step == problem.last_step || has_converged ||
+                      is_steady(problem, step, saved_residual(*start.state));
   if (step > problem.last_step || (at_end && completed == step)) return step;
   return std::nullopt;
 }

@@ -10,9 +10,41 @@ namespace lbm::solver {
 NLOHMANN_JSON_SERIALIZE_ENUM(RunStatus, {{RunStatus::running, "running"},
                                          {RunStatus::finished, "finished"},
                                          {RunStatus::steady, "steady"},
+                                         {RunStatus::converged, "converged"},
                                          {RunStatus::stopped, "stopped"},
                                          {RunStatus::diverged, "diverged"},
                                          {RunStatus::failed, "failed"}})
+
+namespace {
+
+nlohmann::ordered_json column_json(const io::ColumnResult& column) {
+  nlohmann::ordered_json json{{"last", column.last}};
+  for (const char* key : {"mean", "interval", "rms", "frequency", "from_time", "course"}) {
+    json[key] = nullptr;
+  }
+  const std::optional<io::Statistics>& statistics = column.statistics;
+  if (!statistics) return json;
+  json["mean"] = statistics->mean;
+  if (statistics->interval) json["interval"] = *statistics->interval;
+  json["rms"] = statistics->rms;
+  if (statistics->frequency) json["frequency"] = *statistics->frequency;
+  json["from_time"] = column.from_time;
+  json["course"] = io::name_of(statistics->course);
+  return json;
+}
+
+nlohmann::ordered_json results_json(const io::Results& results) {
+  // Appended, since adding by key would search all the tables so far.
+  nlohmann::ordered_json::object_t tables;
+  tables.reserve(results.size());
+  for (const auto& [name, columns] : results) {
+    nlohmann::ordered_json& table = tables.emplace_back(name, nullptr).second;
+    for (const io::ColumnResult& column : columns) table[column.name] = column_json(column);
+  }
+  return tables;
+}
+
+}  // namespace
 
 double Summary::mlups() const {
   const double updates = static_cast<double>(fluid_cells) * static_cast<double>(steps - first_step);
@@ -47,6 +79,7 @@ void write_summary(const Summary& summary) {
                               {"version", LBM_VERSION}};
   if (summary.residual) json["residual"] = *summary.residual;
   if (!summary.message.empty()) json["message"] = summary.message;
+  if (!summary.results.empty()) json["results"] = results_json(summary.results);
   io::replace_file(summary.file,
                    json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
@@ -64,7 +97,7 @@ void record_failure(Summary& summary, const std::string& message) {
 
 std::vector<std::string> recorded_warnings(const std::filesystem::path& file) {
   try {
-    return nlohmann::ordered_json::parse(io::file_content(file).value_or("")).at("warnings");
+    return nlohmann::json::parse(io::file_content(file).value_or("")).at("warnings");
   } catch (const nlohmann::json::exception&) {
     return {};
   }
@@ -72,9 +105,10 @@ std::vector<std::string> recorded_warnings(const std::filesystem::path& file) {
 
 std::optional<std::int64_t> completed_step(const std::filesystem::path& file) {
   try {
-    const auto json = nlohmann::ordered_json::parse(io::file_content(file).value_or(""));
+    const auto json = nlohmann::json::parse(io::file_content(file).value_or(""));
     const RunStatus status = json.at("status");
-    if (status == RunStatus::finished || status == RunStatus::steady)
+    if (status == RunStatus::finished || status == RunStatus::steady ||
+        status == RunStatus::converged)
       return json.at("steps").get<std::int64_t>();
     return std::nullopt;
   } catch (const nlohmann::json::exception&) {

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "io/statistics/statistics.hpp"
+
 namespace lbm::solver {
 
 class Stopwatch {
@@ -18,7 +20,7 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-enum class RunStatus { running, finished, steady, stopped, diverged, failed };
+enum class RunStatus { running, finished, steady, converged, stopped, diverged, failed };
 
 /// What summary.json holds. Every rank keeps it, so that whichever fails can write it.
 struct Summary {
@@ -43,6 +45,7 @@ struct Summary {
   int bytes_per_update = 0;
   std::int64_t device_bytes = 0;  ///< Of all ranks together.
   std::vector<std::string> warnings;
+  io::Results results;  ///< On the root, once the run is over.
 
   double setup_seconds = 0;
   double step_seconds = 0;  ///< The time loop less the two below.

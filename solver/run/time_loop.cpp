@@ -9,6 +9,7 @@
 #include "solver/run/audit.hpp"
 #include "solver/run/divergence.hpp"
 #include "solver/run/signals.hpp"
+#include "solver/run/until.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -30,7 +31,8 @@ class TimeLoop {
         take_signal_(std::move(take_signal)),
         summary_(summary),
         console_(console),
-        audit_(run, origin) {
+        audit_(run, origin),
+        until_(run) {
     now_ = began_at_ = agreed_seconds();
     for (const Observer& observer : observers) {
       timetables_.emplace_back(observer.schedule, run.problem.units.time).mark_done(now_);
@@ -79,7 +81,12 @@ class TimeLoop {
     const std::int64_t step = run_.step();
     const bool first = step == summary_.first_step;
     const bool steady = is_steady(run_.problem, step, run_.diagnostics.settled_residual());
-    const bool complete = steady || step >= run_.problem.last_step;
+    const bool judges = !steady && until_.looks_at(step);
+    if (judges && !is_sound()) return;
+    const std::vector<bool> done =
+        judges && !seen_before ? add_due_rows() : std::vector<bool>(observers_.size());
+    const bool converged = judges && until_.is_met();
+    const bool complete = steady || converged || step >= run_.problem.last_step;
     const std::string stop = complete || first ? "" : reason_to_stop();
     update_summary();
 
@@ -93,7 +100,7 @@ class TimeLoop {
       } else if (kind != Observer::Kind::sampler) {
         wanted = wanted || complete;
       }
-      if (wanted) due.push_back(index);
+      if (wanted && !done[index]) due.push_back(index);
       check = check || (wanted && kind > Observer::Kind::rows);
     }
     if (check && !is_sound()) return;
@@ -106,11 +113,24 @@ class TimeLoop {
 
     update_summary();
     if (complete) summary_.status = steady ? RunStatus::steady : RunStatus::finished;
+    if (converged) summary_.status = RunStatus::converged;
     if (!stop.empty()) {
       summary_.status = RunStatus::stopped;
       summary_.message = stop;
     }
     if (summary_.status == RunStatus::running) keep_user_informed();
+  }
+
+  /// Ahead of their turn, for run.until to judge. Returns which observers have run.
+  std::vector<bool> add_due_rows() {
+    std::vector<bool> done(observers_.size());
+    for (std::size_t index = 0; index < observers_.size(); ++index) {
+      const Observer::Kind kind = observers_[index].kind;
+      done[index] = (kind == Observer::Kind::rows || kind == Observer::Kind::monitor) &&
+                    timetables_[index].is_due(run_.step(), now_);
+      if (done[index]) observe(index);
+    }
+    return done;
   }
 
   bool is_sound() {
@@ -182,6 +202,7 @@ class TimeLoop {
   Summary& summary_;
   Console& console_;
   Audit audit_;
+  UntilWatch until_;
   std::vector<Timetable> timetables_;
   std::int64_t batch_ = 1;
   std::int64_t sound_step_ = 0;

@@ -10,8 +10,8 @@
 
 namespace lbm::solver {
 
-/// Collective. Steps until the run is finished, steady, stopped or diverged, and leaves which, and
-/// why, in the summary. A run that resumes has had its outputs of the present step.
+/// Collective. Steps until the run is finished, steady, converged, stopped or diverged, and leaves
+/// which, and why, in the summary. A run that resumes has had its outputs of the present step.
 void run_time_loop(const RunView& run, const std::vector<Observer>& observers, const Start& start,
                    const std::function<int()>& take_signal, Summary& summary, Console& console);
 

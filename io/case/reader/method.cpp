@@ -149,7 +149,7 @@ void read_method(const Entry& root, Case& setup) {
 
 void read_run(const Entry& root, Case& setup) {
   const Entry section = root.need("run", "add run: {time: ...} or run: {steps: ...}");
-  section.allow({"steps", "time", "max_minutes", "steady"});
+  section.allow({"steps", "time", "max_minutes", "steady", "until"});
   const auto end = section.one_of({"steps", "time"});
   if (!end) section.fail("the run has no end; give steps or time");
   if (end->key() == "steps") {

@@ -210,11 +210,19 @@ AveragesOutput read_averages_output(const Entry& entry, const Domain& domain) {
   return averages;
 }
 
+std::optional<double> read_statistics_start(const Entry& entry) {
+  entry.allow({"start_time"});
+  const Entry start = entry.get("start_time", "auto");
+  if (start.is_scalar() && text::lower_case(start.word()) == "auto") return std::nullopt;
+  return start.not_negative();
+}
+
 }  // namespace
 
 void read_output(const Entry& root, Case& setup) {
   const Entry section = root.section("output");
-  section.allow({"directory", "monitor", "forces", "fields", "images", "probes", "averages"});
+  section.allow(
+      {"directory", "monitor", "forces", "fields", "images", "probes", "averages", "statistics"});
   Output& output = setup.output;
   const auto directory = section.find("directory");
   output.directory =
@@ -241,6 +249,9 @@ void read_output(const Entry& root, Case& setup) {
   }
   if (const auto entry = section.find("averages"); entry && !entry->is_off()) {
     output.averages = read_averages_output(*entry, setup.domain);
+  }
+  if (const auto entry = section.find("statistics")) {
+    output.statistics_start = read_statistics_start(*entry);
   }
   if (const Entry entry = root.section("checkpoint"); !entry.is_off()) {
     setup.checkpoint = {read_schedule(entry, {"keep"}, {Schedule::Unit::minutes, 30}),

@@ -105,6 +105,7 @@ Case parse_case(const std::string& text, const std::filesystem::path& file,
   sections::read_method(root, setup);
   sections::read_run(root, setup);
   sections::read_output(root, setup);
+  sections::read_until(root, setup);
   refuse_idle_constants(root);
 
   note_places(root, setup);

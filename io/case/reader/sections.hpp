@@ -23,6 +23,7 @@ void sample_drives(Case& setup);
 void read_method(const Entry& root, Case& setup);
 void read_run(const Entry& root, Case& setup);
 void read_output(const Entry& root, Case& setup);
+void read_until(const Entry& root, Case& setup);
 
 /// x, y and in 3D z.
 Words axis_names(int dimensions);

@@ -1,0 +1,104 @@
+#include "io/case/tables.hpp"
+
+#include <fmt/format.h>
+
+#include "io/case/text/words.hpp"
+#include "io/files/text.hpp"
+
+namespace lbm::io {
+namespace {
+
+/// Such as "ux", "uy" for the prefix "u" in 2D.
+void append_axis_columns(text::Words& columns, const std::string& prefix, int dimensions) {
+  for (int axis = 0; axis < dimensions; ++axis) columns.push_back(prefix + "xyz"[axis]);
+}
+
+text::Words with_scalar_columns(text::Words columns, const Case& setup, const std::string& prefix) {
+  for (const Scalar& scalar : setup.scalars) columns.push_back(prefix + scalar.name);
+  return columns;
+}
+
+text::Words flux_surfaces(const Case& setup) {
+  text::Words names;
+  for (std::size_t face = 0; face < face_names.size(); ++face) {
+    if (!setup.faces[face].empty()) names.emplace_back(face_names[face]);
+    for (const Patch& patch : setup.faces[face]) {
+      if (!patch.name.empty() && !text::is_among(patch.name, names)) names.push_back(patch.name);
+    }
+  }
+  for (const Body& body : setup.bodies) names.push_back(body.name);
+  return names;
+}
+
+TableLayout table_layout(const std::string& folder, const std::string& name,
+                         const Schedule& schedule, const text::Words& columns,
+                         std::size_t points = 1, std::size_t coordinates = 0) {
+  TableLayout table{folder.empty() ? name : folder + "/" + name, table_file(folder, name), schedule,
+                    points, coordinates};
+  for (std::size_t point = 1; point <= points; ++point) {
+    for (std::size_t i = 1 + coordinates; i < columns.size(); ++i) {
+      table.series.push_back(points == 1 ? columns[i] : fmt::format("{}@{}", columns[i], point));
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+std::vector<std::string> monitor_columns(const Case& setup) {
+  text::Words columns{"time", "mass", "kinetic_energy", "max_speed", "residual"};
+  append_axis_columns(columns, "mean_u", setup.domain.dimensions);
+  return with_scalar_columns(columns, setup, "mean_");
+}
+
+std::vector<std::string> flux_columns(const Case& setup) {
+  return with_scalar_columns({"time", "flow_rate"}, setup, "");
+}
+
+std::vector<std::string> force_columns(const Case& setup) {
+  const int dimensions = setup.domain.dimensions;
+  text::Words columns{"time"};
+  append_axis_columns(columns, "f", dimensions);
+  if (dimensions == 3) append_axis_columns(columns, "m", 2);
+  columns.emplace_back("mz");
+  if (setup.reference.velocity && setup.reference.area) {
+    append_axis_columns(columns, "c", dimensions);
+  }
+  return columns;
+}
+
+std::vector<std::string> probe_columns(const Case& setup) {
+  text::Words columns{"time"};
+  append_axis_columns(columns, "", setup.domain.dimensions);
+  append_axis_columns(columns, "u", setup.domain.dimensions);
+  columns.emplace_back("p");
+  return with_scalar_columns(columns, setup, "");
+}
+
+std::string table_file(const std::string& folder, const std::string& name) {
+  return (folder.empty() ? "" : folder + "/") + safe_file_name(name) + ".csv";
+}
+
+std::vector<TableLayout> tables_of(const Case& setup) {
+  const Output& output = setup.output;
+  std::vector<TableLayout> tables;
+  if (output.monitor) {
+    tables.push_back(table_layout("", "monitor", *output.monitor, monitor_columns(setup)));
+    for (const std::string& name : flux_surfaces(setup)) {
+      tables.push_back(table_layout("fluxes", name, *output.monitor, flux_columns(setup)));
+    }
+  }
+  if (output.forces) {
+    for (const Body& body : setup.bodies) {
+      tables.push_back(table_layout("forces", body.name, *output.forces, force_columns(setup)));
+    }
+  }
+  for (const ProbeOutput& probe : output.probes) {
+    if (probe.points.size() > most_followed_points) continue;
+    tables.push_back(table_layout("probes", probe.name, probe.schedule, probe_columns(setup),
+                                  probe.points.size(), setup.domain.dimensions));
+  }
+  return tables;
+}
+
+}  // namespace lbm::io
