@@ -10,8 +10,11 @@ namespace lbm::comm {
 struct Region {
   Box cells;
   std::vector<int> components;
+  std::vector<std::int64_t> chosen;  ///< If any, only these of the cells, by Box::index_of.
 
-  std::int64_t values() const { return cells.volume() * std::ssize(components); }
+  std::int64_t count() const { return chosen.empty() ? cells.volume() : std::ssize(chosen); }
+  Index3 cell(std::int64_t i) const { return cells.cell_at(chosen.empty() ? i : chosen[i]); }
+  std::int64_t values() const { return count() * std::ssize(components); }
 };
 
 /// What goes to one peer and comes from it. The peer has a route in the opposite direction.

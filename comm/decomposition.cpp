@@ -28,8 +28,6 @@ int part_holding(std::int64_t cells, int parts, std::int64_t cell) {
 
 /// A step of the largest block, in cell updates.
 double step_cost(const Decomposition& cut) {
-  // A face normal to x is strided in memory, and its shell is a whole vector or tile thick.
-  constexpr std::array<double, 3> face_cell_cost{32, 3, 2};
   const Index3 extent = cut.block(0).extent();
   const auto volume = static_cast<double>(product(extent));
   double cost = volume;
@@ -39,9 +37,46 @@ double step_cost(const Decomposition& cut) {
   return cost;
 }
 
+/// The one block of a tree that is reached by taking the upper part wherever `is_above` says so.
+template <typename IsAbove>
+Branch leaf_of(const Decomposition& tree, const IsAbove& is_above) {
+  Branch branch{{{}, tree.cells}, 0, tree.rank_count()};
+  while (branch.ranks() > 1) {
+    const Decomposition::Cut& cut = tree.cuts[branch.middle() - 1];
+    branch = branch.parts(cut)[is_above(branch, cut) ? 1 : 0];
+  }
+  return branch;
+}
+
+void add_owners(const Decomposition& tree, const Branch& branch, const Box& box,
+                std::vector<int>& owners) {
+  if (intersection(branch.box, box).empty()) return;
+  if (branch.ranks() == 1) {
+    owners.push_back(branch.first);
+    return;
+  }
+  for (const Branch& part : branch.parts(tree.cuts[branch.middle() - 1]))
+    add_owners(tree, part, box, owners);
+}
+
 }  // namespace
 
+std::array<Branch, 2> Branch::parts(const Decomposition::Cut& cut) const {
+  std::array<Branch, 2> both{*this, *this};
+  both[0].box.high[cut.axis] = both[1].box.low[cut.axis] = cut.plane;
+  both[0].end = both[1].first = middle();
+  return both;
+}
+
+bool Decomposition::is_cut_along(int axis) const {
+  return is_even() ? ranks[axis] > 1 : std::ranges::count(cuts, axis, &Cut::axis) > 0;
+}
+
 Box Decomposition::block(int rank) const {
+  if (!is_even()) {
+    return leaf_of(*this, [&](const Branch& branch, const Cut&) { return rank >= branch.middle(); })
+        .box;
+  }
   const std::array<int, 3> position = position_of(rank, ranks);
   Box box;
   for (int axis = 0; axis < 3; ++axis) {
@@ -52,6 +87,10 @@ Box Decomposition::block(int rank) const {
 }
 
 int Decomposition::owner(const Index3& cell) const {
+  if (!is_even()) {
+    return leaf_of(*this, [&](const Branch&, const Cut& cut) { return cell[cut.axis] >= cut.plane; })
+        .first;
+  }
   std::array<int, 3> position{};
   for (int axis = 0; axis < 3; ++axis) {
     position[axis] = part_holding(cells[axis], ranks[axis], cell[axis]);
@@ -59,14 +98,20 @@ int Decomposition::owner(const Index3& cell) const {
   return rank_at(position, ranks);
 }
 
-std::optional<int> Decomposition::neighbour(int rank, const Offset& direction) const {
-  std::array<int, 3> position = position_of(rank, ranks);
+std::vector<int> Decomposition::owners(const Box& box) const {
+  std::vector<int> found;
+  const Box inside = intersection(box, {{}, cells});
+  if (!is_even()) add_owners(*this, {{{}, cells}, 0, rank_count()}, inside, found);
+  if (!is_even() || inside.empty()) return found;
+  Box positions;
   for (int axis = 0; axis < 3; ++axis) {
-    const int beside = position[axis] + direction[axis];
-    if (!periodic[axis] && (beside < 0 || beside >= ranks[axis])) return std::nullopt;
-    position[axis] = (beside + ranks[axis]) % ranks[axis];
+    positions.low[axis] = part_holding(cells[axis], ranks[axis], inside.low[axis]);
+    positions.high[axis] = part_holding(cells[axis], ranks[axis], inside.high[axis] - 1) + 1;
   }
-  return rank_at(position, ranks);
+  const Box all{{}, {ranks[0], ranks[1], ranks[2]}};
+  for_each_cell(positions,
+                [&](const Index3& at) { found.push_back(static_cast<int>(all.index_of(at))); });
+  return found;
 }
 
 std::optional<Decomposition> choose_decomposition(const Index3& cells,

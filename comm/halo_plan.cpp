@@ -5,13 +5,25 @@
 namespace lbm::comm {
 namespace {
 
-HaloSide side_towards(const Offset& direction, int neighbour, const Index3& extent) {
-  HaloSide side{.direction = direction, .rank = neighbour, .send = {{}, extent}};
+Box grown_along(Box box, const std::array<bool, 3>& axes) {
   for (int axis = 0; axis < 3; ++axis) {
-    if (direction[axis] < 0) side.send.high[axis] = 1;
-    if (direction[axis] > 0) side.send.low[axis] = extent[axis] - 1;
+    if (!axes[axis]) continue;
+    --box.low[axis];
+    ++box.high[axis];
   }
-  side.receive = {moved(side.send.low, direction), moved(side.send.high, direction)};
+  return box;
+}
+
+/// Both boxes are counted from the low corner of the first.
+HaloSide side_towards(const Box& own, const Box& other, int rank,
+                      const std::array<bool, 3>& exchanged) {
+  HaloSide side{.rank = rank,
+                .send = intersection(own, grown_along(other, exchanged)),
+                .receive = intersection(other, grown_along(own, exchanged))};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (other.high[axis] == own.low[axis]) side.direction[axis] = -1;
+    if (other.low[axis] == own.high[axis]) side.direction[axis] = 1;
+  }
   return side;
 }
 
@@ -19,21 +31,27 @@ HaloSide side_towards(const Offset& direction, int neighbour, const Index3& exte
 
 std::vector<HaloSide> plan_halo(const Decomposition& decomposition, int rank,
                                 const std::array<bool, 3>& exchanged) {
-  Box directions{{0, 0, 0}, {1, 1, 1}};
+  Box images{{0, 0, 0}, {1, 1, 1}};
   for (int axis = 0; axis < 3; ++axis) {
-    if (!exchanged[axis]) continue;
-    directions.low[axis] = -1;
-    directions.high[axis] = 2;
+    if (!exchanged[axis] || !decomposition.periodic[axis]) continue;
+    images.low[axis] = -1;
+    images.high[axis] = 2;
   }
-  const Index3 extent = decomposition.block(rank).extent();
+  const Box block = decomposition.block(rank);
+  const Box own{{}, block.extent()};
   std::vector<HaloSide> sides;
-  for_each_cell(directions, [&](const Index3& step) {
-    const Offset direction{static_cast<int>(step[0]), static_cast<int>(step[1]),
-                           static_cast<int>(step[2])};
-    if (direction == Offset{}) return;
-    if (const std::optional<int> neighbour = decomposition.neighbour(rank, direction)) {
-      sides.push_back(side_towards(direction, *neighbour, extent));
+  for_each_cell(images, [&](const Index3& image) {
+    Index3 shift{};
+    for (int axis = 0; axis < 3; ++axis) shift[axis] = image[axis] * decomposition.cells[axis];
+    const Box seen = block.relative_to(shift);
+    for (const int other : decomposition.owners(grown_along(seen, exchanged))) {
+      if (other == rank && image == Index3{}) continue;
+      sides.push_back(
+          side_towards(own, decomposition.block(other).relative_to(seen.low), other, exchanged));
     }
+  });
+  std::ranges::sort(sides, {}, [](const HaloSide& side) {
+    return std::array{side.direction[2], side.direction[1], side.direction[0], side.rank};
   });
   return sides;
 }

@@ -11,12 +11,13 @@ namespace lbm::comm {
 struct HaloSide {
   Offset direction{};  ///< Where the neighbour lies.
   int rank = 0;
-  Box send;     ///< Our outermost cells on that side.
-  Box receive;  ///< The ghost cells beyond them.
+  Box send;     ///< Our cells that are its ghosts.
+  Box receive;  ///< Its cells that are our ghosts.
 };
 
-/// The block's faces, edges and corners that have a neighbour along the `exchanged` axes alone.
-/// A periodic axis with one rank makes the block its own neighbour, if that axis is exchanged.
+/// The blocks that touch this one at a face, an edge or a corner, along the `exchanged` axes alone.
+/// No two have the same rank and direction. A block that spans a periodic axis is its own
+/// neighbour, if that axis is exchanged.
 std::vector<HaloSide> plan_halo(const Decomposition& decomposition, int rank,
                                 const std::array<bool, 3>& exchanged);
 

@@ -68,9 +68,11 @@ Declarations step_signatures(const KernelSpec& spec) {
                                                   : Members{{"int4", "low"}, {"int4", "high"}};
   const Members step = unaliased(step_parameters(spec) + cells);
   const Members changed = state(spec, writes("stored"));
+  const Members listed =
+      spec.layout.is_packed() ? Members{{reads("cell_index"), "indices"}} : Members{};
   return {{"step_cells", step},
           {"step_sponge_cells", step},
-          {"move_halo", changed + Members{{reads("HaloRegion"), "regions"},
+          {"move_halo", changed + listed + Members{{reads("HaloRegion"), "regions"},
                                           {"uint", "count"},
                                           {reads("int"), "components"},
                                           {writes("stored"), "halo", halo_buffers},

@@ -7,8 +7,11 @@ kernel void move_halo(${move_halo}) {
   item -= first_item;
 
   const HaloRegion region = *regions;
-  const cell_index n = INDEX_AT(address_of_cell_or_ghost(region.low.xyz + nth_cell(item, region.extent)));
-  if (!is_packing && is_left_out(n)) return;
+#if PACKED
+  const cell_index n = indices[get_global_id(0)];
+#else
+  const cell_index n = address_of_cell_or_ghost(region.low.xyz + nth_cell(item, region.extent));
+#endif
   const long cells = region.end_item - first_item;
   global stored* halo = HALO_BUFFER(region.buffer) + (region.first_value + item);
   components += region.first_component;

@@ -263,6 +263,7 @@ struct Output {
 struct Checkpointing {
   Schedule schedule;
   int keep = 2;
+  bool packed = false;
 };
 
 struct Case {

@@ -44,6 +44,10 @@ struct Snapshot {
   std::map<std::string, std::vector<double>> numbers;
   std::map<std::string, std::string> texts;
 
+  /// If set on saving, the lattices' other cells are left out, and load as zero. It gives a byte
+  /// for each cell of a box within the rank's part, which is 1 for fluid.
+  std::function<std::vector<std::uint8_t>(const comm::Box&)> fluid_in;
+
   const Array* find(const std::string& name) const {
     for (const Array& array : arrays) {
       if (array.spec.name == name) return &array;

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <future>
 #include <memory>
+#include <utility>
 
 #include "io/checkpoint/format.hpp"
 #include "io/files/files.hpp"
@@ -14,19 +15,49 @@
 namespace lbm::io {
 namespace {
 
+/// A piece's bytes as the file has them.
+class PieceSource {
+ public:
+  PieceSource(const Snapshot& snapshot, const FileLayout& layout)
+      : snapshot_(snapshot), layout_(layout) {}
+
+  void read(const Piece& piece, std::vector<std::byte>& bytes) {
+    if (piece.array == snapshot_.arrays.size()) {
+      bytes = packed_bits(fluid_in(piece.box));
+      return;
+    }
+    const DatasetLayout& dataset = layout_.datasets[piece.array];
+    bytes.resize(piece.box.volume() * dataset.value_bytes());
+    snapshot_.arrays[piece.array].read(piece.component, piece.box, bytes);
+    if (holds_only_fluid(dataset)) keep_fluid_values(fluid_in(piece.box), bytes);
+  }
+
+ private:
+  /// A box's components follow each other.
+  const std::vector<std::uint8_t>& fluid_in(const comm::Box& box) {
+    if (std::exchange(last_box_, box) != box) fluid_ = snapshot_.fluid_in(box);
+    return fluid_;
+  }
+
+  const Snapshot& snapshot_;
+  const FileLayout& layout_;
+  comm::Box last_box_;
+  std::vector<std::uint8_t> fluid_;
+};
+
 /// Writes each piece while the next is fetched and hashed. Returns the rank's share of the hashes.
 std::uint64_t stream_pieces(const Snapshot& snapshot, const FileLayout& layout,
                             const WriteSlab& write, const comm::World& world) {
   const std::vector<Piece> pieces = checkpoint_pieces(layout, world.rank());
   std::array<std::vector<std::byte>, 2> buffers;
+  PieceSource source(snapshot, layout);
   std::future<std::uint64_t> fetched;
   const auto fetch = [&](std::size_t index) {
     if (index == pieces.size()) return;
     fetched = std::async(std::launch::async, [&, index] {
       const Piece& piece = pieces[index];
       std::vector<std::byte>& bytes = buffers[index % 2];
-      bytes.resize(bytes_of(piece, layout));
-      snapshot.arrays[piece.array].read(piece.component, piece.box, bytes);
+      source.read(piece, bytes);
       return piece_hash(piece, bytes);
     });
   };
@@ -34,7 +65,7 @@ std::uint64_t stream_pieces(const Snapshot& snapshot, const FileLayout& layout,
   std::uint64_t hashes = 0;
   std::size_t next = 0;
   fetch(next);
-  for (std::size_t array = 0; array < snapshot.arrays.size(); ++array) {
+  for (std::size_t array = 0; array < layout.datasets.size(); ++array) {
     const auto has_more = [&] { return next < pieces.size() && pieces[next].array == array; };
     while (world.any(has_more())) {
       Slab slab;
@@ -42,7 +73,7 @@ std::uint64_t stream_pieces(const Snapshot& snapshot, const FileLayout& layout,
       world.together([&] {
         if (!has_more()) return;
         hashes ^= fetched.get();
-        slab = slab_of(pieces[next]);
+        slab = pieces[next].slab;
         bytes = buffers[next % 2].data();
         fetch(++next);
       });
@@ -61,7 +92,7 @@ std::uint64_t stored_hashes(const Hdf5Reader& reader, const comm::World& world) 
   for (std::size_t index = world.rank(); index < pieces.size(); index += world.size()) {
     const Piece& piece = pieces[index];
     bytes.resize(bytes_of(piece, layout));
-    reader.read(piece.array, slab_of(piece), bytes.data());
+    reader.read(piece.array, piece.slab, bytes.data());
     hashes ^= piece_hash(piece, bytes);
   }
   return hashes;
@@ -70,11 +101,11 @@ std::uint64_t stored_hashes(const Hdf5Reader& reader, const comm::World& world) 
 void refuse_newer_format(const std::filesystem::path& file, const FileLayout& layout) {
   const std::int64_t version =
       attribute_value<std::vector<std::int64_t>>(layout.attributes, "format_version").front();
-  if (version <= checkpoint_format_version) return;
+  if (version <= newest_checkpoint_format) return;
   throw Failure(
       fmt::format("{} has checkpoint format {}, and this lbm-solve reads up to {}. Go on "
                   "with the version that wrote it, or a newer one.",
-                  file.string(), version, checkpoint_format_version));
+                  file.string(), version, newest_checkpoint_format));
 }
 
 }  // namespace
@@ -125,11 +156,16 @@ Snapshot open_checkpoint(const std::filesystem::path& file, const comm::World& w
       throw DamagedCheckpoint(fmt::format("{} is damaged ({})", file.string(), cause));
   }
 
+  const auto fluid = std::make_shared<const std::vector<FluidPiece>>(fluid_pieces_of(reader->layout()));
   for (std::size_t array = 0; array < snapshot.arrays.size(); ++array) {
     snapshot.arrays[array].read = [=](int component, const comm::Box& box,
                                       std::span<std::byte> bytes) {
       try {
-        if (!box.empty()) reader->read(array, slab_of(Piece{array, component, box}), bytes.data());
+        if (holds_only_fluid(reader->layout().datasets[array])) {
+          read_fluid_values(*reader, *fluid, array, component, box, bytes);
+        } else if (!box.empty()) {
+          reader->read(array, slab_of(component, box), bytes.data());
+        }
       } catch (const Hdf5Error& error) {
         throw Failure(fmt::format("cannot read {}: {}", file.string(), error.what()));
       }

@@ -12,6 +12,15 @@ using WholeNumbers = std::vector<std::int64_t>;
 
 constexpr std::int64_t checkpoint_piece_cells = 1 << 21;
 constexpr std::array<const char*, 4> encoding_names{"float64", "float32", "float16", "int16"};
+const std::string level_group = "levels/0/";
+
+bool is_packed_format(const FileLayout& layout) {
+  return attribute_value<WholeNumbers>(layout.attributes, "format_version").front() > 1;
+}
+
+std::size_t array_count(const FileLayout& layout) {
+  return layout.datasets.size() - (is_packed_format(layout) && !layout.datasets.empty() ? 1 : 0);
+}
 
 DatasetLayout array_layout(const Array& array, const comm::World& world) {
   const ArraySpec& spec = array.spec;
@@ -37,16 +46,39 @@ DatasetLayout array_layout(const Array& array, const comm::World& world) {
   return layout;
 }
 
-ArraySpec spec_of_dataset(const DatasetLayout& dataset) {
+/// Turns a layout of format 1 into one of format 2.
+void leave_out_solids(const Snapshot& snapshot, const comm::World& world, FileLayout& layout) {
+  const Array& lattice = snapshot.arrays.front();
+  const std::vector<FluidPiece> pieces =
+      find_fluid_pieces(snapshot, lattice.available, checkpoint_piece_cells, world);
+  if (pieces.empty()) return;
+  const std::uint64_t cells = pieces.back().first_cell + pieces.back().cells;
+  for (DatasetLayout& dataset : layout.datasets) {
+    dataset.name.insert(0, level_group);
+    if (!dataset.attributes.contains("velocities")) continue;
+    dataset.shape = {dataset.shape.front(), cells};
+    dataset.attributes.erase("blocks");
+  }
+  layout.datasets.push_back(fluid_dataset(level_group + "fluid", pieces, lattice.spec.extent));
+  layout.attributes["format_version"] = Attribute::single(newest_checkpoint_format);
+}
+
+ArraySpec spec_of_dataset(const FileLayout& layout, std::size_t array) {
+  const DatasetLayout& dataset = layout.datasets[array];
   const Attributes& attributes = dataset.attributes;
-  ArraySpec spec{.name = dataset.name,
+  const bool is_packed = is_packed_format(layout) && holds_only_fluid(dataset);
+  ArraySpec spec{.name = dataset.name.substr(dataset.name.starts_with(level_group) ? level_group.size() : 0),
                  .scales = attribute_value<std::vector<double>>(attributes, "scales"),
                  .offsets = attribute_value<std::vector<double>>(attributes, "offsets")};
-  if (!dataset.type || dataset.shape.size() != 4 || dataset.shape[0] != spec.scales.size()) {
+  if (!dataset.type || (dataset.shape.size() != 4 && !is_packed) || dataset.shape[0] != spec.scales.size()) {
     throw Hdf5Error(dataset.name + " has the wrong type or shape");
   }
   spec.type = *dataset.type;
-  std::copy_n(dataset.shape.rbegin(), 3, spec.extent.begin());
+  if (is_packed) {
+    spec.extent = grid_of(layout.datasets.back());
+  } else {
+    std::copy_n(dataset.shape.rbegin(), 3, spec.extent.begin());
+  }
   if (attributes.contains("velocities")) {
     const WholeNumbers& flat = attribute_value<WholeNumbers>(attributes, "velocities");
     spec.velocities.resize(flat.size() / 3);
@@ -60,7 +92,7 @@ ArraySpec spec_of_dataset(const DatasetLayout& dataset) {
 }  // namespace
 
 FileLayout checkpoint_layout(const Snapshot& snapshot, const comm::World& world) {
-  FileLayout layout{.attributes = {{"format_version", Attribute::single(checkpoint_format_version)},
+  FileLayout layout{.attributes = {{"format_version", Attribute::single(std::int64_t{1})},
                                    {"step", Attribute::single(snapshot.step)},
                                    {"piece_cells", Attribute::single(checkpoint_piece_cells)}}};
   for (const auto& [name, text] : snapshot.texts) layout.attributes[name] = Attribute::text(text);
@@ -75,7 +107,13 @@ FileLayout checkpoint_layout(const Snapshot& snapshot, const comm::World& world)
       layout.attributes.emplace(name, dataset.attributes.at(name));
     }
   }
+  if (snapshot.fluid_in) leave_out_solids(snapshot, world, layout);
   return layout;
+}
+
+std::vector<FluidPiece> fluid_pieces_of(const FileLayout& layout) {
+  if (array_count(layout) == layout.datasets.size()) return {};
+  return fluid_pieces_of(layout.datasets.back());
 }
 
 Snapshot snapshot_of_layout(const FileLayout& layout) {
@@ -86,8 +124,8 @@ Snapshot snapshot_of_layout(const FileLayout& layout) {
       snapshot.numbers[name] = *numbers;
     }
   }
-  for (const DatasetLayout& dataset : layout.datasets) {
-    const ArraySpec spec = spec_of_dataset(dataset);
+  for (std::size_t array = 0; array < array_count(layout); ++array) {
+    const ArraySpec spec = spec_of_dataset(layout, array);
     snapshot.arrays.push_back({.spec = spec, .available = {{}, spec.extent}});
   }
   return snapshot;
@@ -97,8 +135,19 @@ std::vector<Piece> checkpoint_pieces(const FileLayout& layout, std::optional<int
   const std::int64_t cells = attribute_value<WholeNumbers>(layout.attributes, "piece_cells")[0];
   if (cells < 1) throw Hdf5Error("its pieces have no cells");
   std::vector<Piece> pieces;
-  for (std::size_t array = 0; array < layout.datasets.size(); ++array) {
-    const ArraySpec spec = spec_of_dataset(layout.datasets[array]);
+  std::vector<FluidPiece> fluid = fluid_pieces_of(layout);
+  std::erase_if(fluid, [&](const FluidPiece& piece) { return rank && piece.writer != *rank; });
+  for (std::size_t array = 0; array < array_count(layout); ++array) {
+    const ArraySpec spec = spec_of_dataset(layout, array);
+    if (holds_only_fluid(layout.datasets[array])) {
+      for (const FluidPiece& piece : fluid) {
+        for (int component = 0; component < spec.components(); ++component) {
+          pieces.push_back(
+              {array, component, piece.box, piece.values_slab(component, 0, piece.cells)});
+        }
+      }
+      continue;
+    }
     const auto& blocks = attribute_value<WholeNumbers>(layout.datasets[array].attributes, "blocks");
     for (int writer = 0; writer < blocks.size() / 6; ++writer) {
       if (writer != rank.value_or(writer)) continue;
@@ -108,28 +157,32 @@ std::vector<Piece> checkpoint_pieces(const FileLayout& layout, std::optional<int
       block = comm::intersection(block, {{}, spec.extent});
       for (int component = 0; component < spec.components(); ++component) {
         comm::for_each_piece(block, cells, [&](const comm::Box& box) {
-          pieces.push_back({array, component, box});
+          pieces.push_back({array, component, box, slab_of(component, box)});
         });
       }
     }
   }
+  for (const FluidPiece& piece : fluid)
+    pieces.push_back({array_count(layout), 0, piece.box, piece.bits_slab()});
   return pieces;
 }
 
-Slab slab_of(const Piece& piece) {
-  Slab slab = slab_of(piece.box);
-  slab.start.insert(slab.start.begin(), piece.component);
+Slab slab_of(int component, const comm::Box& box) {
+  Slab slab = slab_of(box);
+  slab.start.insert(slab.start.begin(), component);
   slab.count.insert(slab.count.begin(), 1);
   return slab;
 }
 
 std::size_t bytes_of(const Piece& piece, const FileLayout& layout) {
-  return piece.box.volume() * layout.datasets[piece.array].value_bytes();
+  std::size_t bytes = layout.datasets[piece.array].value_bytes();
+  for (const std::uint64_t count : piece.slab.count) bytes *= count;
+  return bytes;
 }
 
 std::uint64_t piece_hash(const Piece& piece, std::span<const std::byte> bytes) {
   // The seed is the piece's place, so that equal pieces do not cancel and none can move.
-  std::vector<std::uint64_t> place = slab_of(piece).start;
+  std::vector<std::uint64_t> place = piece.slab.start;
   place.insert(place.begin(), piece.array);
   const std::uint64_t seed = XXH3_64bits(place.data(), place.size() * sizeof place[0]);
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);

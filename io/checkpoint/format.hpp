@@ -7,30 +7,39 @@
 
 #include "comm/world.hpp"
 #include "io/checkpoint/arrays.hpp"
+#include "io/checkpoint/fluid_cells.hpp"
 #include "io/hdf5/hdf5.hpp"
 
 // How a snapshot lies in an HDF5 file, and what its checksums cover.
 namespace lbm::io {
 
-constexpr std::int64_t checkpoint_format_version = 1;
+/// That of the fluid cells alone. A snapshot with all its cells is written as format 1.
+constexpr std::int64_t newest_checkpoint_format = 2;
 
 /// Collective. All but the checksum.
 FileLayout checkpoint_layout(const Snapshot& snapshot, const comm::World& world);
 
+/// None in format 1.
+std::vector<FluidPiece> fluid_pieces_of(const FileLayout& layout);
+
+/// Whether it has the shape (components, fluid cells).
+inline bool holds_only_fluid(const DatasetLayout& dataset) { return dataset.shape.size() == 2; }
+
 /// Its arrays cannot be read yet. Throws Hdf5Error.
 Snapshot snapshot_of_layout(const FileLayout& layout);
 
-/// One component of an array over a box: what is moved and hashed at a time.
+/// One component of a dataset over a box: what is moved and hashed at a time.
 struct Piece {
-  std::size_t array = 0;
+  std::size_t array = 0;  ///< The bits of the fluid cells come after the snapshot's arrays.
   int component = 0;
   comm::Box box;
+  Slab slab;
 };
 
 /// Those that one rank wrote, or with no rank those of all.
 std::vector<Piece> checkpoint_pieces(const FileLayout& layout, std::optional<int> rank);
 
-Slab slab_of(const Piece& piece);
+Slab slab_of(int component, const comm::Box& box);
 std::size_t bytes_of(const Piece& piece, const FileLayout& layout);
 
 /// A checksum is the exclusive or of the hashes of the header and of every piece.

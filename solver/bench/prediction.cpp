@@ -9,7 +9,11 @@ std::array<bool, 3> axes_leaving_nodes(const comm::Decomposition& cut, int gpus_
   std::array<bool, 3> leaves{};
   for (int rank = 0; rank < cut.rank_count(); ++rank) {
     for (int axis = 0; axis < 3; ++axis) {
-      const int next = cut.neighbour(rank, comm::step_towards(2 * axis + 1)).value_or(rank);
+      comm::Index3 beyond = cut.block(rank).low;
+      beyond[axis] = cut.block(rank).high[axis];
+      if (beyond[axis] == cut.cells[axis] && !cut.periodic[axis]) continue;
+      beyond[axis] %= cut.cells[axis];
+      const int next = cut.owner(beyond);
       if (next / gpus_per_node != rank / gpus_per_node) leaves[axis] = true;
     }
   }

@@ -24,4 +24,13 @@ void SolidCells::add(const comm::Box& part, std::span<const std::uint8_t> bytes)
   });
 }
 
+std::vector<std::uint8_t> SolidCells::fluid_bytes(const comm::Box& part) const {
+  std::vector<std::uint8_t> bytes(part.volume());
+  comm::for_each_piece(part, part.extent()[0], [&](const comm::Box& row) {
+    const std::int64_t start = part.index_of(row.low) - row.low[0];
+    for_each_fluid(row.low, row.high[0], [&](std::int64_t x) { bytes[start + x] = 1; });
+  });
+  return bytes;
+}
+
 }  // namespace lbm::solver

@@ -26,6 +26,9 @@ class SolidCells {
   /// Marks the cells of `part` whose bytes are not 0. Threads may do so side by side.
   void add(const comm::Box& part, std::span<const std::uint8_t> bytes);
 
+  /// 1 for each cell of a box that is not solid.
+  std::vector<std::uint8_t> fluid_bytes(const comm::Box& part) const;
+
   /// Calls visit(x) for the cells of a row that are not solid, from `first` on and before `end_x`.
   template <typename Visit>
   void for_each_fluid(const comm::Index3& first, std::int64_t end_x, Visit&& visit) const {

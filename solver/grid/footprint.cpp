@@ -1,5 +1,7 @@
 #include "solver/grid/footprint.hpp"
 
+#include <cmath>
+
 #include "solver/boundary/wall_tables.hpp"
 #include "solver/grid/fields.hpp"
 #include "solver/grid/spec.hpp"
@@ -31,6 +33,15 @@ std::int64_t face_list_bytes(const Problem& problem, const comm::Box& block,
   return bytes;
 }
 
+// As Links and the flags' tables hold them, if no two links share a rule.
+double body_list_bytes(const FluidShare& share, const codegen::KernelSpec& spec) {
+  const int real = codegen::real_bytes(spec.format.precision);
+  const int corrections =
+      spec.format.has_moments() && share.listed_links > 0 ? spec.format.flow_components * real : 0;
+  return (share.wall_cells * (8 + corrections) + share.listed_links * (36 + 7 * real)) *
+         comm::product(spec.layout.cells);
+}
+
 int rank_that_averages_most(const Problem& problem) {
   const auto& averages = problem.setup.output.averages;
   int busiest = 0;
@@ -51,15 +62,21 @@ Footprint footprint(const Problem& problem, int rank, const Device& device,
                     const EngineOptions& options, const Walls* walls) {
   const codegen::KernelSpec spec = make_spec(problem, rank, device, options, walls);
   const Fields fields = fields_of(problem, rank, spec);
+  const FluidShare share = spec.layout.is_packed() ? options.fluid_share : FluidShare{};
   const comm::CopyPlan halo = halo_plan(problem, rank, spec);
-  Footprint need{.device_bytes = halo.bytes(&comm::Route::sent) +
-                                 halo.bytes(&comm::Route::received) +
-                                 spec.layout.size / codegen::Flag::segment * 4 +
-                                 face_list_bytes(problem, problem.decomposition.block(rank), spec),
-                 .bytes_per_update = fields.bytes_per_update()};
+  const std::int64_t at_faces = halo.bytes(&comm::Route::sent) + halo.bytes(&comm::Route::received) +
+                                face_list_bytes(problem, problem.decomposition.block(rank), spec);
+  Footprint need{
+      .device_bytes = std::llround(share.of_cells() * at_faces + body_list_bytes(share, spec)) +
+                      spec.layout.size / codegen::Flag::segment * 4,
+      .bytes_per_update = fields.bytes_per_update()};
   for (const Field& field : fields.all()) {
     need.device_bytes += field.bytes();
     need.checkpoint_bytes += field.saved_cells * field.bytes_per_cell();
+  }
+  if (problem.setup.packs_checkpoints()) {
+    const double left_out = (1 - options.fluid_share.of_cells()) * fields.state.bytes_per_cell();
+    need.checkpoint_bytes += std::llround((1.0 / 8 - left_out) * fields.state.saved_cells);
   }
   return need;
 }

@@ -8,7 +8,7 @@
 #include "codegen/method.hpp"
 #include "codegen/shape.hpp"
 #include "solver/device/device.hpp"
-#include "solver/geometry/fluid_share.hpp"
+#include "solver/grid/fluid_share.hpp"
 #include "solver/setup/problem.hpp"
 
 namespace lbm::solver {

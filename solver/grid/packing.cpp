@@ -38,7 +38,7 @@ void choose_layout(const Problem& problem, EngineOptions& options) {
   options.layout = setup.method.layout.value_or(may_pay ? codegen::LayoutKind::packed
                                                         : codegen::LayoutKind::dense);
   if (options.layout == codegen::LayoutKind::dense) return;
-  options.fluid_share = sample_fluid_share(setup);
+  options.fluid_share = sample_fluid_share(problem);
   // The dense moment kernels already pass over solid tiles, and their cells take half the memory.
   const double most_fluid = options.storage == codegen::Storage::moments ? 0.1 : 0.5;
   if (!setup.method.layout && options.fluid_share.of_cells() > most_fluid)
@@ -76,6 +76,21 @@ codegen::Layout packed_layout(codegen::Layout dense, int granule, const Problem&
   dense.pack(granule, rows->cells());
   dense.rows = std::move(rows);
   return dense;
+}
+
+void keep_fluid_cells(const Walls& walls, comm::CopyPlan& plan) {
+  const comm::Index3 domain_corner = comm::Box{}.relative_to(walls.block.low).low;
+  for (comm::Route& route : plan.routes) {
+    for (comm::Region* region : {&route.sent, &route.received}) {
+      const comm::Box cells = region->cells.relative_to(domain_corner);
+      comm::for_each_cell(cells, [&](const comm::Index3& cell) {
+        if (!walls.is_solid(cell)) region->chosen.push_back(cells.index_of(cell));
+      });
+    }
+  }
+  std::erase_if(plan.routes, [](const comm::Route& route) {
+    return route.sent.chosen.empty() || route.received.chosen.empty();
+  });
 }
 
 }  // namespace lbm::solver

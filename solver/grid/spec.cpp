@@ -14,7 +14,7 @@ codegen::KernelSpec make_spec(const Problem& problem, int rank, const Device& de
   std::array<codegen::Beyond, 3> beyond{};
   for (int axis = 0; axis < problem.physics.dimensions; ++axis) {
     if (cut.periodic[axis]) beyond[axis] = codegen::Beyond::itself;
-    if (cut.ranks[axis] > 1 || (cut.periodic[axis] && options.exchange_with_self[axis])) {
+    if (cut.is_cut_along(axis) || (cut.periodic[axis] && options.exchange_with_self[axis])) {
       beyond[axis] = codegen::Beyond::ghosts;
     }
   }
@@ -35,7 +35,9 @@ codegen::KernelSpec make_spec(const Problem& problem, int rank, const Device& de
   spec.layout.forces_long_indices = options.long_indices;
   if (options.layout == codegen::LayoutKind::packed) {
     const int granule = held_granule(options);
-    const double cells = options.fluid_share.of_granules(granule) * spec.layout.addresses;
+    double cells = options.fluid_share.of_granules(granule);
+    for (int axis = 0; axis < 3; ++axis)
+      cells *= block.extent()[axis] + (beyond[axis] == codegen::Beyond::ghosts ? 2 : 0);
     spec.layout.pack(granule, static_cast<std::int64_t>(cells));
     if (walls != nullptr) spec.layout = packed_layout(spec.layout, granule, problem, *walls);
   }
@@ -76,7 +78,8 @@ std::vector<comm::HaloSide> halo_sides(const Problem& problem, int rank,
   return sides;
 }
 
-comm::CopyPlan halo_plan(const Problem& problem, int rank, const codegen::KernelSpec& spec) {
+comm::CopyPlan halo_plan(const Problem& problem, int rank, const codegen::KernelSpec& spec,
+ const Walls* walls) {
   comm::CopyPlan plan{.value_bytes = codegen::stored_bytes(spec.format.precision)};
   for (const comm::HaloSide& side : halo_sides(problem, rank, spec)) {
     plan.routes.push_back({side.direction,
@@ -84,6 +87,7 @@ comm::CopyPlan halo_plan(const Problem& problem, int rank, const codegen::Kernel
                            {side.send, spec.format.crossing(side.direction)},
                            {side.receive, spec.format.crossing(comm::reversed(side.direction))}});
   }
+  if (walls != nullptr && spec.layout.is_packed()) keep_fluid_cells(*walls, plan);
   // Edges and corners then share one copy, and arrive while the faces are still leaving.
   std::ranges::stable_sort(plan.routes, {},
                            [](const comm::Route& route) { return route.sent.values(); });

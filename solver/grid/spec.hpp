@@ -16,7 +16,9 @@ codegen::KernelSpec make_spec(const Problem& problem, int rank, const Device& de
 std::vector<comm::HaloSide> halo_sides(const Problem& problem, int rank,
                                        const codegen::KernelSpec& spec);
 
-/// What crosses to those and back, the smallest routes first.
-comm::CopyPlan halo_plan(const Problem& problem, int rank, const codegen::KernelSpec& spec);
+/// What crosses to those and back, the smallest routes first. Given the rank's walls, a packed
+/// layout's routes have only the fluid.
+comm::CopyPlan halo_plan(const Problem& problem, int rank, const codegen::KernelSpec& spec,
+                         const Walls* walls = nullptr);
 
 }  // namespace lbm::solver

@@ -19,11 +19,15 @@ Packer::Packer(const Block& block, const comm::CopyPlan& plan, Side side,
                const std::vector<Placement>& placements)
     : block_(block) {
   codegen::Table table = block.program.table("HaloRegion");
+  const codegen::Layout& layout = block.spec().layout;
   std::vector<cl_int> components;
+  std::vector<std::int64_t> indices;
   // Each item searches the table from its start, so the largest regions come first.
   for (std::size_t i = plan.routes.size(); i-- > 0;) {
     const comm::Region& region = plan.routes[i].*side;
-    cells_ += region.cells.volume();
+    cells_ += region.count();
+    for (std::int64_t k = 0; layout.is_packed() && k < region.count(); ++k)
+      indices.push_back(layout.index_of(region.cell(k)));
     table.add({{"low", region.cells.low},
                {"extent", region.cells.extent()},
                {"first_value", placements[i].offset / plan.value_bytes},
@@ -35,11 +39,16 @@ Packer::Packer(const Block& block, const comm::CopyPlan& plan, Side side,
   }
   regions_ = block.context.upload(table.bytes());
   components_ = block.context.upload(components);
-  kernel_ = block.kernel("move_halo", {{"regions", regions_},
-                                       {"count", cells_},
-                                       {"components", components_},
-                                       {"halo", Buffers{cl::Buffer()}},
-                                       {"is_packing", true}});
+  Arguments arguments{{"regions", regions_},
+                      {"count", cells_},
+                      {"components", components_},
+                      {"halo", Buffers{cl::Buffer()}},
+                      {"is_packing", true}};
+  if (layout.is_packed()) {
+    indices_ = block.context.upload(block.program.index_bytes(indices));
+    arguments.emplace_back("indices", indices_);
+  }
+  kernel_ = block.kernel("move_halo", arguments);
 }
 
 void Packer::pack(int state, const Buffers& to, cl::Event* done) {

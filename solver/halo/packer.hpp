@@ -32,6 +32,7 @@ class Packer {
   std::int64_t cells_ = 0;
   cl::Buffer regions_;
   cl::Buffer components_;
+  cl::Buffer indices_;  ///< Of the cells, in a packed layout.
   Kernel kernel_;
 };
 

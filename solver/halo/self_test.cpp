@@ -19,11 +19,12 @@ std::vector<std::uint16_t> pattern_of(const Block& block, const comm::CopyPlan& 
   for (const comm::Route& route : plan.routes) {
     const comm::Region& region = route.*side;
     std::vector<std::uint64_t> places;
-    comm::for_each_cell(region.cells, [&](comm::Index3 cell) {
+    for (std::int64_t i = 0; i < region.count(); ++i) {
+      comm::Index3 cell = region.cell(i);
       for (int axis = 0; axis < 3; ++axis)
         cell[axis] = (cell[axis] + block.box.low[axis] + domain.high[axis]) % domain.high[axis];
       places.push_back(domain.index_of(cell));
-    });
+    }
     for (const int component : region.components) {
       for (const std::uint64_t place : places) {
         const std::uint64_t bits =

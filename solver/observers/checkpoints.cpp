@@ -71,6 +71,10 @@ void save_checkpoint(const RunView& run, const std::string& physics) {
     snapshot.texts[scalar_name_key(index)] = setup.scalars[index].name;
   }
 
+  if (setup.packs_checkpoints()) {
+    snapshot.fluid_in = [&run](const comm::Box& box) { return run.walls.solid.fluid_bytes(box); };
+  }
+
   // A restart goes on from this step, so the rows up to it must be safe first.
   run.files.flush_tables(true);
   snapshot.texts["tables"] = run.files.table_extents();

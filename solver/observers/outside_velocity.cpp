@@ -8,17 +8,22 @@ namespace lbm::solver {
 
 OutsideVelocity::OutsideVelocity(const RunView& run) : run_(run) {
   const comm::Index3 domain_corner = comm::Box{}.relative_to(run.walls.block.low).low;
-  std::array<std::vector<double>, 6> outermost;
-  std::vector<comm::Message> messages;
+  std::vector<comm::HaloSide> sides;
   for (int axis = 0; axis < run.setup().domain.dimensions; ++axis) {
-    for (const comm::HaloSide& side : comm::plan_halo(run.problem.decomposition, run.world.rank(),
-                                                      {axis == 0, axis == 1, axis == 2})) {
-      const int face = 2 * axis + (side.direction[axis] > 0 ? 1 : 0);
-      outermost[face] = run.simulation.read_cells(side.send.relative_to(domain_corner));
-      ghosts_[face] = {side.receive.relative_to(domain_corner), outermost[face]};
-      messages.push_back({side.direction, side.rank, std::as_bytes(std::span(outermost[face])),
-                          std::as_writable_bytes(std::span(ghosts_[face].values))});
-    }
+    std::ranges::copy(comm::plan_halo(run.problem.decomposition, run.world.rank(),
+                                      {axis == 0, axis == 1, axis == 2}),
+                      std::back_inserter(sides));
+  }
+  std::vector<std::vector<double>> outermost(sides.size());
+  std::vector<comm::Message> messages;
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    const comm::HaloSide& side = sides[i];
+    int face = 0;
+    while (comm::step_towards(face) != side.direction) ++face;
+    outermost[i] = run.simulation.read_cells(side.send.relative_to(domain_corner));
+    ghosts_[face].push_back({side.receive.relative_to(domain_corner), outermost[i]});
+    messages.push_back({side.direction, side.rank, std::as_bytes(std::span(outermost[i])),
+                        std::as_writable_bytes(std::span(ghosts_[face].back().values))});
   }
   comm::Exchange(run.world, messages).run();
 }
@@ -26,9 +31,10 @@ OutsideVelocity::OutsideVelocity(const RunView& run) : run_(run) {
 Outside OutsideVelocity::beyond(int side, const comm::Index3& cell) const {
   Outside outside;
   if (run_.walls.is_solid(cell)) return outside;
-  if (const Layer& layer = ghosts_[side]; !layer.cells.empty()) {
-    const std::int64_t first = layer.cells.index_of(comm::moved(cell, comm::step_towards(side))) *
-                               run_.simulation.values_per_cell();
+  const comm::Index3 ghost = comm::moved(cell, comm::step_towards(side));
+  for (const Layer& layer : ghosts_[side]) {
+    if (!layer.cells.contains(ghost)) continue;
+    const std::int64_t first = layer.cells.index_of(ghost) * run_.simulation.values_per_cell();
     // The very factor that the device gives its own cells, so that a cut changes no bit.
     const double exact_unit = run_.problem.units.velocity();
     const double unit = run_.simulation.has_double() ? exact_unit : static_cast<float>(exact_unit);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <vector>
 
 #include "solver/observers/observer.hpp"
@@ -19,12 +20,12 @@ class OutsideVelocity {
 
  private:
   struct Layer {
-    comm::Box cells;  ///< Empty at a face of the domain.
+    comm::Box cells;
     std::vector<double> values;
   };
 
   const RunView& run_;
-  std::array<Layer, 6> ghosts_;
+  std::array<std::deque<Layer>, 6> ghosts_;  ///< One for each neighbour on that side.
 };
 
 }  // namespace lbm::solver

@@ -46,7 +46,7 @@ ExitStatus inspect_case(const Request& request, Problem problem, const Hardware&
   Console console(world.is_root(), request.quiet && !request.dry_run);
   const std::optional<codegen::Storage> saved =
       request.dry_run ? find_start(request, problem, console, world).storage() : std::nullopt;
-  const Plan plan = make_plan(problem, hardware, saved, world);
+  const Plan plan = make_plan(problem, hardware, saved, request.dry_run, world);
   if (request.emit_kernel) {
     world.together([&] {
       if (world.is_root())

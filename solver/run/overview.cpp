@@ -96,6 +96,18 @@ std::string sleepers_text(const Plan& plan) {
       plan.sleeping_ranks == 1 ? "s" : "");
 }
 
+std::string decomposition_text(const Plan& plan) {
+  const comm::Decomposition& cut = plan.problem.decomposition;
+  const int dimensions = plan.problem.physics.dimensions;
+  std::string text = fmt::format("{} rank{}", cut.rank_count(), cut.rank_count() == 1 ? "" : "s");
+  text += cut.is_even()
+              ? fmt::format(" as {}, blocks of up to {} cells", sides_text(cut.ranks, dimensions),
+                            sides_text(cut.block(0).extent(), dimensions))
+              : ", cut by their fluid";
+  if (plan.balance && cut.rank_count() > 1) text += fmt::format("; balance {:.3f}", *plan.balance);
+  return text;
+}
+
 std::string kernel_shape_text(const Plan& plan) {
   const codegen::KernelShape& shape = plan.options.shape;
   const std::string group =
@@ -111,7 +123,6 @@ Overview overview_of(const Plan& plan) {
   const Problem& problem = plan.problem;
   const io::Case& setup = problem.setup;
   const int dimensions = setup.domain.dimensions;
-  const comm::Decomposition& cut = problem.decomposition;
   Overview overview{
       {"Case", setup.file.string()},
       {"Grid", fmt::format("{} = {} cells, dx = {:.6g}", sides_text(setup.domain.cells, dimensions),
@@ -121,7 +132,7 @@ Overview overview_of(const Plan& plan) {
       {"Method", method_text(plan)}};
   const bool is_packed = plan.options.layout == codegen::LayoutKind::packed;
   if (is_packed) {
-    overview.emplace_back("Layout", fmt::format("packed rows; about {:.1f}% of the cells are fluid",
+    overview.emplace_back("Layout", fmt::format("packed rows; {}{:.3g}% of the cells are fluid", plan.balance ? "" : "about ",
                                                 100 * plan.options.fluid_share.of_cells()));
   }
   add_shortening(overview, problem);
@@ -135,15 +146,13 @@ Overview overview_of(const Plan& plan) {
   overview.insert(
       overview.end(),
       {{"Decomposition",
-        fmt::format("{} rank{} as {}, blocks of up to {} cells", cut.rank_count(),
-                    cut.rank_count() == 1 ? "" : "s", sides_text(cut.ranks, dimensions),
-                    sides_text(cut.block(0).extent(), dimensions))},
+        decomposition_text(plan)},
        {"Device", plan.devices + sleepers_text(plan)},
        {"Kernel", kernel_shape_text(plan)},
        {"Memory",
-        fmt::format("{}{} per rank{}, on a device of {}", is_packed ? "on average about " : "",
+        fmt::format("{}{} per rank{}, on a device of {}", is_packed && !plan.balance ? "about " : "",
                     io::bytes_text(plan.footprint.device_bytes),
-                    setup.bodies.empty() ? "" : " and more for the bodies' links",
+                    setup.bodies.empty() || is_packed ? "" : " and more for the bodies' links",
                     io::bytes_text(plan.choice.device.memory_bytes))},
        {"Checkpoint", io::bytes_text(plan.footprint.checkpoint_bytes) + " each on disk"},
        {"Output", setup.output.directory.string()}});

@@ -6,6 +6,7 @@
 
 #include "comm/failure.hpp"
 #include "io/files/text.hpp"
+#include "solver/grid/fluid_survey.hpp"
 #include "solver/grid/packing.hpp"
 #include "solver/tuning/lookup.hpp"
 
@@ -54,10 +55,50 @@ std::optional<int> ranks_that_fit(const Plan& plan) {
   return std::nullopt;
 }
 
+/// Cuts the grid by its fluid, unless the case gives the cut. Returns each block's counts.
+std::vector<FluidCounts> cut_by_work(Problem& problem, const comm::World& world) {
+  const FluidSurvey survey(problem, world);
+  comm::Decomposition& cut = problem.decomposition;
+  if (!problem.setup.domain.decomposition && !problem.setup.bodies.empty()) {
+    const auto measure = [&](const std::vector<comm::Box>& boxes) { return survey.profiles(boxes); };
+    cut = comm::bisect(cut.cells, cut.periodic, cut.rank_count(), measure).value_or(cut);
+  }
+  return survey.counts(cut);
+}
+
+/// The need of the rank that holds most cells, or else of that whose box is largest.
+void take_in_survey(const std::vector<FluidCounts>& blocks, Plan& plan) {
+  const comm::Decomposition& cut = plan.problem.decomposition;
+  const auto held = [&](int rank) {
+    return blocks[rank].share_of(1).of_granules(held_granule(plan.options));
+  };
+  FluidCounts all;
+  std::int64_t most_fluid = 0;
+  int fullest = 0;
+  int largest = 0;
+  for (int rank = 0; rank < cut.rank_count(); ++rank) {
+    all.add(blocks[rank]);
+    most_fluid = std::max(most_fluid, blocks[rank].by_granule[0]);
+    if (held(rank) > held(fullest)) fullest = rank;
+    if (cut.block(rank).volume() > cut.block(largest).volume()) largest = rank;
+  }
+  plan.balance = comm::balance_of(all.by_granule[0], most_fluid, cut.rank_count());
+  plan.options.fluid_share = all.share_of(comm::product(cut.cells));
+  plan.footprint = footprint(plan.problem, 0, plan.choice.device, plan.options);
+  plan.footprint.device_bytes = 0;
+  for (const int rank : {fullest, largest}) {
+    EngineOptions own = plan.options;
+    own.fluid_share = blocks[rank].share_of(cut.block(rank).volume());
+    plan.footprint.device_bytes =
+        std::max(plan.footprint.device_bytes,
+                 footprint(plan.problem, rank, plan.choice.device, own).device_bytes);
+  }
+}
+
 }  // namespace
 
-Plan make_plan(const Problem& problem, const Hardware& hardware,
-               std::optional<codegen::Storage> saved, const comm::World& world) {
+Plan make_plan(Problem& problem, const Hardware& hardware, std::optional<codegen::Storage> saved,
+               bool is_dry_run, const comm::World& world) {
   const DeviceChoice& choice = hardware.choice;
   const Device& device = choice.device;
   Plan plan{.problem = problem,
@@ -77,11 +118,22 @@ Plan make_plan(const Problem& problem, const Hardware& hardware,
     require_halo_suits(hardware.halo, device);
     plan.options.storage = saved && !method.storage ? *saved : choose_storage(problem, all_on_gpus);
     choose_layout(problem, plan.options);
+  });
+  // A run on one rank need not trace its bodies twice.
+  const bool surveys = plan.options.layout == codegen::LayoutKind::packed &&
+                       (is_dry_run || problem.decomposition.rank_count() > 1);
+  const std::vector<FluidCounts> blocks =
+      surveys ? cut_by_work(problem, world) : std::vector<FluidCounts>{};
+  world.together([&] {
     const TunedShape tuned =
         tuned_shape(problem, device, plan.options.storage, plan.options.layout);
     plan.options.shape = tuned.shape;
     plan.shape_source = tuned.source;
-    plan.footprint = largest_footprint(problem, device, plan.options);
+    if (surveys) {
+      take_in_survey(blocks, plan);
+    } else {
+      plan.footprint = largest_footprint(problem, device, plan.options);
+    }
   });
   return plan;
 }
@@ -119,7 +171,7 @@ void require_memory(const Plan& plan, const comm::World& world) {
 }
 
 void require_memory(Plan plan, const Walls& walls, const comm::World& world) {
-  if (plan.options.layout == codegen::LayoutKind::dense) return;
+  if (plan.options.layout == codegen::LayoutKind::dense || plan.balance) return;
   world.together([&] {
     plan.footprint =
         footprint(plan.problem, world.rank(), plan.choice.device, plan.options, &walls);

@@ -32,11 +32,13 @@ struct Plan {
   std::string devices;  ///< Those of all ranks, in words.
   bool gpus_shared = false;
   int sleeping_ranks = 0;
+  std::optional<double> balance;  ///< Of the fluid, if all of it was counted and not only sampled.
 };
 
-/// Collective. `saved` is the storage of the checkpoint that the run goes on from.
-Plan make_plan(const Problem& problem, const Hardware& hardware,
-               std::optional<codegen::Storage> saved, const comm::World& world);
+/// Collective. `saved` is the storage of the checkpoint that the run goes on from. With a packed
+/// layout, the problem is cut anew by its fluid.
+Plan make_plan(Problem& problem, const Hardware& hardware, std::optional<codegen::Storage> saved,
+               bool is_dry_run, const comm::World& world);
 
 /// If the rank's device is too small: by how much, and which ranks or precision would do.
 std::optional<std::string> memory_objection(const Plan& plan);
@@ -44,7 +46,7 @@ std::optional<std::string> memory_objection(const Plan& plan);
 /// Collective. Throws that objection, if any rank has it.
 void require_memory(const Plan& plan, const comm::World& world);
 
-/// The same once the walls tell what a packed layout holds on each rank.
+/// The same once the walls tell what a packed layout holds, if that was only sampled.
 void require_memory(Plan plan, const Walls& walls, const comm::World& world);
 
 /// What was derived from the case.

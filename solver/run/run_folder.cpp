@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "comm/bisection.hpp"
 #include "io/report/report.hpp"
 #include "solver/run/agreement.hpp"
 #include "solver/run/audit.hpp"
@@ -17,6 +18,8 @@ void describe_run(Summary& summary, const Plan& plan, const RunView& run) {
   summary.fluid_cells = run.walls.fluid_cells;
   summary.ranks = run.world.size() + plan.sleeping_ranks;
   summary.working_ranks = run.world.size();
+  summary.balance = plan.balance.value_or(comm::balance_of(
+      summary.cells, run.problem.decomposition.block(0).volume(), run.world.size()));
   summary.halo = run.simulation.halo_report().transport;
   summary.device = plan.choice.device.name;
   summary.precision = codegen::name_of(run.setup().method.precision);

@@ -28,7 +28,7 @@ ExitStatus solve_case(const Request& request, Problem problem, const Hardware& h
   }
   const io::Snapshot* resumed = start.resumes ? &*start.state : nullptr;
 
-  const Plan plan = make_plan(problem, hardware, start.storage(), world);
+  const Plan plan = make_plan(problem, hardware, start.storage(), /*is_dry_run=*/false, world);
   narrator.tell_plan(plan, request, start);
   require_memory(plan, world);
   for (const std::string& warning : warnings_about(plan)) warn(warning);

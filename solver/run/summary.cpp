@@ -61,6 +61,7 @@ void write_summary(const Summary& summary) {
                               {"fluid_cells", summary.fluid_cells},
                               {"ranks", summary.ranks},
                               {"working_ranks", summary.working_ranks},
+                              {"balance", summary.balance},
                               {"halo", summary.halo},
                               {"device", summary.device},
                               {"precision", summary.precision},

@@ -37,6 +37,7 @@ struct Summary {
   std::int64_t fluid_cells = 0;
   int ranks = 1;
   int working_ranks = 1;
+  double balance = 1;
   std::string halo;
   std::string device;
   std::string precision;

@@ -174,7 +174,7 @@ void ReferenceSolver::exchange_ghosts() {
     comm::for_each_cell(sides[i].send, [&](const comm::Index3& cell) {
       sent[i].insert(sent[i].end(), start_of(cell), start_of(cell) + populations_per_cell_);
     });
-    received[i].resize(sent[i].size());
+    received[i].resize(sides[i].receive.volume() * populations_per_cell_);
     messages.push_back({sides[i].direction, sides[i].rank, std::as_bytes(std::span(sent[i])),
                         std::as_writable_bytes(std::span(received[i]))});
   }
