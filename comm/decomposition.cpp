@@ -88,7 +88,8 @@ Box Decomposition::block(int rank) const {
 
 int Decomposition::owner(const Index3& cell) const {
   if (!is_even()) {
-    return leaf_of(*this, [&](const Branch&, const Cut& cut) { return cell[cut.axis] >= cut.plane; })
+    return leaf_of(*this,
+                   [&](const Branch&, const Cut& cut) { return cell[cut.axis] >= cut.plane; })
         .first;
   }
   std::array<int, 3> position{};

@@ -72,11 +72,12 @@ Declarations step_signatures(const KernelSpec& spec) {
       spec.layout.is_packed() ? Members{{reads("cell_index"), "indices"}} : Members{};
   return {{"step_cells", step},
           {"step_sponge_cells", step},
-          {"move_halo", changed + listed + Members{{reads("HaloRegion"), "regions"},
-                                          {"uint", "count"},
-                                          {reads("int"), "components"},
-                                          {writes("stored"), "halo", halo_buffers},
-                                          {"int", "is_packing"}}},
+          {"move_halo", changed + listed +
+                            Members{{reads("HaloRegion"), "regions"},
+                                    {"uint", "count"},
+                                    {reads("int"), "components"},
+                                    {writes("stored"), "halo", halo_buffers},
+                                    {"int", "is_packing"}}},
           {"fill_mirrors", changed + Members{{reads("MirrorFace"), "faces"},
                                              {"uint", "count"},
                                              {reads("MirrorImage"), "images"}}}};

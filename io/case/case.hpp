@@ -300,6 +300,11 @@ struct Case {
   /// Starts a complaint about a key, such as "cavity.yaml:12: fluid.viscosity". A key that was not
   /// given takes the line of its nearest parent.
   std::string place_of(const std::string& key) const;
+
+  /// A run that is interrupted writes a checkpoint even if the case asks for none.
+  bool packs_checkpoints() const {
+    return checkpoint ? checkpoint->packed : method.layout == codegen::LayoutKind::packed;
+  }
 };
 
 /// The faces' patches and then the bodies.

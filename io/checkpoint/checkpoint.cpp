@@ -156,7 +156,8 @@ Snapshot open_checkpoint(const std::filesystem::path& file, const comm::World& w
       throw DamagedCheckpoint(fmt::format("{} is damaged ({})", file.string(), cause));
   }
 
-  const auto fluid = std::make_shared<const std::vector<FluidPiece>>(fluid_pieces_of(reader->layout()));
+  const auto fluid =
+      std::make_shared<const std::vector<FluidPiece>>(fluid_pieces_of(reader->layout()));
   for (std::size_t array = 0; array < snapshot.arrays.size(); ++array) {
     snapshot.arrays[array].read = [=](int component, const comm::Box& box,
                                       std::span<std::byte> bytes) {

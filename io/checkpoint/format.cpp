@@ -67,10 +67,12 @@ ArraySpec spec_of_dataset(const FileLayout& layout, std::size_t array) {
   const DatasetLayout& dataset = layout.datasets[array];
   const Attributes& attributes = dataset.attributes;
   const bool is_packed = is_packed_format(layout) && holds_only_fluid(dataset);
-  ArraySpec spec{.name = dataset.name.substr(dataset.name.starts_with(level_group) ? level_group.size() : 0),
-                 .scales = attribute_value<std::vector<double>>(attributes, "scales"),
-                 .offsets = attribute_value<std::vector<double>>(attributes, "offsets")};
-  if (!dataset.type || (dataset.shape.size() != 4 && !is_packed) || dataset.shape[0] != spec.scales.size()) {
+  ArraySpec spec{
+      .name = dataset.name.substr(dataset.name.starts_with(level_group) ? level_group.size() : 0),
+      .scales = attribute_value<std::vector<double>>(attributes, "scales"),
+      .offsets = attribute_value<std::vector<double>>(attributes, "offsets")};
+  if (!dataset.type || (dataset.shape.size() != 4 && !is_packed) ||
+      dataset.shape[0] != spec.scales.size()) {
     throw Hdf5Error(dataset.name + " has the wrong type or shape");
   }
   spec.type = *dataset.type;

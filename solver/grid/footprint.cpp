@@ -64,7 +64,8 @@ Footprint footprint(const Problem& problem, int rank, const Device& device,
   const Fields fields = fields_of(problem, rank, spec);
   const FluidShare share = spec.layout.is_packed() ? options.fluid_share : FluidShare{};
   const comm::CopyPlan halo = halo_plan(problem, rank, spec);
-  const std::int64_t at_faces = halo.bytes(&comm::Route::sent) + halo.bytes(&comm::Route::received) +
+  const std::int64_t at_faces = halo.bytes(&comm::Route::sent) +
+                                halo.bytes(&comm::Route::received) +
                                 face_list_bytes(problem, problem.decomposition.block(rank), spec);
   Footprint need{
       .device_bytes = std::llround(share.of_cells() * at_faces + body_list_bytes(share, spec)) +

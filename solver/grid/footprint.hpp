@@ -17,8 +17,8 @@ struct Footprint {
 Footprint footprint(const Problem& problem, int rank, const Device& device,
                     const EngineOptions& options, const Walls* walls = nullptr);
 
-/// The larger need of two ranks of an even cut: the first, whose block is the largest, and the one with the most
-/// points to average.
+/// The larger need of two ranks of an even cut: the first, whose block is the largest, and the one
+/// with the most points to average.
 Footprint largest_footprint(const Problem& problem, const Device& device,
                             const EngineOptions& options);
 

@@ -79,7 +79,7 @@ std::vector<comm::HaloSide> halo_sides(const Problem& problem, int rank,
 }
 
 comm::CopyPlan halo_plan(const Problem& problem, int rank, const codegen::KernelSpec& spec,
- const Walls* walls) {
+                         const Walls* walls) {
   comm::CopyPlan plan{.value_bytes = codegen::stored_bytes(spec.format.precision)};
   for (const comm::HaloSide& side : halo_sides(problem, rank, spec)) {
     plan.routes.push_back({side.direction,

@@ -132,7 +132,8 @@ Overview overview_of(const Plan& plan) {
       {"Method", method_text(plan)}};
   const bool is_packed = plan.options.layout == codegen::LayoutKind::packed;
   if (is_packed) {
-    overview.emplace_back("Layout", fmt::format("packed rows; {}{:.3g}% of the cells are fluid", plan.balance ? "" : "about ",
+    overview.emplace_back("Layout", fmt::format("packed rows; {}{:.3g}% of the cells are fluid",
+                                                plan.balance ? "" : "about ",
                                                 100 * plan.options.fluid_share.of_cells()));
   }
   add_shortening(overview, problem);
@@ -145,12 +146,12 @@ Overview overview_of(const Plan& plan) {
   }
   overview.insert(
       overview.end(),
-      {{"Decomposition",
-        decomposition_text(plan)},
+      {{"Decomposition", decomposition_text(plan)},
        {"Device", plan.devices + sleepers_text(plan)},
        {"Kernel", kernel_shape_text(plan)},
        {"Memory",
-        fmt::format("{}{} per rank{}, on a device of {}", is_packed && !plan.balance ? "about " : "",
+        fmt::format("{}{} per rank{}, on a device of {}",
+                    is_packed && !plan.balance ? "about " : "",
                     io::bytes_text(plan.footprint.device_bytes),
                     setup.bodies.empty() || is_packed ? "" : " and more for the bodies' links",
                     io::bytes_text(plan.choice.device.memory_bytes))},

@@ -60,7 +60,9 @@ std::vector<FluidCounts> cut_by_work(Problem& problem, const comm::World& world)
   const FluidSurvey survey(problem, world);
   comm::Decomposition& cut = problem.decomposition;
   if (!problem.setup.domain.decomposition && !problem.setup.bodies.empty()) {
-    const auto measure = [&](const std::vector<comm::Box>& boxes) { return survey.profiles(boxes); };
+    const auto measure = [&](const std::vector<comm::Box>& boxes) {
+      return survey.profiles(boxes);
+    };
     cut = comm::bisect(cut.cells, cut.periodic, cut.rank_count(), measure).value_or(cut);
   }
   return survey.counts(cut);

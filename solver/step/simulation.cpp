@@ -88,7 +88,8 @@ Simulation::Simulation(const Problem& problem, const Walls& walls, const Device&
     });
   });
   parts_->run([&] {
-    parts_->stepper.connect(halo_plan(problem, world.rank(), parts_->program.spec(), &walls), options);
+    parts_->stepper.connect(halo_plan(problem, world.rank(), parts_->program.spec(), &walls),
+                            options);
   });
 }
 

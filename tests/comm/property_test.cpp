@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <set>
 
+#include "comm/bisection.hpp"
 #include "comm/decomposition.hpp"
 #include "comm/exact_sum.hpp"
 #include "comm/halo_plan.hpp"
@@ -23,6 +25,33 @@ Decomposition any_decomposition() {
     cut.periodic[axis] = pick(0, 1) == 1;
   }
   return cut;
+}
+
+MeasureWork measure_of(const std::function<std::int64_t(const Index3&)>& work_at) {
+  return [=](const std::vector<Box>& boxes) {
+    std::vector<WorkProfile> profiles;
+    for (const Box& box : boxes) {
+      WorkProfile& profile = profiles.emplace_back();
+      for (int axis = 0; axis < 3; ++axis) {
+        profile[axis].resize(box.extent()[axis]);
+        for_each_cell(box, [&](const Index3& cell) {
+          profile[axis][cell[axis] - box.low[axis]] += work_at(cell);
+        });
+      }
+    }
+    return profiles;
+  };
+}
+
+Decomposition any_tree() {
+  const Decomposition even = any_decomposition();
+  const Box grid{{}, even.cells};
+  std::mt19937_64 random(pick(0, 1 << 20));
+  const int sparseness = pick(1, 50);
+  std::vector<std::int64_t> work(grid.volume());
+  for (std::int64_t& cell : work) cell = random() % sparseness == 0 ? 1000 : 0;
+  const auto work_at = [&](const Index3& cell) { return work[grid.index_of(cell)]; };
+  return bisect(even.cells, even.periodic, pick(1, 20), measure_of(work_at)).value_or(even);
 }
 
 /// A cell of a block or its ghost layer, in the domain; none beyond a face.
@@ -52,6 +81,35 @@ TEST(Decomposition, BlocksCoverTheGridOnceAndEvenly) {
   });
 }
 
+TEST(Bisection, BlocksCoverTheGridOnce) {
+  expect_property([] {
+    const Decomposition cut = any_tree();
+    std::int64_t covered = 0;
+    for (int rank = 0; rank < cut.rank_count(); ++rank) {
+      const Box block = cut.block(rank);
+      RC_ASSERT(!block.empty() && intersection(block, {{}, cut.cells}) == block);
+      RC_ASSERT(cut.owners(block) == std::vector{rank});
+      for_each_cell(block, [&](const Index3& cell) { RC_ASSERT(cut.owner(cell) == rank); });
+      covered += block.volume();
+    }
+    RC_ASSERT(covered == product(cut.cells));
+  });
+}
+
+TEST(Bisection, SharesOutABallInACorner) {
+  const Index3 cells{90, 80, 70};
+  const auto work_at = [](const Index3& at) -> std::int64_t {
+    return std::hypot(at[0] - 30.3, at[1] - 29.1, at[2] - 28.7) < 28 ? 1 : 0;
+  };
+  for (const int ranks : {2, 3, 7, 16}) {
+    const Decomposition cut = bisect(cells, {}, ranks, measure_of(work_at)).value();
+    std::vector<std::int64_t> work(ranks);
+    for_each_cell({{}, cells}, [&](const Index3& at) { work[cut.owner(at)] += work_at(at); });
+    const std::int64_t total = std::accumulate(work.begin(), work.end(), std::int64_t{0});
+    EXPECT_GT(balance_of(total, std::ranges::max(work), ranks), 0.9) << ranks;
+  }
+}
+
 TEST(Decomposition, IsFoundWheneverTheGridHasRoom) {
   expect_property([] {
     const Index3 cells = any_decomposition().cells;
@@ -79,15 +137,15 @@ TEST(Decomposition, CutsTheSlowestAxisFirst) {
 
 TEST(HaloPlan, EveryGhostCellComesOnceFromItsOwner) {
   expect_property([] {
-    const Decomposition cut = any_decomposition();
+    const Decomposition cut = pick(0, 1) == 0 ? any_decomposition() : any_tree();
     const int rank = pick(0, cut.rank_count() - 1);
     std::set<Index3> received;
     for (const HaloSide& side : plan_halo(cut, rank, {true, true, true})) {
       const std::vector<HaloSide> theirs = plan_halo(cut, side.rank, {true, true, true});
       const auto facing = std::find_if(theirs.begin(), theirs.end(), [&](const HaloSide& other) {
-        return other.direction == reversed(side.direction);
+        return other.direction == reversed(side.direction) && other.rank == rank;
       });
-      RC_ASSERT(facing != theirs.end() && facing->rank == rank);
+      RC_ASSERT(facing != theirs.end());
       RC_ASSERT(facing->send.extent() == side.receive.extent());
       for_each_cell(side.receive, [&](const Index3& ghost) {
         const Index3 sent = facing->send.cell_at(side.receive.index_of(ghost));

@@ -64,7 +64,24 @@ def datasets(file):
             if isinstance(item, h5py.Dataset)
             else None
         )
+        if "levels" in content:
+            return with_solid_cells(found, content["levels/0/fluid"].attrs)
     return found
+
+
+def with_solid_cells(stored, index):
+    """The datasets of a checkpoint of format 2, as format 1 has them."""
+    stored = {name.removeprefix("levels/0/"): values for name, values in stored.items()}
+    bits = stored.pop("fluid")
+    for name, values in stored.items():
+        if values.ndim != 2:
+            continue
+        stored[name] = np.zeros((len(values), *index["cells"][::-1]), values.dtype)
+        for x0, y0, z0, x1, y1, z1, first, count, byte, _ in index["pieces"]:
+            box = stored[name][:, z0:z1, y0:y1, x0:x1]
+            fluid = np.unpackbits(bits[byte:], count=box[0].size).reshape(box[0].shape)
+            box[:, fluid == 1] = values[:, first : first + count]
+    return stored
 
 
 @dataclass

@@ -104,15 +104,45 @@ def test_packed_rows_give_the_dense_bits(solve, dense, case, model, on_gpu, cut)
     assert_same_results(run, dense(case, model, on_gpu))
 
 
+@pytest.mark.parametrize(
+    ("case", "model", "ranks", "transport"),
+    [
+        ("tube", "single", 3, "shared"),
+        *(slow("tube", "single", ranks, "mpi") for ranks in range(2, 9)),
+        *(slow("tube3d", "half-moments", ranks, "shared") for ranks in (3, 8)),
+        *(slow("gorge", "moments", ranks, "mpi") for ranks in (4, 7)),
+        *(slow("gorge3d", "single", ranks, "shared") for ranks in (2, 5, 6, 8)),
+    ],
+)
+def test_ranks_cut_by_their_fluid_give_the_dense_bits(solve, dense, case, model, ranks, transport):
+    run = solve(CASES[case], *settings(**MODELS[model]), *PACKED, "--halo", transport, ranks=ranks)
+    assert "cut by their fluid" in run.stdout
+    assert_same_results(run, dense(case, model))
+
+
+def test_the_balance_is_that_of_the_fluid(solve):
+    corner = """
+domain: {size: [120, 80], cells: [120, 80]}
+fluid: {viscosity: 0.1}
+method: {relaxation_time: 0.8, layout: packed}
+bodies: {room: {shape: box, min: [-1, -1], max: [30, 20], invert: true}}
+run: {steps: 1}
+"""
+    assert "balance 1.000" in solve(corner, "--dry-run", ranks=3).stdout
+    in_strips = settings(domain__decomposition=[1, 3])
+    assert "balance 0.333" in solve(corner, "--dry-run", *in_strips, ranks=3).stdout
+
+
 @pytest.mark.parametrize("layouts", [("packed", "dense"), ("dense", "packed")])
 @pytest.mark.parametrize(("case", "on_gpu"), [("tube", True), slow("gorge3d", False)])
 def test_a_restart_may_change_the_layout(solve, dense, case, on_gpu, layouts):
     env = pretended_gpu() if on_gpu else {}
     before, after = (settings(method__layout=layout) for layout in layouts)
-    first = solve(CASES[case], *before, *settings(checkpoint__every_steps=37), env=env)
+    often = settings(checkpoint__every_steps=37)
+    first = solve(CASES[case], *before, *often, env=env, ranks=1 if on_gpu else 3)
     first.files("checkpoints/*.h5")[-1].unlink()
 
-    run = solve(CASES[case], *after, "--restart", env=env)
+    run = solve(CASES[case], *after, "--restart", env=env, ranks=1 if on_gpu else 5)
     assert (run.summary["first_step"], run.summary["layout"]) == (37, layouts[1])
     assert_same_results(run, dense(case, "single", on_gpu))
 
@@ -129,5 +159,5 @@ run: {{steps: 1}}
 """
     # A circle of half the square's width covers pi / 16 of it.
     said = solve(pipe, "--dry-run").stdout
-    assert ("packed rows; about 19." in said) == is_packed
+    assert ("packed rows; 19." in said) == is_packed
     assert ("packed" in said) == is_packed
