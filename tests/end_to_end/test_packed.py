@@ -18,9 +18,9 @@ boundaries:
   x_max: {type: pressure, pressure: 0, sponge: 6}
   y_max: slip
 bodies:
-  bed: {shape: box, min: [13.3, -1<, -1>], max: [54, 5.2<, 8>], staircase: true}
+  bed: {shape: box, min: [13.3, -1<, -1>], max: [54, 5.2<, 8>], surface: staircase}
   roof: {shape: box, min: [-1, 9.7<, -1>], max: [35.4, 15<, 4.4>]}
-  stone: {shape: sphere, center: [42.3, 6.1<, 0.4>], radius: 2.6, staircase: true}
+  stone: {shape: sphere, center: [42.3, 6.1<, 0.4>], radius: 2.6, surface: staircase}
 run: {steps: 60}
 output:
   monitor: {every_steps: 20}
@@ -36,7 +36,7 @@ fluid: {viscosity: 0.2, acceleration: [1e-4, 2e-4<, 1e-4>]}
 method: {collision: regularized, storage: populations, relaxation_time: 0.8, max_velocity: 0.05}
 initial: {velocity: ["0.01 * noise()", 0<, 0>]}
 bodies:
-  rock: {shape: sphere, center: [2.4, 1.3<, 0.7>], radius: 7.2, invert: true, staircase: true}
+  rock: {shape: sphere, center: [2.4, 1.3<, 0.7>], radius: 7.2, invert: true, surface: staircase}
 run: {steps: 60}
 output: {monitor: {every_steps: 20}}
 """
