@@ -5,7 +5,7 @@
 #include "comm/launch.hpp"
 #include "io/files/text.hpp"
 #include "io/hdf5/parallel_file.hpp"
-#include "solver/apps/halo_option.hpp"
+#include "solver/apps/permeability_options.hpp"
 #include "solver/device/device.hpp"
 #include "solver/run/commands.hpp"
 #include "solver/run/guard.hpp"
@@ -15,33 +15,12 @@ namespace lbm::solver {
 namespace {
 
 void add_options(CLI::App& app, Request& request) {
-  const auto path = [&](const char* name, std::filesystem::path& target, const char* kind,
-                        const char* help) {
-    return app
-        .add_option_function<std::string>(
-            name, [&target](const std::string& text) { target = text; }, help)
-        ->type_name(kind)
-        ->check([](const std::string& text) { return text.empty() ? "the path is empty" : ""; });
-  };
-  path("case", request.case_file, "CASE.yaml", "The case to run");
-  app.add_option("--set", request.overrides, "Change a key of the case; may be repeated")
-      ->type_name("KEY.PATH=YAML")
-      ->allow_extra_args(false);
-  path("--output", request.output, "DIR", "The output folder (output/<the case file's stem>)");
-  CLI::Option* overwrite =
-      app.add_flag("--overwrite", request.overwrite,
-                   "Delete an earlier run's files instead of moving them to previous-N");
-  app.add_flag("--restart", request.restart,
-               "Go on from the newest sound checkpoint, or begin if there is none")
-      ->excludes(overwrite);
-  path("--restart-from", request.restart_from, "FILE",
-       "Begin a new run from a checkpoint's state and step; with --restart, only the first time")
-      ->excludes(overwrite);
-  app.add_option("--device", request.device, "The OpenCL device (a GPU if there is one)")
-      ->type_name("gpu|cpu|INDEX");
-  add_halo_option(app, request.halo);
-  app.add_flag("--share-gpu", request.share_gpu,
-               "Let every rank work, even where they outnumber the GPUs");
+  add_path(app, "case", request.case_file, "CASE.yaml", "The case to run");
+  add_run_options(app, request);
+  add_path(
+      app, "--restart-from", request.restart_from, "FILE",
+      "Begin a new run from a checkpoint's state and step; with --restart, only the first time")
+      ->excludes("--overwrite");
   CLI::Option* dry_run = app.add_flag("--dry-run", request.dry_run,
                                       "Check the case, show what it needs and draw its bodies");
   CLI::Option* ranks = app.add_option_function<int>(
@@ -54,7 +33,6 @@ void add_options(CLI::App& app, Request& request) {
   app.add_flag("--verify", request.verify,
                "Compare the first 100 steps with a plain solver on the host")
       ->excludes(ranks);
-  app.add_flag("--quiet", request.quiet, "Print only warnings and errors");
 }
 
 void print_devices() {
@@ -68,29 +46,48 @@ void print_devices() {
   }
 }
 
+/// A case file may have the command's name, but never its --voxel.
+bool asks_for_permeability(std::span<char*> words) {
+  if (words.size() < 2 || std::string_view(words[1]) != "permeability") return false;
+  std::error_code ignored;
+  return !std::filesystem::is_regular_file(words[1], ignored) ||
+         std::ranges::any_of(words,
+                             [](std::string_view word) { return word.starts_with("--voxel"); });
+}
+
+ExitStatus follow_permeability_line(int argc, char** argv, Summary& summary,
+                                    const comm::World& world) {
+  CLI::App app("Finds the permeability of a voxel image along each axis.",
+               "lbm-solve permeability");
+  PermeabilityRequest request;
+  add_permeability_options(app, request);
+  if (!parse_line(app, argc, argv, world)) return ExitStatus::finished;
+  if (request.run.output.empty()) {
+    // The same for a folder with or without its last slash.
+    const auto image = (absolute(request.image.file) / "").lexically_normal().parent_path();
+    request.run.output = "output" / image.stem();
+  }
+  return find_permeability(request, summary, world);
+}
+
 ExitStatus follow_command_line(int argc, char** argv, Summary& summary, const comm::World& world) {
   comm::require_joined_ranks(world);
+  if (asks_for_permeability(std::span(argv, argc))) {
+    return follow_permeability_line(argc - 1, argv + 1, summary, world);
+  }
   CLI::App app(
       "Solves a flow with the lattice Boltzmann method. Start it with mpirun or srun to use "
-      "several devices.",
+      "several devices. For a scan's permeability, see lbm-solve permeability --help.",
       "lbm-solve");
-  app.footer(
-      "Exit status: 0 finished, 1 failed, 2 bad input, 3 diverged, 75 stopped with a checkpoint.");
   app.set_version_flag("--version", "lbm-solve " LBM_VERSION, "Print the version");
   Request request;
   add_options(app, request);
   bool list = false;
   app.add_flag("--list-devices", list, "List the OpenCL devices");
-  try {
-    app.parse(argc, argv);
+  app.callback([&] {
     if (request.case_file.empty() && !list) throw CLI::RequiredError("A case file");
-  } catch (const CLI::Success& answered) {
-    if (world.is_root()) app.exit(answered);
-    return ExitStatus::finished;
-  } catch (const CLI::ParseError& error) {
-    throw SharedFailure(fmt::format("{}. See lbm-solve --help.", error.what()),
-                        ExitStatus::bad_input);
-  }
+  });
+  if (!parse_line(app, argc, argv, world)) return ExitStatus::finished;
 
   if (list) {
     world.together([&] {

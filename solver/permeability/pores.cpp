@@ -53,17 +53,21 @@ std::span<const Pores::Run> Pores::row(std::int64_t y, std::int64_t z) const {
   return std::span(runs_).subspan(row_starts_[index], row_starts_[index + 1] - row_starts_[index]);
 }
 
-void Pores::find_clusters() {
-  io::DisjointSets sets(runs_.size());
-  const auto join = [&](const Run& one, const Run& other) {
-    sets.join(&one - runs_.data(), &other - runs_.data());
-  };
+template <typename Visit>
+void Pores::for_each_contact(Visit visit) const {
   for (std::int64_t z = 0; z < cells_[2]; ++z) {
     for (std::int64_t y = 0; y < cells_[1]; ++y) {
-      if (y > 0) for_each_overlap(row(y, z), row(y - 1, z), join);
-      if (z > 0) for_each_overlap(row(y, z), row(y, z - 1), join);
+      if (y > 0) for_each_overlap(row(y, z), row(y - 1, z), visit);
+      if (z > 0) for_each_overlap(row(y, z), row(y, z - 1), visit);
     }
   }
+}
+
+void Pores::find_clusters() {
+  io::DisjointSets sets(runs_.size());
+  for_each_contact([&](const Run& one, const Run& other) {
+    sets.join(&one - runs_.data(), &other - runs_.data());
+  });
   const std::vector<std::uint32_t> clusters = sets.numbered();
   for (std::size_t index = 0; index < runs_.size(); ++index) {
     Run& run = runs_[index];
@@ -153,9 +157,15 @@ std::int64_t Pores::voxels_in(const Choice& choice) const {
   return count;
 }
 
-double Pores::mean_chord(const Choice& choice) const {
-  const auto runs = std::ranges::count_if(runs_, [&](const Run& run) { return choice[run.cluster]; });
-  return static_cast<double>(voxels_in(choice)) / static_cast<double>(runs);
+double Pores::hydraulic_radius(const Choice& choice) const {
+  const std::int64_t voxels = voxels_in(choice);
+  std::int64_t faces = cells_[2] > 1 ? 4 * voxels : 2 * voxels;
+  faces += 2 * std::ranges::count_if(runs_, [&](const Run& run) { return choice[run.cluster]; });
+  for_each_contact([&](const Run& one, const Run& other) {
+    const std::int64_t shared = std::min(one.end, other.end) - std::max(one.begin, other.begin);
+    if (choice[one.cluster]) faces -= 2 * shared;
+  });
+  return static_cast<double>(voxels) / static_cast<double>(faces);
 }
 
 void Pores::fill_row(const Choice& choice, std::int64_t y, std::int64_t z,

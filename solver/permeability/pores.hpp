@@ -29,8 +29,8 @@ class Pores {
 
   std::int64_t voxels_in(const Choice& choice) const;
 
-  /// The mean length of their runs.
-  double mean_chord(const Choice& choice) const;
+  /// Their volume over their surface, in voxels. The image's faces count as surface.
+  double hydraulic_radius(const Choice& choice) const;
 
   /// Sets a row's voxels to 0 in the chosen clusters, and to 1 elsewhere.
   void fill_row(const Choice& choice, std::int64_t y, std::int64_t z,
@@ -46,6 +46,10 @@ class Pores {
   std::span<const Run> row(std::int64_t y, std::int64_t z) const;
   void append_row(std::span<const std::uint8_t> solid);
   void find_clusters();
+
+  /// Visits the pairs of runs that touch along y or z.
+  template <typename Visit>
+  void for_each_contact(Visit visit) const;
 
   /// Visits the runs that touch a face, which is numbered like the domain's.
   template <typename Visit>

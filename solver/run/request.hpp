@@ -1,11 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace lbm::solver {
+
+struct RunView;
 
 /// What the command line of lbm-solve asks for.
 struct Request {
@@ -23,6 +26,10 @@ struct Request {
   bool emit_kernel = false;
   bool verify = false;
   bool quiet = false;
+
+  /// Collective among the ranks that work. It gets the state of a complete run, also of one that a
+  /// restart finds complete.
+  std::function<void(const RunView&)> at_end;
 
   /// Whether the case is looked at and not run.
   bool only_inspects() const { return dry_run || emit_kernel || verify; }

@@ -24,7 +24,7 @@ ExitStatus solve_case(const Request& request, Problem problem, const Hardware& h
     console.note(fmt::format("The run in {} is complete at step {}. To go on, set a later end{}.",
                              files.folder().string(), *start.complete_at,
                              problem.setup.run.until.empty() ? "" : ", or ask more of run.until"));
-    return ExitStatus::finished;
+    if (!request.at_end || !start.state) return ExitStatus::finished;
   }
   const io::Snapshot* resumed = start.resumes ? &*start.state : nullptr;
 
@@ -51,6 +51,10 @@ ExitStatus solve_case(const Request& request, Problem problem, const Hardware& h
   start.state.reset();
 
   const RunView run{problem, walls, world, simulation, diagnostics, files, warn};
+  if (start.complete_at) {
+    request.at_end(run);
+    return ExitStatus::finished;
+  }
   const std::vector<Observer> observers = make_observers(run);
   take_over_folder(request, start, plan, run, summary, console);
   run_time_loop(run, observers, start, hardware.take_signal, summary, console);
@@ -59,7 +63,9 @@ ExitStatus solve_case(const Request& request, Problem problem, const Hardware& h
   if (summary.status == RunStatus::diverged)
     throw SharedFailure(summary.message, ExitStatus::diverged);
   narrator.tell_end(run, summary);
-  return summary.status == RunStatus::stopped ? ExitStatus::stopped : ExitStatus::finished;
+  if (summary.status == RunStatus::stopped) return ExitStatus::stopped;
+  if (request.at_end) request.at_end(run);
+  return ExitStatus::finished;
 }
 
 }  // namespace lbm::solver

@@ -125,7 +125,7 @@ def test_the_balance_is_that_of_the_fluid(solve):
 domain: {size: [120, 80], cells: [120, 80]}
 fluid: {viscosity: 0.1}
 method: {relaxation_time: 0.8, layout: packed}
-bodies: {room: {shape: box, min: [-1, -1], max: [30, 20], invert: true}}
+bodies: {room: {shape: box, min: [-1, -1], max: [30, 21], invert: true}}
 run: {steps: 1}
 """
     assert "balance 1.000" in solve(corner, "--dry-run", ranks=3).stdout
