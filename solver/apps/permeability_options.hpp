@@ -115,9 +115,6 @@ inline void add_permeability_options(CLI::App& app, PermeabilityRequest& request
                  "Stop when the permeability is within this share of its final value (0.001)")
       ->type_name("SHARE")
       ->check(number_between(0, 1, "give a share between 0 and 1, such as 0.001"));
-  app.add_option("--subdivide", request.subdivisions, "Cells along a voxel's shortest side (1)")
-      ->type_name("N")
-      ->check(CLI::Range(1, 64).description(""));
   add_run_options(app, request.run);
   app.get_option("--set")->check(objection_to_override);
 }

@@ -63,10 +63,9 @@ std::optional<std::string> narrow_pore_warning(const Sample& sample, int axis,
                        sample.spacing();
   if (width >= 4) return std::nullopt;
   return fmt::format(
-      "along {}, the pores that carry the flow are only about {:.1f} cells wide, so the "
-      "permeability may be several percent or more from that of these voxels. Compare with "
-      "--subdivide {}.",
-      axis_names[axis], width, 2 * sample.subdivisions);
+      "along {}, the pores are as tight as slits of {:.1f} voxels, so the steps of the voxels may "
+      "put the permeability 10% or more off that of the real sample. Use a finer scan.",
+      axis_names[axis], width);
 }
 
 std::string findings_json(const Sample& sample, const Findings& findings) {

@@ -85,8 +85,7 @@ class PermeabilityStudy {
   Pores read_image() {
     const std::unique_ptr<io::VoxelImage> image = io::open_voxel_image(request_.image);
     const std::string name = request_.image.file.string();
-    sample_ = {
-        image->header().cells, {}, request_.subdivisions, request_.sides, request_.tolerance};
+    sample_ = {image->header().cells, {}, request_.sides, request_.tolerance};
     sample_.voxel_size = checked_voxel_size(request_, image->header(), sample_.dimensions());
     if (sample_.dimensions() == 2 && request_.axes.find('z') != std::string::npos) {
       throw InputError(fmt::format(

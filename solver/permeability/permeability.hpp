@@ -18,7 +18,6 @@ struct PermeabilityRequest {
   std::string axes;                ///< Letters; none for all that the image has.
   Sides sides = Sides::sealed;
   double tolerance = 0.001;
-  int subdivisions = 1;
   Request run;  ///< For each axis. Its output is the folder of them all.
 };
 

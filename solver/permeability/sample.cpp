@@ -29,7 +29,7 @@ std::string sample_faces(const Sample& sample, int axis) {
 }  // namespace
 
 double Sample::spacing() const {
-  return *std::min_element(voxel_size.begin(), voxel_size.begin() + dimensions()) / subdivisions;
+  return *std::min_element(voxel_size.begin(), voxel_size.begin() + dimensions());
 }
 
 comm::Index3 Sample::cells() const {
@@ -55,10 +55,10 @@ std::string permeability_case(const Sample& sample, int axis, double hydraulic_r
   const auto length = [&](int along) {
     return static_cast<double>(cells[along]) * sample.spacing();
   };
-  const double radius = hydraulic_radius * sample.subdivisions;
   // No pore that matters is wider, so the Reynolds number stays below 1/8.
   const double widest =
-      std::min(100 * radius, static_cast<double>(std::ranges::max(cells))) * sample.spacing();
+      std::min(100 * hydraulic_radius, static_cast<double>(std::ranges::max(cells))) *
+      sample.spacing();
 
   std::string text = fmt::format(
       "# Creeping flow along {0}. The viscosity and the acceleration are the same number, so "
@@ -75,7 +75,7 @@ std::string permeability_case(const Sample& sample, int axis, double hydraulic_r
       "fluid:\n  viscosity: {}\n  acceleration: {}\n"
       "method:\n  collision: trt\n  magic: 0.1875\n  relaxation_time: {:.3g}\n{}",
       drive, listed([&](int along) { return along == axis ? drive : "0"; }),
-      quickest_relaxation_time(radius, static_cast<double>(cells[axis])),
+      quickest_relaxation_time(hydraulic_radius, static_cast<double>(cells[axis])),
       sample_faces(sample, axis));
   if (!image.empty()) {
     text += fmt::format(

@@ -17,11 +17,12 @@ constexpr std::array<const char*, 3> sides_names{"sealed", "periodic", "mirrored
 struct Sample {
   comm::Index3 voxels{};
   io::Vector3 voxel_size{};
-  int subdivisions = 1;  ///< Cells along a voxel's shortest side.
   Sides sides = Sides::sealed;
   double tolerance = 0;
 
   int dimensions() const { return voxels[2] > 1 ? 3 : 2; }
+
+  /// A voxel's shortest side.
   double spacing() const;
 
   /// The nearest whole numbers, to which the image is stretched.

@@ -107,12 +107,21 @@ def test_a_slanted_slit_in_one_slice_has_the_tortuosity_of_its_slope(solve):
 @pytest.mark.parametrize(
     ("fraction", "published"), [(0.027, 0.14196), (0.216, 0.019152), (0.45, 0.0039715)]
 )
-def test_sphere_arrays_have_their_published_permeability(solve, fraction, published):
+def test_the_steps_of_voxels_slow_sphere_arrays_as_the_manual_says(solve, fraction, published):
     z, y, x = (np.mgrid[:64, :64, :64] + 0.5) / 64 - 0.5
     image = x**2 + y**2 + z**2 < (3 * fraction / (4 * np.pi)) ** (2 / 3)
     options = ("--solid", 1, "--voxel", 1 / 64, "--sides", "periodic", "--axes", "y")
     found = permeability(solve, *options, image=image)[1]
-    assert found["y"]["permeability"] == pytest.approx(published, rel=0.01)
+    assert found["y"]["permeability"] / published == pytest.approx(0.985, abs=0.01)
+
+
+@pytest.mark.slow
+def test_tight_pores_are_warned_of(solve):
+    image = np.ones((6, 6, 6), bool)
+    image[2:4, 2:4] = False
+    run, found = permeability(solve, "--solid", 1, "--voxel", 1, image=image)
+    assert "Use a finer scan" in run.stderr
+    assert "Use a finer scan" in found["x"]["warnings"][-1]
 
 
 @pytest.mark.parametrize(

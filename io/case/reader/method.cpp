@@ -43,7 +43,10 @@ void read_flow_model(const Entry& section, int dimensions, Method& method) {
 std::optional<codegen::LayoutKind> read_layout(const Entry& section) {
   Words layouts(codegen::layout_names.begin(), codegen::layout_names.end());
   layouts.emplace_back("auto");
-  const std::size_t index = section.get("layout", "auto").choice(layouts);
+  // The default stays out of case.yaml, by which a restart knows a released run for its own.
+  const auto entry = section.find("layout");
+  if (!entry) return std::nullopt;
+  const std::size_t index = entry->choice(layouts);
   if (layouts[index] == "auto") return std::nullopt;
   return static_cast<codegen::LayoutKind>(index);
 }
