@@ -27,6 +27,7 @@ std::vector<std::uint8_t> flag_solids(const Walls& walls, const codegen::Layout&
 std::unordered_map<std::uint32_t, int> flags_of_common_cuts(const std::vector<WallCell>& cells) {
   std::unordered_map<std::uint32_t, std::int64_t> counts;
   for (const WallCell& cell : cells) ++counts[cell.cut];
+  counts.erase(0);
   std::vector<std::pair<std::uint32_t, std::int64_t>> ranked(counts.begin(), counts.end());
   std::ranges::sort(ranked, {},
                     [](const auto& entry) { return std::pair(-entry.second, entry.first); });
@@ -60,14 +61,17 @@ FlagTables make_flag_tables(const Walls& walls, const LinkTables& links,
       .flags = flag_solids(walls, spec.layout),
       .first_entries = std::vector<std::uint32_t>(spec.layout.size / Flag::segment + 1),
       .cuts = std::vector<std::uint32_t>(Flag::listed)};
-  const std::unordered_map<std::uint32_t, int> common = flags_of_common_cuts(links.wall_cells);
+  const std::vector<WallCell>& cells =
+      links.mirrored_cells.empty() ? walls.cells : links.mirrored_cells;
+  const std::unordered_map<std::uint32_t, int> common = flags_of_common_cuts(cells);
   for (const auto& [cut, flag] : common) tables.cuts[flag] = cut;
 
   std::array<LinkRun, 2> runs;
   if (spec.format.has_moments())
     runs = {LinkRun{0, links.fixed_links, {}}, LinkRun{links.fixed_links, links.flow_links, {}}};
   std::int64_t segment = -1;
-  for (const WallCell& cell : links.wall_cells) {
+  for (const WallCell& cell : cells) {
+    if (cell.cut == 0) continue;
     const std::int64_t n = layout_index(walls, spec.layout, cell.cell);
     const auto entry = static_cast<std::uint32_t>(tables.cuts.size() - Flag::listed);
     const bool is_corrected = runs[0].take(links, n, entry) || runs[1].take(links, n, entry);

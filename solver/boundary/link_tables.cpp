@@ -111,14 +111,14 @@ class LinkEncoder {
   }
 
   void uncut_mirrors() {
-    tables_.wall_cells = walls_.cells;
-    auto wall_cell = tables_.wall_cells.begin();
+    std::vector<WallCell>& cells = tables_.mirrored_cells;
+    std::size_t index = 0;
     for (const Link& link : walls_.links) {
       if (!is_flow(link) || !is_served_by_mirror(link)) continue;
-      while (wall_cell->cell != link.cell) ++wall_cell;
-      wall_cell->cut &= ~(1U << link.direction);
+      if (cells.empty()) cells = walls_.cells;
+      while (cells[index].cell != link.cell) ++index;
+      cells[index].cut &= ~(1U << link.direction);
     }
-    std::erase_if(tables_.wall_cells, [](const WallCell& cell) { return cell.cut == 0; });
   }
 
   // Whether the link adds the same at every step, as on a steady inlet or a sliding flat wall.

@@ -16,8 +16,9 @@ namespace lbm::solver {
 bool is_mirror(const io::Case& setup, int face);
 
 struct LinkTables {
-  std::vector<WallCell> wall_cells;  ///< As in Walls, less the links that mirrors serve.
-  std::vector<std::int64_t> cells;   ///< For each link, its own cell and its source in the layout.
+  /// The walls' cells less the links that mirrors serve; none if there is no such link.
+  std::vector<WallCell> mirrored_cells;
+  std::vector<std::int64_t> cells;  ///< For each link, its own cell and its source in the layout.
   std::vector<std::uint32_t> rule_of_link;
   codegen::Table rules;
 
