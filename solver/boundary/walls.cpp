@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "comm/failure.hpp"
 #include "solver/boundary/crossings.hpp"
 #include "solver/boundary/suction.hpp"
 #include "solver/boundary/wall_checks.hpp"
@@ -253,6 +254,12 @@ Walls build_walls(const Problem& problem, const comm::World& world) {
   });
   for (const WallsOfPiece& part : parts) walls.fluid_cells += part.fluid_cells;
   walls.fluid_cells = world.sum(walls.fluid_cells);
+  if (walls.fluid_cells == 0) {
+    throw SharedFailure(
+        problem.setup.place_of("bodies") +
+            ": they leave no cell for the fluid. Check their size, invert and solid.",
+        ExitStatus::bad_input);
+  }
   walls.warnings = std::move(findings.warnings);
   walls.probe_feet = std::move(findings.probe_feet);
   place_torque_centers(problem.setup.domain, findings.torque_centers, walls.surfaces);

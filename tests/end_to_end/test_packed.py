@@ -61,7 +61,7 @@ def slow(*values):
 @pytest.fixture(scope="module")
 def dense(solve_once):
     @functools.cache
-    def run(case, model, on_gpu=False):
+    def run(case, model, on_gpu):
         return solve_once(
             CASES[case],
             *settings(**MODELS[model]),
@@ -117,7 +117,7 @@ def test_packed_rows_give_the_dense_bits(solve, dense, case, model, on_gpu, cut)
 def test_ranks_cut_by_their_fluid_give_the_dense_bits(solve, dense, case, model, ranks, transport):
     run = solve(CASES[case], *settings(**MODELS[model]), *PACKED, "--halo", transport, ranks=ranks)
     assert "cut by their fluid" in run.stdout
-    assert_same_results(run, dense(case, model))
+    assert_same_results(run, dense(case, model, False))
 
 
 def test_the_balance_is_that_of_the_fluid(solve):
@@ -161,3 +161,17 @@ run: {{steps: 1}}
     said = solve(pipe, "--dry-run").stdout
     assert ("packed rows; 19." in said) == is_packed
     assert ("packed" in said) == is_packed
+
+
+@pytest.mark.parametrize(("layout", "ranks"), [("dense", 1), ("packed", 2)])
+def test_a_case_with_no_fluid_is_refused(solve, layout, ranks):
+    np.save(solve.cwd / "rock.npy", np.ones((8, 8), np.uint8))
+    case = """
+domain: {size: [8, 8], cells: [8, 8], periodic: [x, y]}
+fluid: {viscosity: 0.1}
+method: {relaxation_time: 0.8}
+bodies: {rock: {shape: voxels, file: rock.npy, solid: {values: [1]}}}
+run: {steps: 1}
+"""
+    run = solve(case, *settings(method__layout=layout), ranks=ranks, expect=2)
+    assert "leave no cell for the fluid" in run.stderr
