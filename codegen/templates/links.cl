@@ -172,12 +172,9 @@ kernel void sum_corrections(${sum_corrections}) {
 #endif
 
 // Adds the force and torque of the momentum that a link exchanges (Ladd, J. Fluid Mech. 271, 1994).
-INLINE ${real}3 velocity_of(int population) {
+INLINE void accumulate_force(long total[], int population, real exchanged, ${real}3 arm, ${real}3 periods) {
   constant int* c = VELOCITY[population];
-  return (${real}3)(c[0], c[1], c[2]);
-}
-
-INLINE void accumulate_force(long total[], ${real}3 force, ${real}3 arm, ${real}3 periods) {
+  const ${real}3 force = exchanged * (${real}3)(c[0], c[1], c[2]);
   arm = periods > 0 ? arm - periods * rint(arm / periods) : arm;
   const ${real}3 torque = arm.yzx * force.zxy - arm.zxy * force.yzx;
   const real terms[6] = {force.x, force.y, force.z, torque.x, torque.y, torque.z};
@@ -213,27 +210,12 @@ FIRST_STAGE void sum_crossings(${sum_crossings}) {
       exchanged = (exchanged + fma((real)2, population_at(TARGET, n, p), last_increment)) / 2;
     }
     const ${real}3 arm = convert_${real}3(cell_at(ADDRESS_AT(n)) + block_low.xyz) - centre.xyz;
-    accumulate_force(total, exchanged * velocity_of(p), arm, periods.xyz);
+    accumulate_force(total, p, exchanged, arm, periods.xyz);
   }
   reduce_group(total, scratch, FIRST_STAGE_GROUP, rows);
 }
 
-// What leaves a cell along its cut links. All are loaded before any is used, so the loads overlap.
-INLINE ${real}3 momentum_into_walls(READ_SOURCE, cell_index n, int cut) {
-  real f[AT_LEAST_ONE(Q)];
-#if STORES_MOMENTS
-  real m[MOMENTS];
-  moments_at(SOURCE, n, m);
-  rebuild(m, f);
-#else
-  UNROLL for (int p = 1; p < Q; ++p) f[p] = cut & LINK_BIT[p] ? value_at(SOURCE, p, n) : 0;
-#endif
-  ${real}3 momentum = 0;
-  UNROLL for (int p = 1; p < Q; ++p) momentum += (cut & LINK_BIT[p] ? f[p] : 0) * velocity_of(p);
-  return momentum;
-}
-
-// As sum_crossings, for the cells on resting staircases, whose links are in no list.
+// The same for the cells on resting staircases, whose links are in no list.
 FIRST_STAGE void sum_bounces(${sum_bounces}) {
   local long scratch[FIRST_STAGE_GROUP];
   long total[ACCUMULATORS] = {0};
@@ -242,9 +224,12 @@ FIRST_STAGE void sum_bounces(${sum_bounces}) {
     const cell_index n = cells[i];
     const int cut = cut_of(flags[n], n, first_entries, cuts);
     const ${real}3 arm = convert_${real}3(cell_at(ADDRESS_AT(n)) + block_low.xyz) - centres[surfaces[i]].xyz;
-    const ${real}3 coming = momentum_into_walls(SOURCE, n, cut);
-    const ${real}3 last = has_stepped ? momentum_into_walls(TARGET, n, cut) : coming;
-    accumulate_force(total, coming + last, arm, periods.xyz);
+    for (int left = cut & ~1; left != 0; left &= left - 1) {
+      const int p = popcount(~left & (left - 1));
+      real exchanged = 2 * population_at(SOURCE, n, p);
+      if (has_stepped) exchanged = (exchanged + 2 * population_at(TARGET, n, p)) / 2;
+      accumulate_force(total, p, exchanged, arm, periods.xyz);
+    }
   }
   reduce_group(total, scratch, FIRST_STAGE_GROUP, rows);
 }

@@ -49,24 +49,13 @@ INLINE void stream_in(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, realv 
   const cell_index address = address_of(at);
   real_lanes pulled[COMPONENTS];
 #if PACKED && LANES == 1 && !STORES_MOMENTS
-  // In pores most warps meet a wall, so each link chooses its source first and is loaded once. No
-  // branch lies between the look-ups of the rows, so they overlap.
+  // In pores most warps meet a wall, so each link chooses its source first and is loaded once.
   const int cut = cut_of(flag, n, first_entries, cuts);
-  cell_index rows[COMPONENTS], from[COMPONENTS];
   UNROLL for (int k = 0; k < COMPONENTS; ++k) {
     constant int* c = VELOCITY[k];
-    rows[k] = address + (c[1] > 0 ? south : c[1] < 0 ? north : 0) + (c[2] > 0 ? below : c[2] < 0 ? above : 0);
-    const Found found = c[1] == 0 && c[2] == 0 ? (Found){n, true} : FIND(rows[k]);
-    from[k] = (c[0] < 0 ? before_east(found) : found.index) - c[0];
-  }
-  if (OPEN_X && (at.x == 0 || at.x == CELLS_X - 1)) {
-    UNROLL for (int k = 0; k < COMPONENTS; ++k) {
-      if (VELOCITY[k][0] > 0 && at.x == 0) from[k] = INDEX_AT(before_row(rows[k]));
-      if (VELOCITY[k][0] < 0 && at.x == CELLS_X - 1) from[k] = INDEX_AT(after_row(rows[k] - at.x));
-    }
-  }
-  UNROLL for (int k = 0; k < COMPONENTS; ++k) {
-    pulled[k].all = load_one(cut & LINK_BIT[OPPOSITE[k]] ? SOURCE_AT(OPPOSITE[k], n) : SOURCE_AT(k, from[k]));
+    const cell_index row = address + (c[1] > 0 ? south : c[1] < 0 ? north : 0) + (c[2] > 0 ? below : c[2] < 0 ? above : 0);
+    const cell_index from = c[0] == 0 && c[1] == 0 && c[2] == 0 ? n : index_beside(SOURCE, row, at.x, -c[0]);
+    pulled[k].all = load_one(cut & LINK_BIT[OPPOSITE[k]] ? SOURCE_AT(OPPOSITE[k], n) : SOURCE_AT(k, from));
   }
 #else
 ${pull}
