@@ -82,7 +82,7 @@ codegen::ScalarPhysics scalar_of(const io::Case& setup, const Units& units, std:
 comm::Decomposition decompose(const io::Case& setup, int ranks) {
   const io::Domain& domain = setup.domain;
   if (domain.decomposition) {
-    const comm::Decomposition given{domain.cells, *domain.decomposition, domain.periodic};
+    comm::Decomposition given{domain.cells, *domain.decomposition, domain.periodic};
     if (given.rank_count() == ranks) return given;
     throw InputError(fmt::format(
         "{}: it makes {} blocks, but the run has {} {}. Start it with {} ranks, or remove the key "

@@ -27,7 +27,7 @@ class Launches {
 
   void add(const std::string& kernel, Arguments cells, const comm::Index3& groups, int group_items);
   void add_spans(const std::vector<comm::Box>& boxes);
-  void add_tiles(const std::string& kernel, const std::vector<Tile>& tiles,
+  void add_tiles(const std::string& kernel, const std::vector<Tile>& whole,
                  std::span<const std::uint8_t> flags);
 
   const Block* block_;

@@ -184,7 +184,7 @@ run: {time: 6000}
 """
 
 
-@pytest.mark.parametrize("kind", ["pressure", "outflow"])
+@pytest.mark.parametrize("kind", [pytest.param("pressure", marks=pytest.mark.slow), "outflow"])
 def test_an_opening_that_the_flow_converges_into(solve, kind):
     hole = settings(boundaries__x_max=f"[{{type: {kind}, where: abs(y-12) < 6}}]")
     (finding,) = findings(solve(CREEPING + SPARSE, *hole))

@@ -118,6 +118,7 @@ def test_a_body_force_varies_in_space_and_time(solve, collision):
     assert np.abs(velocity[:, 0] - exact).max() < 0.01 * np.abs(exact).max()
 
 
+@pytest.mark.slow
 def test_a_timed_force_is_verified_and_keeps_its_bits(solve):
     moments = settings(method__collision="regularized", method__storage="moments")
     assert "passed" in solve(SHAKEN, *moments, "--verify").stdout

@@ -46,7 +46,7 @@ def cavity(solve_once):
     [
         [1, 1, 2],
         slow([3, 1, 1]),
-        [1, 2, 2],
+        slow([1, 2, 2]),
         slow([1, 5, 1]),
         slow([2, 3, 1]),
         slow([1, 1, 7]),

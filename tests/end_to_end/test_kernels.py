@@ -42,9 +42,11 @@ def test_kernel_text_is_the_same_in_every_process(solve):
         # Oclgrind 21 misjudges the range test of 16-bit vectors, so half gets one cell per item.
         (3, {"collision": "regularized", "storage": "moments", "precision": "half"}, 1, 1),
         (2, {"collision": "cumulant", "storage": "moments", "precision": "double"}, 2, 1),
-        (3, {"collision": "trt", "lattice": "D3Q15"}, 2, 2),
+        pytest.param(3, {"collision": "trt", "lattice": "D3Q15"}, 2, 2, marks=pytest.mark.slow),
         (2, {"collision": "trt", "layout": "packed"}, 1, 1),
-        pytest.param(3, {"collision": "recursive", "layout": "packed"}, 2, 2, marks=pytest.mark.slow),
+        pytest.param(
+            3, {"collision": "recursive", "layout": "packed"}, 2, 2, marks=pytest.mark.slow
+        ),
     ],
 )
 def test_oclgrind_finds_no_race_or_stray_access(solve, dimensions, method, cells_per_item, ranks):

@@ -145,6 +145,7 @@ output: {probes: {across: {from: [0.25, -0.9, 0.3], to: [0.25, 0.9, 0.3], points
     np.testing.assert_allclose(-probe["ux"], shape / mean, atol=0.015)
 
 
+@pytest.mark.slow
 def test_bodies_and_patches_take_flow_rates_on_any_ranks_and_across_a_restart(solve):
     case = """
 domain: {size: [30, 21], cells: [30, 21]}

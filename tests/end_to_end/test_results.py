@@ -47,7 +47,9 @@ def test_every_column_has_the_moments_of_its_rows(pulsing):
         table = pulsing.table(f"{name}.csv")
         assert list(results[name]) == list(table)[2:]
         for column, found in results[name].items():
-            rows = table[column][(table["time"] >= found["from_time"]) & (table["step"] % every == 0)]
+            rows = table[column][
+                (table["time"] >= found["from_time"]) & (table["step"] % every == 0)
+            ]
             assert found["last"] == table[column][-1]
             assert [found["mean"], found["rms"]] == pytest.approx([rows.mean(), rows.std()])
 
@@ -111,7 +113,9 @@ def test_a_column_that_nothing_has_reached_is_not_converged(solve):
 
 
 def test_statistics_begin_at_a_given_time(solve):
-    run = solve(CAVITY, *settings(output="{monitor: {every_steps: 10}, statistics: {start_time: 0.1}}"))
+    run = solve(
+        CAVITY, *settings(output="{monitor: {every_steps: 10}, statistics: {start_time: 0.1}}")
+    )
     found = run.summary["results"]["monitor"]["max_speed"]
     assert found["from_time"] == pytest.approx(0.1)
     assert found["mean"] == pytest.approx(run.table()["max_speed"][4:].mean())

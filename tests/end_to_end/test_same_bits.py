@@ -36,9 +36,8 @@ def unbroken(solve_once):
         slow("packing", "single", 4, [2, 1, 2]),
         slow("packing", "single", 5, None),
         slow("packing", "single", 7, [1, 1, 7]),
-        ("packing", "default", 8, [2, 2, 2]),
         ("packing", "moments", 2, [1, 1, 2]),
-        *(slow("packing", model, 8, [2, 2, 2]) for model in MODELS if model != "default"),
+        *(slow("packing", model, 8, [2, 2, 2]) for model in MODELS),
         *(slow("channel", model, 4, [2, 2]) for model in list(MODELS)[1:]),
     ],
 )

@@ -70,6 +70,7 @@ def test_a_small_spot_on_a_wall_scales_with_its_amplitude(solve, kind):
     assert [total(1e-12), total(1e12)] == pytest.approx([total(1)] * 2, rel=5e-3)
 
 
+@pytest.mark.slow
 def test_a_spots_run_has_the_same_bits_on_any_ranks_and_after_a_restart(solve):
     case = strip({"initial": f"1e5 * {SPOT}"}, "half")
     whole = solve(case)

@@ -54,6 +54,7 @@ run: {{steps: 12000}}
     assert solve(case).table("fluxes/plate.csv")["flow_rate"][-1] == pytest.approx(-4, rel=1e-3)
 
 
+@pytest.mark.slow
 def test_suction_is_verified_and_keeps_its_bits(solve):
     case = DRAWN.replace("time: 100", "steps: 600").replace("-0.5", "-0.5, time_factor: tanh(t)")
     assert "passed" in solve(case, "--verify").stdout

@@ -105,7 +105,7 @@ TEST(Polygons, CoverAConcaveFaceExactlyOnce) {
   std::vector<std::array<float, 2>> comb{{0, 0}, {2, 0}, {5, 0}, {5, 3}, {4, 3}, {4, 1}, {3, 1},
                                          {3, 3}, {2, 3}, {2, 1}, {1, 1}, {1, 3}, {0, 3}};
   for (int turn = 0; turn < 6 * 13; ++turn) {
-    std::ranges::rotate(comb, comb.begin() + 1);
+    std::rotate(comb.begin(), comb.begin() + 1, comb.end());
     if (turn == 3 * 13) std::ranges::reverse(comb);
     const int u = turn % 3;
     const int v = (turn + 1) % 3;

@@ -82,6 +82,7 @@ TEST(Tiles, EndOnShortMarchesThatGetTheirOwnClass) {
   block.flag({0, 0, 255}) = Flag::listed;
   const std::vector<Tile> tiles = tapered(block.plan().interior, block.spec, block.flags, 2);
   std::vector<std::int64_t> depths;
+  depths.reserve(tiles.size());
   for (const Tile& tile : tiles) depths.push_back(tile.cells.extent()[2]);
   EXPECT_TRUE(std::ranges::is_sorted(depths, std::greater()));
   EXPECT_EQ(depths.front(), 32);
