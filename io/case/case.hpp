@@ -263,7 +263,7 @@ struct Output {
 struct Checkpointing {
   Schedule schedule;
   int keep = 2;
-  bool packed = false;
+  std::optional<bool> packed;  ///< As given: see Case::packs_checkpoints.
 };
 
 struct Case {
@@ -303,7 +303,8 @@ struct Case {
 
   /// A run that is interrupted writes a checkpoint even if the case asks for none.
   bool packs_checkpoints() const {
-    return checkpoint ? checkpoint->packed : method.layout == codegen::LayoutKind::packed;
+    if (checkpoint && checkpoint->packed) return *checkpoint->packed;
+    return method.layout == codegen::LayoutKind::packed;
   }
 };
 

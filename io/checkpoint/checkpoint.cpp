@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "io/checkpoint/format.hpp"
+#include "io/files/bits.hpp"
 #include "io/files/files.hpp"
 #include "io/hdf5/parallel_file.hpp"
 

@@ -96,12 +96,6 @@ std::vector<FluidPiece> fluid_pieces_of(const DatasetLayout& dataset) {
   return pieces;
 }
 
-std::vector<std::byte> packed_bits(std::span<const std::uint8_t> fluid) {
-  std::vector<std::byte> bits(bytes_for_bits(std::ssize(fluid)));
-  for (std::size_t i = 0; i < fluid.size(); ++i) bits[i / 8] |= std::byte{fluid[i]} << (7 - i % 8);
-  return bits;
-}
-
 void keep_fluid_values(std::span<const std::uint8_t> fluid, std::vector<std::byte>& values) {
   const std::size_t size = values.size() / fluid.size();
   std::size_t kept = 0;

@@ -35,9 +35,6 @@ DatasetLayout fluid_dataset(std::string name, const std::vector<FluidPiece>& pie
 std::vector<FluidPiece> fluid_pieces_of(const DatasetLayout& dataset);
 comm::Index3 grid_of(const DatasetLayout& dataset);
 
-/// The first cell is the highest bit of the first byte, as numpy.unpackbits takes it.
-std::vector<std::byte> packed_bits(std::span<const std::uint8_t> fluid);
-
 /// Drops the values of the cells that are not fluid.
 void keep_fluid_values(std::span<const std::uint8_t> fluid, std::vector<std::byte>& values);
 

@@ -11,6 +11,7 @@
 #include "io/case/reader/read_case.hpp"
 #include "io/files/files.hpp"
 #include "solver/apps/halo_option.hpp"
+#include "solver/apps/parse_line.hpp"
 #include "solver/bench/commands.hpp"
 #include "solver/bench/plots.hpp"
 #include "solver/run/agreement.hpp"
@@ -190,15 +191,7 @@ ExitStatus bench_main(int argc, char** argv, const Stopwatch& clock, const comm:
   app.require_subcommand(0, 1);
   BenchArguments arguments;
   add_commands(app, arguments);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& success) {
-    if (world.is_root()) app.exit(success);
-    return ExitStatus::finished;
-  } catch (const CLI::ParseError& error) {
-    throw SharedFailure(fmt::format("{}. See lbm-bench --help.", error.what()),
-                        ExitStatus::bad_input);
-  }
+  if (!parse_line(app, argc, argv, world)) return ExitStatus::finished;
   if (app.get_subcommands().empty()) {
     throw SharedFailure("Give a command: sweep, tune, scaling or halo. See lbm-bench --help.",
                         ExitStatus::bad_input);

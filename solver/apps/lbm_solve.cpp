@@ -5,6 +5,7 @@
 #include "comm/launch.hpp"
 #include "io/files/text.hpp"
 #include "io/hdf5/parallel_file.hpp"
+#include "solver/apps/parse_line.hpp"
 #include "solver/apps/permeability_options.hpp"
 #include "solver/device/device.hpp"
 #include "solver/run/commands.hpp"

@@ -1,24 +1,16 @@
 #pragma once
 
-#include <charconv>
 #include <cmath>
 
+#include "io/case/text/words.hpp"
 #include "solver/apps/run_options.hpp"
 #include "solver/permeability/permeability.hpp"
 
 namespace lbm::solver {
 
-inline std::optional<double> finite_number(const std::string& text) {
-  double value = 0;
-  const char* end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), end, value);
-  const bool is_read = parsed.ec == std::errc() && parsed.ptr == end && std::isfinite(value);
-  return is_read ? std::optional(value) : std::nullopt;
-}
-
 inline CLI::Validator number_between(double least, double most, const std::string& remedy) {
   return {[=](const std::string& text) {
-            const double value = finite_number(text).value_or(least);
+            const double value = io::text::to_number(text).value_or(least);
             return value > least && value < most ? "" : "'" + text + "' will not do; " + remedy;
           },
           ""};
@@ -26,7 +18,7 @@ inline CLI::Validator number_between(double least, double most, const std::strin
 
 inline void read_solid_option(const std::string& text, io::VoxelFile& image) {
   const auto number = [&](const std::string& word) {
-    if (const auto value = finite_number(CLI::detail::trim_copy(word))) return *value;
+    if (const auto value = io::text::to_number(CLI::detail::trim_copy(word))) return *value;
     throw CLI::ValidationError("--solid", "'" + text +
                                               "' is neither values, such as 1,2, nor a range, "
                                               "such as 128:255 or 128:");

@@ -2,8 +2,6 @@
 
 #include <CLI/CLI.hpp>
 
-#include "comm/failure.hpp"
-#include "comm/world.hpp"
 #include "solver/apps/halo_option.hpp"
 #include "solver/run/request.hpp"
 
@@ -38,20 +36,6 @@ inline void add_run_options(CLI::App& app, Request& request) {
   app.add_flag("--share-gpu", request.share_gpu,
                "Let every rank work, even where they outnumber the GPUs");
   app.add_flag("--quiet", request.quiet, "Print only warnings and errors");
-}
-
-/// False if the line only asked for help or the version, which the root has then printed.
-inline bool parse_line(CLI::App& app, int argc, char** argv, const comm::World& world) {
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& answered) {
-    if (world.is_root()) app.exit(answered);
-    return false;
-  } catch (const CLI::ParseError& error) {
-    throw SharedFailure(std::string(error.what()) + ". See " + app.get_name() + " --help.",
-                        ExitStatus::bad_input);
-  }
-  return true;
 }
 
 }  // namespace lbm::solver

@@ -17,14 +17,12 @@ constexpr const char* findings_name = "permeability.json";
 io::Vector3 checked_voxel_size(const PermeabilityRequest& request, const io::VoxelHeader& header,
                                int dimensions) {
   const std::vector<double>& given = request.voxel_size;
-  if (given.size() == 1 && header.voxel_size) {
-    const std::span sides(header.voxel_size->data(), dimensions);
-    if (std::ranges::max(sides) > 1.001 * std::ranges::min(sides)) {
-      throw InputError(fmt::format(
-          "--voxel: {} says that its voxels are not cubes. Give --voxel {:g}, converted to your "
-          "unit of length, or equal values to treat them as cubes.",
-          request.image.file.string(), fmt::join(sides, ",")));
-    }
+  if (given.size() == 1 && header.has_uneven_voxels(dimensions)) {
+    throw InputError(fmt::format(
+        "--voxel: {} says that its voxels are not cubes. Give --voxel {:g}, converted to your "
+        "unit of length, or equal values to treat them as cubes.",
+        request.image.file.string(),
+        fmt::join(std::span(*header.voxel_size).first(dimensions), ",")));
   }
   if (given.size() == 1) return {given[0], given[0], given[0]};
   if (std::ssize(given) != dimensions) {

@@ -63,37 +63,33 @@ std::optional<Index3> in_domain(const Decomposition& cut, int rank, Index3 cell)
   return Box{{}, cut.cells}.contains(cell) ? std::optional(cell) : std::nullopt;
 }
 
+void assert_blocks_cover_the_grid_once(const Decomposition& cut) {
+  std::int64_t covered = 0;
+  for (int rank = 0; rank < cut.rank_count(); ++rank) {
+    const Box block = cut.block(rank);
+    RC_ASSERT(!block.empty() && intersection(block, {{}, cut.cells}) == block);
+    RC_ASSERT(cut.owners(block) == std::vector{rank});
+    for_each_cell(block, [&](const Index3& cell) { RC_ASSERT(cut.owner(cell) == rank); });
+    covered += block.volume();
+  }
+  RC_ASSERT(covered == product(cut.cells));
+}
+
 TEST(Decomposition, BlocksCoverTheGridOnceAndEvenly) {
   expect_property([] {
     const Decomposition cut = any_decomposition();
-    std::int64_t covered = 0;
+    assert_blocks_cover_the_grid_once(cut);
     for (int rank = 0; rank < cut.rank_count(); ++rank) {
-      const Box block = cut.block(rank);
-      RC_ASSERT(!block.empty() && intersection(block, {{}, cut.cells}) == block);
       for (int axis = 0; axis < 3; ++axis) {
-        const std::int64_t shortfall = cut.block(0).extent()[axis] - block.extent()[axis];
+        const std::int64_t shortfall = cut.block(0).extent()[axis] - cut.block(rank).extent()[axis];
         RC_ASSERT(shortfall == 0 || shortfall == 1);
       }
-      for_each_cell(block, [&](const Index3& cell) { RC_ASSERT(cut.owner(cell) == rank); });
-      covered += block.volume();
     }
-    RC_ASSERT(covered == product(cut.cells));
   });
 }
 
 TEST(Bisection, BlocksCoverTheGridOnce) {
-  expect_property([] {
-    const Decomposition cut = any_tree();
-    std::int64_t covered = 0;
-    for (int rank = 0; rank < cut.rank_count(); ++rank) {
-      const Box block = cut.block(rank);
-      RC_ASSERT(!block.empty() && intersection(block, {{}, cut.cells}) == block);
-      RC_ASSERT(cut.owners(block) == std::vector{rank});
-      for_each_cell(block, [&](const Index3& cell) { RC_ASSERT(cut.owner(cell) == rank); });
-      covered += block.volume();
-    }
-    RC_ASSERT(covered == product(cut.cells));
-  });
+  expect_property([] { assert_blocks_cover_the_grid_once(any_tree()); });
 }
 
 TEST(Bisection, SharesOutABallInACorner) {

@@ -254,12 +254,9 @@ void read_output(const Entry& root, Case& setup) {
     output.statistics_start = read_statistics_start(*entry);
   }
   if (const Entry entry = root.section("checkpoint"); !entry.is_off()) {
-    const Schedule schedule =
-        read_schedule(entry, {"keep", "packed"}, {Schedule::Unit::minutes, 30});
-    const auto packed = entry.find("packed");
-    setup.checkpoint = {
-        schedule, static_cast<int>(entry.get("keep", 2.0).integer(1, 1'000'000)),
-        packed ? packed->flag() : setup.method.layout == codegen::LayoutKind::packed};
+    setup.checkpoint = {read_schedule(entry, {"keep", "packed"}, {Schedule::Unit::minutes, 30}),
+                        static_cast<int>(entry.get("keep", 2.0).integer(1, 1'000'000))};
+    if (const auto packed = entry.find("packed")) setup.checkpoint->packed = packed->flag();
   }
 }
 

@@ -96,14 +96,13 @@ std::string spacing_text(const Vector3& spacing, double factor, int dimensions, 
 }
 
 /// A header's lengths have a unit of their own, often unnamed, so only their proportions are used.
-void check_voxel_proportions(const Entry& body, const Vector3& size, int dimensions) {
-  const auto [least, most] = std::minmax_element(size.begin(), size.begin() + dimensions);
+void check_voxel_proportions(const Entry& body, const VoxelHeader& header, int dimensions) {
   const auto spacing = body.find("spacing");
-  if (*most <= 1.001 * *least || (spacing && spacing->is_list())) return;
+  if (!header.has_uneven_voxels(dimensions) || (spacing && spacing->is_list())) return;
   (spacing ? *spacing : body)
       .fail(fmt::format("the image says that its voxels are not cubes; give spacing: {}, converted "
                         "to the case's unit of length, or equal values to treat them as cubes",
-                        spacing_text(size, 1, dimensions, 6)));
+                        spacing_text(*header.voxel_size, 1, dimensions, 6)));
 }
 
 /// A voxel is a cell unless the case says otherwise, so an image shrinks or grows with the cells.
@@ -154,9 +153,7 @@ VoxelFile read_voxel_file(const Entry& body, const Domain& domain) {
   read_solid_values(body.need("solid", "give {values: [...]} or {min: ..., max: ...}"), voxels);
   const bool has_origin = body.find("origin").has_value();
   const bool has_spacing = body.find("spacing").has_value();
-  if (header && header->voxel_size) {
-    check_voxel_proportions(body, *header->voxel_size, domain.dimensions);
-  }
+  if (header) check_voxel_proportions(body, *header, domain.dimensions);
   if (header && header->is_turned && !has_origin) {
     body.reading().warnings.push_back(
         body.place() +

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "io/files/bits.hpp"
 #include "io/files/files.hpp"
 
 namespace lbm::io {
@@ -23,12 +24,9 @@ bool write_binary_page(TIFF* tiff, const comm::Index3& cells, std::int64_t z,
   TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_PACKBITS);
   TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, TIFFDefaultStripSize(tiff, 0));
   std::vector<std::uint8_t> row(cells[0]);
-  std::vector<std::uint8_t> bits;
   for (std::int64_t y = 0; y < cells[1]; ++y) {
     fill_row(y, z, row);
-    bits.assign((row.size() + 7) / 8, 0);
-    for (std::size_t x = 0; x < row.size(); ++x) bits[x / 8] |= row[x] << (7 - x % 8);
-    if (TIFFWriteScanline(tiff, bits.data(), y, 0) < 0) return false;
+    if (TIFFWriteScanline(tiff, packed_bits(row).data(), y, 0) < 0) return false;
   }
   return TIFFWriteDirectory(tiff) != 0;
 }

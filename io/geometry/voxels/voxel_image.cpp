@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "io/geometry/formats.hpp"
 #include "io/geometry/input_file.hpp"
 #include "io/geometry/voxels/array_headers.hpp"
@@ -40,6 +42,13 @@ std::unique_ptr<VoxelImage> open_raw_image(const VoxelFile& file, const FileForm
 }
 
 }  // namespace
+
+bool VoxelHeader::has_uneven_voxels(int dimensions) const {
+  if (!voxel_size) return false;
+  const auto [least, most] =
+      std::minmax_element(voxel_size->begin(), voxel_size->begin() + dimensions);
+  return *most > 1.001 * *least;
+}
 
 std::unique_ptr<VoxelImage> open_voxel_image(const VoxelFile& file) {
   using enum FileFormat::Id;

@@ -17,6 +17,9 @@ struct VoxelHeader {
   std::optional<Vector3> voxel_size;  ///< In the file's own unit of length.
   bool is_turned = false;             ///< Its axes do not run along x, y and z of its own space.
   std::vector<std::filesystem::path> data_files;  ///< Those read besides the one that is named.
+
+  /// Whether it says that its voxels are not cubes, or in 2D squares.
+  bool has_uneven_voxels(int dimensions) const;
 };
 
 class VoxelImage {
