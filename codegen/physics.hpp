@@ -34,9 +34,14 @@ struct Sponge {
 /// The wall model's constants, in cells and steps. They are calibrated together, for the cumulant
 /// collision: one cell more of `height` moves the friction by a tenth.
 struct WallConstants {
-  static constexpr double height = 4;  ///< Of the sample above the surface.
+  static constexpr double height = 4.5;  ///< Of the sample above the surface.
   static constexpr double mixing_length = 2.5;
-  static constexpr double layer = 3;  ///< The raised viscosity fades over its last cell.
+  static constexpr double layer = 5;
+
+  /// The raised viscosity fades over the layer's last cells. A sharper edge leaves a step in the
+  /// velocity, and friction that depends more on the grid.
+  static constexpr double fade = 4;
+
   static constexpr int sample_steps = 16;
   static constexpr double slow_filter = 200;
   static constexpr double fast_filter = 10;

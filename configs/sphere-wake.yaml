@@ -8,17 +8,17 @@
 # below the published 0.394: see docs/validation.md.
 
 constants:              # Lengths are in diameters.
-  across: 6             # Cells of level 0 across the sphere. Level 4 has 16 times as many.
+  across: 12            # Cells of level 0 across the sphere. Level 4 has 16 times as many.
 
 domain:
   origin: [-8, -6.5, -6.5]
   size: [32, 13, 13]
   spacing: 1 / across
   refine:
-    - {level: 4, shape: cylinder, axis: x, center: [1.15, 0, 0], length: 3.7, radius: 0.85}
-    - {level: 3, shape: cylinder, axis: x, center: [2.05, 0, 0], length: 5.9, radius: 1.15}
-    - {level: 2, shape: cylinder, axis: x, center: [3.25, 0, 0], length: 9.5, radius: 1.7}
-    - {level: 1, shape: cylinder, axis: x, center: [5.25, 0, 0], length: 15.5, radius: 2.5}
+    - {level: 4, around: sphere, distance: 0.08}   # The laminar boundary layer is 0.02 to 0.05 thick.
+    - {level: 3, shape: cylinder, axis: x, center: [1.15, 0, 0], length: 3.7, radius: 0.85}
+    - {level: 2, shape: cylinder, axis: x, center: [2.05, 0, 0], length: 5.9, radius: 1.15}
+    - {level: 1, shape: cylinder, axis: x, center: [3.25, 0, 0], length: 9.5, radius: 1.7}
 
 fluid:
   reynolds: 3700
@@ -50,5 +50,7 @@ run:
 
 output:
   images: {every_time: 50, quantity: vorticity, plane: {z: 0}, range: [0, 8]}
+  forces: {every_time: 0.25}
   probes:
-    wake: {at: [[5, 0, 0]], every_time: 0.25}
+    wake: {at: [[4, 0, 0], [5, 0, 0], [6, 0, 0]], every_time: 0.25}
+  surfaces: {sphere: true}

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 Table = dict[str, Array]
 
+CONFIGS = Path(__file__).resolve().parents[2] / "configs"
+
 
 def read_table(file: Path) -> Table:
     with file.open(encoding="utf-8") as stream:

@@ -16,7 +16,7 @@ std::int64_t modelled_cell_bytes(const codegen::KernelSpec& spec) {
   const int taps = 1 << dimensions;
   const int reals = 20 + 8 * spec.wall_memory_vectors() + 3 * taps + spec.value_count();
   const int real = codegen::real_bytes(spec.format.precision);
-  return reals * real + 8 * (4 + taps + dimensions) + 2 * (8 + (2 + dimensions) * real);
+  return reals * real + 8 * (4 + taps + dimensions) + 4 * (8 + (2 + dimensions) * real);
 }
 
 // Likewise, with the terms of its fit if it has one.

@@ -13,7 +13,7 @@ namespace {
 using Constants = codegen::WallConstants;
 
 /// A gap is looked across for twice the sample's height.
-constexpr int model_reach = 2 * static_cast<int>(Constants::height) + 1;
+constexpr int model_reach = static_cast<int>(2 * Constants::height) + 1;
 
 comm::Offset nearest_offset(const io::Vector3& point) {
   return {static_cast<int>(std::lround(point[0])), static_cast<int>(std::lround(point[1])),
@@ -167,7 +167,7 @@ void add_mates_and_layer(const Problem& problem, const Walls& walls, const Nearb
   for (const LayerCell& near : layer) {
     plan.layer.push_back(near.cell);
     plan.parents.push_back(wishes.add(near.parent->cell));
-    plan.shares.push_back(std::min(Constants::layer - near.distance(), 1.0));
+    plan.shares.push_back(std::min((Constants::layer - near.distance()) / Constants::fade, 1.0));
   }
 }
 

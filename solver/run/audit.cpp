@@ -149,10 +149,11 @@ void Audit::check_passages() {
 }
 
 void Audit::check_wall_model() {
-  if (warned_of_wall_model_) return;
-  const std::optional<std::string> finding = wall_model_finding(run_);
-  warned_of_wall_model_ = finding.has_value();
-  if (finding) warn(*finding);
+  constexpr std::size_t most_named = 6;
+  if (doubted_walls_.size() == most_named) return;
+  for (const auto& [surface, finding] : wall_model_findings(run_)) {
+    if (doubted_walls_.size() < most_named && doubted_walls_.insert(surface).second) warn(finding);
+  }
 }
 
 void Audit::check_openings(Moment moment) {

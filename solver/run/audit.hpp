@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -69,7 +70,7 @@ class Audit {
   bool warned_of_stream_ = false;
   bool warned_of_throat_ = false;
   bool warned_of_pressure_ = false;
-  bool warned_of_wall_model_ = false;
+  std::set<std::int64_t> doubted_walls_;
 };
 
 }  // namespace lbm::solver

@@ -112,10 +112,10 @@ void check_wall_model(const Problem& problem, std::vector<std::string>& warnings
   const double cells = (*roughest)->roughness / setup.domain.at_level(setup.finest_level()).spacing;
   if (cells <= 1) return;
   warnings.push_back(fmt::format(
-      "{}: that is {:.3g} cells, so the model's sample at 4 lies among the grains, and more than 4 "
-      "counts as 4. Check its unit, use larger cells, or put the bumps into the geometry.",
+      "{}: that is {:.3g} cells, so the model's sample at {} lies among the grains, and no more "
+      "than that counts. Check its unit, use larger cells, or put the bumps into the geometry.",
       setup.place_of(io::boundary_paths(setup).at(roughest - boundaries.begin()) + ".roughness"),
-      cells));
+      cells, codegen::WallConstants::height));
 }
 
 }  // namespace

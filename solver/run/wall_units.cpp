@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <map>
+#include <optional>
 
 #include "comm/records.hpp"
 
@@ -76,7 +76,7 @@ std::optional<std::string> doubt_about_wall(const RunView& run, const WallUnits&
   if (wall.cramped > 0.25) {
     return fmt::format(
         "has no room for its sample on {:.0f}% of the wall, so the friction there may be far off. "
-        "Give gaps 8 cells, and keep a level's border 5 cells from the wall",
+        "Give gaps 9 cells, and keep a level's border 6 cells from the wall",
         100 * wall.cramped);
   }
   if (wall.median > most_modelled_y_plus && boundary.roughness == 0) {
@@ -112,17 +112,18 @@ std::vector<WallUnits> wall_units_of(const RunView& run) {
   return all;
 }
 
-std::optional<std::string> wall_model_finding(const RunView& run) {
-  if (!run.setup().has_wall_model()) return std::nullopt;
+std::map<std::int64_t, std::string> wall_model_findings(const RunView& run) {
+  std::map<std::int64_t, std::string> findings;
+  if (!run.setup().has_wall_model()) return findings;
   for (const WallUnits& wall : wall_units_of(run)) {
     if (!run.walls.surfaces[wall.surface].boundary.has_wall_model) continue;
     if (const auto doubt = doubt_about_wall(run, wall)) {
-      return fmt::format("the wall model at {} {}.",
-                         run.setup().place_of(io::boundary_paths(run.setup()).at(wall.surface)),
-                         *doubt);
+      findings[wall.surface] = fmt::format(
+          "the wall model at {} {}.",
+          run.setup().place_of(io::boundary_paths(run.setup()).at(wall.surface)), *doubt);
     }
   }
-  return std::nullopt;
+  return findings;
 }
 
 }  // namespace lbm::solver

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "solver/observers/observer.hpp"
 
 namespace lbm::solver {
@@ -17,7 +19,7 @@ struct WallUnits {
 /// Collective.
 std::vector<WallUnits> wall_units_of(const RunView& run);
 
-/// Collective. About the first modelled wall that lies outside the model's range.
-std::optional<std::string> wall_model_finding(const RunView& run);
+/// Collective. By surface, for the modelled walls that lie outside the model's range.
+std::map<std::int64_t, std::string> wall_model_findings(const RunView& run);
 
 }  // namespace lbm::solver

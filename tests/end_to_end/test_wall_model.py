@@ -138,7 +138,7 @@ bodies:
 run: {steps: 6000}
 output:
   forces: {every_steps: 6000}
-  probes: {samples: {at: [[2, top + 4], [2, 25.2]]}}
+  probes: {samples: {at: [[2, top + 4.5], [2, 24.7]]}}
   surfaces: {plate: true}
 """
 
@@ -155,7 +155,7 @@ def spalding_stress(speed, height, viscosity):
 def test_the_force_on_a_plate_is_that_of_spaldings_law(solve, top, road):
     run = solve(PLATE, *settings(constants__top=top, constants__road=road))
     speeds = run.table("probes/samples.csv")["ux"] - road
-    expected = 2 * 4 * sum(spalding_stress(speed, 4, 2e-4) for speed in speeds)
+    expected = 2 * 4 * sum(spalding_stress(speed, 4.5, 2e-4) for speed in speeds)
     forces = run.table("forces/plate.csv")
     assert forces["fx"][-1] == pytest.approx(expected, rel=0.03)
     assert forces["friction_x"][-1] == pytest.approx(expected, rel=0.03)
@@ -166,7 +166,7 @@ def test_the_force_on_a_plate_is_that_of_spaldings_law(solve, top, road):
 @pytest.mark.slow
 def test_a_fully_rough_plate_follows_nikuradse(solve):
     run = solve(PLATE, *settings(constants__nu=2e-6, constants__sand=0.04))
-    frictions = run.table("probes/samples.csv")["ux"] / (np.log(4 / 0.04) / 0.41 + 8.5)
+    frictions = run.table("probes/samples.csv")["ux"] / (np.log(4.5 / 0.04) / 0.41 + 8.5)
     expected = 2 * 4 * sum(frictions**2)
     assert run.table("forces/plate.csv")["fx"][-1] == pytest.approx(expected, rel=0.03)
 
@@ -193,7 +193,8 @@ def test_no_sample_is_taken_through_a_thin_part(solve):
     )
     run = solve(PLATE, *words)
     assert np.abs(run.fields()["velocity"][0, :2, :, 0]).max() < 1e-6
-    assert "no room for its sample" in run.stderr
+    assert "boundaries.y_min has no room for its sample" in run.stderr
+    assert "bodies.plate.boundary has no room for its sample" in run.stderr
 
 
 @pytest.mark.parametrize(

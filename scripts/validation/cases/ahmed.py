@@ -1,15 +1,13 @@
 """The shipped Ahmed body, at three resolutions and moved on the grid."""
 
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from validation.case import Case
 from validation.results import Plot, Result, Row, curve, relative
-from validation.solver import Output, Solver, published
+from validation.solver import CONFIGS, Output, Solver, published
 
-SHIPPED = Path(__file__).resolve().parents[3] / "configs" / "ahmed.yaml"
 LENGTH, SPEED = 1.044, 40
 CELLS = [0.008, 0.004, 0.0025]
 
@@ -30,7 +28,7 @@ def run_tunnel(solver: Solver, cell: float, shift: float = 0) -> Output:
         for x, z in zip(paper["x_mm"][is_used], paper["z_mm"][is_used], strict=True)
     ]
     return solver.run_file(
-        SHIPPED,
+        CONFIGS / "ahmed.yaml",
         {
             "constants.cell": cell / solver.scale,
             "bodies.car.translate": [shift * cell / solver.scale] * 3,

@@ -7,16 +7,11 @@ import numpy as np
 from validation.case import EXACT, Case
 from validation.cases.channel import Grid, shedding_cylinder, steady_cylinder
 from validation.results import Plot, Result, curve, largest, relative
-from validation.solver import Array, Solver, published
+from validation.solver import CONFIGS, Array, Solver, published
 
 
 def box(level: int, low: list[float], high: list[float]) -> dict[str, Any]:
     return {"level": level, "shape": "box", "min": low, "max": high}
-
-
-def tube(level: int, start: float, end: float, radius: float) -> dict[str, Any]:
-    place = {"center": [(start + end) / 2, 0, 0], "axis": "x", "length": end - start}
-    return {"level": level, "shape": "cylinder", "radius": radius} | place
 
 
 ROUND_THE_CYLINDER = [box(2, [0.1, 0.08], [0.42, 0.32]), box(1, [0.04, -1], [1, 1])]
@@ -31,36 +26,11 @@ def refined_shedding_cylinder(solver: Solver) -> Result:
 
 
 def turbulent_sphere(solver: Solver) -> Result:
-    """In diameters. The sphere blocks 0.46% of the tunnel."""
-    across = solver.cells(6, 1)
-    sides = {f"{axis}_{end}": "slip" for axis in "yz" for end in ("min", "max")}
-    output = solver.run(
-        domain={
-            "origin": [-8, -6.5, -6.5],
-            "size": [32, 13, 13],
-            "spacing": 1 / across,
-            "refine": [
-                tube(4, -0.7, 3, 0.85),
-                tube(3, -0.9, 5, 1.15),
-                tube(2, -1.5, 8, 1.7),
-                tube(1, -2.5, 13, 2.5),
-            ],
-        },
-        fluid={"reynolds": 3700},
-        reference={"velocity": 1, "length": 1, "area": np.pi / 4},
-        method={"lattice_velocity": 0.1},
-        initial={"velocity": [1, "0.05 * noise() * exp(-x^2 - y^2 - z^2)", 0]},
-        boundaries=sides
-        | {
-            "x_min": {"type": "velocity", "velocity": [1, 0, 0]},
-            "x_max": {"type": "pressure", "sponge": 5},
-        },
-        bodies={"sphere": {"shape": "sphere", "center": [0, 0, 0], "radius": 0.5}},
-        run={"time": 200},
-        output={
-            "forces": {"every_time": 0.25},
-            "probes": {"wake": {"at": [[x, 0, 0] for x in (4, 5, 6)], "every_time": 0.25}},
-        },
+    """The sphere blocks 0.46% of the tunnel."""
+    across = solver.cells(12, 1)
+    output = solver.run_file(
+        CONFIGS / "sphere-wake.yaml",
+        {"constants.across": across, "output.fields": False, "checkpoint": False},
     )
     forces, wake = output.table("forces/sphere"), output.table("probes/wake")
     is_settled = wake["time"] > 50
