@@ -45,6 +45,14 @@ struct WallConstants {
   static constexpr int sample_steps = 16;
   static constexpr double slow_filter = 200;
   static constexpr double fast_filter = 10;
+  static constexpr double surface_mixing = 2;  ///< Of scalars, in units of the flow's speed.
+
+  /// Of a cell, anywhere in the case. Above it, a scalar's ripples run upstream from a body, come
+  /// back from the inlet, and grow.
+  static constexpr double largest_peclet = 50;
+
+  /// In wall units: how much less than a real one a scalar on the grid changes beyond the sample.
+  static constexpr double missed_scalar_rise = 1.2;
 
   /// A cell's size in wall units at which the model sets in, and at which it has taken over.
   static constexpr double resolved = 2.5;

@@ -226,6 +226,7 @@ std::string wall_constants(const KernelSpec& spec) {
          define("SAMPLE_STEPS", WallConstants::sample_steps) +
          number("SLOW_RATE", 1 / WallConstants::slow_filter) +
          number("FAST_RATE", 1 / WallConstants::fast_filter) +
+         number("SURFACE_MIXING", WallConstants::surface_mixing * flow.speed) +
          number("VISCOSITY", flow.viscosity()) +
          number("MIXING_AREA", std::pow(flow.smagorinsky.value_or(0), 2)) +
          number("TURBULENT_PRANDTL", flow.turbulent_prandtl);

@@ -78,7 +78,9 @@ struct KernelSpec {
   }
 
   /// What a cell of a modelled wall remembers, in vectors of four: see wall_model.cl.
-  int wall_memory_vectors() const { return 3 + (static_cast<int>(physics.scalars.size()) + 3) / 4; }
+  int wall_memory_vectors() const {
+    return 3 + 2 * ((static_cast<int>(physics.scalars.size()) + 3) / 4);
+  }
 
   /// With moment storage: the items in a group of the step kernel, and its local memory.
   int marching_group() const;

@@ -54,7 +54,7 @@ Routine derive_collision(const Physics& physics, Storage storage) {
     eddy_time = scalar_eddy_time(steps, physics, eddy_time);
   }
   for (std::size_t i = 0; i < state.scalars.size(); ++i) {
-    const Expression odd_time = scalar_relaxation_time(steps, physics.scalars[i], eddy_time);
+    const Expression odd_time = scalar_relaxation_time(steps, physics, i, eddy_time, velocity);
     append(out, collide_scalar(steps, lattice, state.scalars[i], velocity, odd_time));
   }
   steps.results("out", out);

@@ -170,10 +170,19 @@ Expression scalar_eddy_time(Derivation& steps, const Physics& physics,
   return eddy_time * steps.constant("eddy_share", 1 / (3 * cs2 * physics.flow->turbulent_prandtl));
 }
 
-Expression scalar_relaxation_time(Derivation& steps, const ScalarPhysics& scalar,
-                                  const Expression& eddy_time) {
-  const Expression molecular = steps.constant("scalar_molecular_tau", scalar.relaxation_time);
-  return steps.let("scalar_tau", molecular + eddy_time);
+Expression scalar_relaxation_time(Derivation& steps, const Physics& physics, std::size_t scalar,
+                                  const Expression& eddy_time, const Expressions& velocity) {
+  const Expression molecular =
+      steps.constant("scalar_molecular_tau", physics.scalars[scalar].relaxation_time);
+  Expression time = steps.let("scalar_tau", molecular + eddy_time);
+  if (!physics.has_wall_model()) return time;
+  Expression squared = GiNaC::pow(10, -18);
+  for (const Expression& along : velocity) squared += along * along;
+  const double cs2 = scalar_lattice(physics.dimensions).sound_speed_squared;
+  const Expression least =
+      steps.constant("least_slack", 1 / (cs2 * WallConstants::largest_peclet)) *
+      steps.square_root("scalar_speed", squared);
+  return steps.at_least("scalar_tau", time, GiNaC::numeric(1, 2) + least);
 }
 
 }  // namespace lbm::codegen

@@ -53,7 +53,7 @@ Expression stress_of(Derivation& steps, const FlowCell& cell, const Exponents& k
 
 /// What turbulence adds to the scalars' relaxation times, from what it adds to the flow's.
 Expression scalar_eddy_time(Derivation& steps, const Physics& physics, const Expression& eddy_time);
-Expression scalar_relaxation_time(Derivation& steps, const ScalarPhysics& scalar,
-                                  const Expression& eddy_time);
+Expression scalar_relaxation_time(Derivation& steps, const Physics& physics, std::size_t scalar,
+                                  const Expression& eddy_time, const Expressions& velocity);
 
 }  // namespace lbm::codegen

@@ -184,7 +184,7 @@ Routine derive_sampling(const Physics& physics, Storage storage) {
   }
   for (std::size_t i = 0; i < state.scalars.size(); ++i) {
     const ScalarCell& scalar = state.scalars[i];
-    const Expression time = scalar_relaxation_time(steps, physics.scalars[i], eddy_time);
+    const Expression time = scalar_relaxation_time(steps, physics, i, eddy_time, velocity);
     const Expression rate = steps.reciprocal("scalar_odd_rate", time);
     sample.push_back(scalar.value);
     for (int axis = 0; axis < physics.dimensions; ++axis) {
@@ -247,7 +247,7 @@ Routine derive_ghost_state(const Physics& physics, Storage storage) {
     eddy_time = scalar_eddy_time(steps, physics, eddy_time);
   }
   for (std::size_t i = 0; i < scalars.size(); ++i) {
-    const Expression kept = kept_at(scalar_relaxation_time(steps, physics.scalars[i], eddy_time));
+    const Expression kept = kept_at(scalar_relaxation_time(steps, physics, i, eddy_time, velocity));
     const Expression total = steps.let("scalar_total", scalars[i] + sources.scalars[i] / 2);
     Expressions g =
         scalar_equilibrium(symbolic_scalar_lattice(physics), total, Expressions(dimensions));

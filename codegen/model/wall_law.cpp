@@ -47,7 +47,8 @@ Expression speed_in_wall_units(Derivation& steps, const Expression& reynolds,
 /// 1981).
 Expression scalar_in_wall_units(Derivation& steps, const Expression& height, double prandtl) {
   const double root = 3.85 * std::cbrt(prandtl) - 1.3;
-  const Expression offset = steps.constant("kader_offset", root * root + 2.12 * std::log(prandtl));
+  const Expression offset = steps.constant(
+      "kader_offset", root * root + 2.12 * std::log(prandtl) + WallConstants::missed_scalar_rise);
   const Expression conducted = steps.let("conducted", steps.constant("prandtl", prandtl) * height);
   const Expression squared = steps.let("conducted_squared", conducted * conducted);
   const Expression damping = steps.constant("kader_damping", 5 * std::pow(prandtl, 3));

@@ -1,12 +1,13 @@
 // The wall slips with its own cell, the viscosity beside it is raised, and a small force makes the
 // momentum exchange equal the wall law's stress. docs/walls.md has the rule.
 //
-// Each cut cell remembers these filtered vectors, and then its samples of the scalars.
+// Each cut cell remembers these filtered vectors, then its samples of the scalars, and then its own.
 enum {
   SAMPLED = 0,  // The velocity above the wall, and the density less one.
   SLIP = 1,     // Against the wall, and what the model adds to the relaxation time.
   BALANCE = 2,  // The force, and the friction velocity.
-  SAMPLED_SCALARS = 4 * 3
+  SAMPLED_SCALARS = 4 * 3,
+  OWN_SCALARS = SAMPLED_SCALARS + (SCALARS + 3) / 4 * 4
 };
 typedef union {
   ${real}4 vector[MEMORY_VECTORS];
@@ -63,6 +64,7 @@ kernel void start_wall_model(${start_wall_model}) {
   const ModelledCell wall = walls[item];
   WallMemory kept;
   sample_above(item, count, taps, tap_weights, samples, &kept);
+  UNROLL for (int s = 0; s < SCALARS; ++s) kept.value[OWN_SCALARS + s] = kept.value[SAMPLED_SCALARS + s];
   real law[LAW_SIZE];
   const ${real}3 wall_velocity = wall.wall_velocity.xyz * factors[factor_row + wall.factor];
   const ${real}3 stream = along_wall(&wall, kept.vector[SAMPLED].xyz - wall_velocity);
@@ -105,7 +107,7 @@ kernel void model_walls(${model_walls}) {
   if (is_sampled) {
     WallMemory now;
     sample_above(item, count, taps, tap_weights, samples, &now);
-    UNROLL for (int v = 0; v < MEMORY_VECTORS; ++v) {
+    UNROLL for (int v = 0; v < OWN_SCALARS / 4; ++v) {
       if (v != SLIP && v != BALANCE) kept.vector[v] += (now.vector[v] - old.vector[v]) * (SAMPLE_STEPS * SLOW_RATE);
     }
   }
@@ -150,6 +152,12 @@ kernel void model_walls(${model_walls}) {
   const ${real}3 force = along_wall(&wall, kept.vector[BALANCE].xyz + change);
   kept.vector[SLIP] = (${real}4)(slip, 3 * law[WALL_VISCOSITY]);
   kept.vector[BALANCE] = (${real}4)(force, friction);
+  // Without mixing along the surface, a scalar grows without bound where the flow stagnates.
+  real mixed[AT_LEAST_ONE(SCALARS)];
+  UNROLL for (int s = 0; s < SCALARS; ++s) {
+    mixed[s] = SURFACE_MIXING * (kept.value[OWN_SCALARS + s] - old.value[OWN_SCALARS + s]);
+    kept.value[OWN_SCALARS + s] += rate * (own[4 + s] - old.value[OWN_SCALARS + s]);
+  }
   UNROLL for (int v = 0; v < MEMORY_VECTORS; ++v) next_memory[(long)item * MEMORY_VECTORS + v] = kept.vector[v];
   global real* pushed = wall_layer + WALL_FORCE * layer_cells + place_among(layer_words, wall.cell);
   UNROLL for (int axis = 0; axis < DIMENSIONS; ++axis) {
@@ -161,7 +169,8 @@ kernel void model_walls(${model_walls}) {
   for (uint i = item == 0 ? 0 : walls[item - 1].end_scalar_link; i < wall.end_scalar_link; ++i) {
     const ScalarLink link = scalar_links[i];
     const int s = SCALAR_OF[link.population];
-    real carried = link.weight * feedback[link.feedback] - inner(velocity_of(link.population), moving) * own[4 + s];
+    real carried = link.weight * feedback[link.feedback] - inner(velocity_of(link.population), moving) * own[4 + s] +
+                   share * mixed[s];
     real part = carried;
     if (link.area >= 0) {
       const real flux = law[TRANSFER + s] * (link.value - kept.value[SAMPLED_SCALARS + s]);

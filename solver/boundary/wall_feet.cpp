@@ -37,6 +37,12 @@ void note_corner(const Facet& other, WallFoot& foot) {
   foot.across[foot.across[0] == io::Vector3{} ? 0 : 1] = unit_vector(rest);
 }
 
+/// Then no pressure on the facet acts where the cell may slip: along its wall, or along a crease.
+bool is_across_slip(const io::Vector3& normal, const WallFoot& foot) {
+  if (foot.across[0] == io::Vector3{}) return inner(normal, foot.normal) >= flat_facets;
+  return std::hypot(inner(normal, foot.normal), inner(normal, foot.across[0])) >= flat_facets;
+}
+
 template <typename Wanted>
 std::vector<Facet> facets_among(const Problem& problem, const std::vector<Surface>& surfaces,
                                 std::span<const Crossing> crossings, const Wanted& is_wanted) {
@@ -93,13 +99,13 @@ std::optional<WallFoot> modelled_foot(const Problem& problem, const std::vector<
   if (facets.empty()) return std::nullopt;
   WallFoot foot = nearest_foot(facets);
   move_under_cell(facets, problem.units.length, foot);
-  foot.is_flat = std::ranges::all_of(
-      facets, [&](const Facet& facet) { return inner(facet.normal, foot.normal) >= flat_facets; });
   const auto is_wall = [&](int met) {
     return surfaces[met].boundary.type == io::Boundary::Type::wall;
   };
   for (const Facet& other : facets_among(problem, surfaces, crossings, is_wall))
     note_corner(other, foot);
+  foot.is_flat = std::ranges::all_of(
+      facets, [&](const Facet& facet) { return is_across_slip(facet.normal, foot); });
   return foot;
 }
 

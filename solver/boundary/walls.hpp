@@ -108,7 +108,7 @@ struct WallFoot {
   io::Vector3 offset{};  ///< From the foot to the cell, in cells.
   double area = 0;       ///< Its share. On a slope, the shares are right only in their sum.
   io::Vector3 point{};   ///< Where the surface's formulas are evaluated.
-  bool is_flat = true;   ///< All of its links meet facets that face the same way.
+  bool is_flat = true;   ///< Its links meet one flat wall, or two that form a crease.
 
   /// In a corner, the other walls' normals, at right angles to this one's and to each other; or 0.
   std::array<io::Vector3, 2> across{};

@@ -27,7 +27,9 @@ std::string misfit_complaint(const io::Case& setup, const io::Body& body, const 
   io::Vector3 domain_high;
   for (int axis = 0; axis < 3; ++axis) domain_high[axis] = domain.origin[axis] + domain.size[axis];
   std::string remedy = "Check the body's position, size and units";
-  if (is_mesh) {
+  if (is_mesh && std::get<io::MeshFile>(body.shape).rotate_about != io::Vector3{}) {
+    remedy = "Check scale, translate and rotate_about, which is a point of the mesh after scaling";
+  } else if (is_mesh) {
     remedy = "Check scale and translate: a mesh drawn in millimetres needs scale: 0.001 for metres";
     if (domain.dimensions == 2) remedy += ", and a 2D case cuts it at z = 0";
   } else if (std::holds_alternative<io::VoxelFile>(body.shape)) {
@@ -43,6 +45,29 @@ std::string misfit_complaint(const io::Case& setup, const io::Body& body, const 
 
 std::int64_t whole_cells(double position) {
   return static_cast<std::int64_t>(std::clamp(std::floor(position), -1e15, 1e15));
+}
+
+/// A turbulent layer is about a fiftieth of its length thick, and must reach the model's sample.
+std::optional<std::string> short_body_warning(const io::Case& setup, const io::Body& body,
+                                              const Shape& shape) {
+  constexpr double fewest_cells = 200;
+  if (!body.boundary.has_wall_model || body.invert) return std::nullopt;
+  if (std::ranges::none_of(io::boundaries_of(setup), &io::Boundary::is_open)) return std::nullopt;
+  const io::Domain finest = setup.domain.at_level(setup.finest_level());
+  double cells = 0;
+  int bounded_axes = 0;
+  for (int axis = 0; axis < finest.dimensions; ++axis) {
+    const double length = shape.high[axis] - shape.low[axis];
+    if (shape.endless[axis] || length >= finest.size[axis]) continue;
+    cells = std::max(cells, length / finest.spacing);
+    ++bounded_axes;
+  }
+  if (bounded_axes < 2 || cells >= fewest_cells) return std::nullopt;
+  return fmt::format(
+      "{}: the body is {:.0f} cells long, and the wall model needs {} to hold its boundary layer. "
+      "Its forces, torque and heat transfer may be far off, and may change with its place on the "
+      "grid. Refine round it.",
+      setup.place_of("bodies." + body.name), cells, fewest_cells);
 }
 
 }  // namespace
@@ -101,6 +126,8 @@ PlacedBody place_body(const io::Case& setup, int index, const io::Domain& grid) 
   const io::Body& body = setup.bodies[index];
   PlacedBody placed = place_shape(setup, body, "bodies." + body.name, grid);
   placed.index = static_cast<std::uint16_t>(index);
+  if (const auto warning = short_body_warning(setup, body, placed.shape))
+    placed.warnings.push_back(*warning);
   return placed;
 }
 

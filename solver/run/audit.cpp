@@ -60,13 +60,14 @@ void Audit::check(Moment moment) {
     check_oscillation(moment);
   }
   if (moment != Moment::running ? step > origin_ : looks && !is_starting_up()) check_wall_model();
-  if (const bool is_steady = moment == Moment::steady_end; is_steady || !is_starting_up()) {
-    if ((looks || is_steady) && run_.diagnostics.totals().max_speed > trace_speed()) {
-      check_passages();
-      check_openings(moment);
-    }
-    for (const auto& text : scalar_bounds_.check(moment != Moment::running, is_steady)) warn(text);
+  const bool is_steady = moment == Moment::steady_end;
+  const bool has_started = is_steady || !is_starting_up();
+  if (has_started && (looks || is_steady) && run_.diagnostics.totals().max_speed > trace_speed()) {
+    check_passages();
+    check_openings(moment);
   }
+  for (const auto& text : scalar_bounds_.check(moment != Moment::running, is_steady, has_started))
+    warn(text);
   const Drive& drive = run_.problem.drive;
   if (!drive.has_outlet || (!drive.has_inlet && drive.pressure_difference == 0)) return;
   if (moment == Moment::steady_end) balance_ = {};

@@ -36,12 +36,13 @@ void check_resolution(const Problem& problem, std::vector<std::string>& warnings
         return boundary->type == io::Boundary::Type::wall && !boundary->has_wall_model;
       });
   if (last_wall == boundaries.rend()) return;
+  const bool is_face = last_wall - boundaries.rbegin() >= std::ssize(setup.bodies);
+  if (is_face && std::ranges::any_of(setup.bodies, &io::Body::invert)) return;
   warnings.push_back(fmt::format(
       "{}: a cell's Reynolds number is {:.3g}, so the boundary layers on this and other walls are "
       "not resolved, and the turbulence model does not stand in for them. Friction, separation "
       "and drag may be far off. Use wall_model: true, cells {:.2g} times smaller, or slip on faces "
-      "that do not "
-      "matter.",
+      "that do not matter or that bodies cover.",
       setup.place_of(io::boundary_paths(setup).at(boundaries.rend() - last_wall - 1)),
       problem.cell_reynolds(), problem.cell_reynolds() / limit));
 }

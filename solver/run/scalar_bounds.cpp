@@ -117,7 +117,7 @@ ScalarBounds::ScalarBounds(const RunView& run, std::int64_t origin)
   }
 }
 
-std::vector<std::string> ScalarBounds::check(bool is_end, bool is_steady) {
+std::vector<std::string> ScalarBounds::check(bool is_end, bool is_steady, bool has_started) {
   const std::int64_t step = run_.step();
   if (watches_.empty() || (step < next_look_ && !is_end)) return {};
   next_look_ = step + (run_.problem.last_step - origin_) / 16;
@@ -131,7 +131,7 @@ std::vector<std::string> ScalarBounds::check(bool is_end, bool is_steady) {
     for (int level = 0; level < std::ssize(values); ++level)
       excursion =
           std::ranges::max(excursion, farthest(watch, level, values[level]), {}, &Excursion::share);
-    const bool is_beyond = excursion.share > warned_share;
+    const bool is_beyond = excursion.share > (has_started ? warned_share : 1);
     if (is_beyond && (watch.was_beyond || is_steady)) {
       findings.push_back(in_words(watch, excursion));
     } else {

@@ -15,8 +15,9 @@ class ScalarBounds {
   ScalarBounds(const RunView& run, std::int64_t origin);
 
   /// Collective. Returns what is newly found. A front may overshoot as it passes, so this looks
-  /// only a few times, in the last quarter of the run.
-  std::vector<std::string> check(bool is_end, bool is_steady);
+  /// only a few times, in the last quarter of the run. Until the flow `has_started`, its sound
+  /// excuses anything up to the range's own width.
+  std::vector<std::string> check(bool is_end, bool is_steady, bool has_started);
 
  private:
   /// Values are as held.

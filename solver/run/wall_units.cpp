@@ -14,6 +14,9 @@ namespace {
 constexpr double least_modelled_y_plus = 4;
 constexpr double most_modelled_y_plus = 5000;
 
+/// The grains' height in wall units from which friction no longer depends on the viscosity.
+constexpr double fully_rough = 70;
+
 constexpr double bins_per_doubling = 16;
 constexpr std::int64_t cramped_bin = INT64_MAX;
 
@@ -79,7 +82,9 @@ std::optional<std::string> doubt_about_wall(const RunView& run, const WallUnits&
         "Give gaps 9 cells, and keep a level's border 6 cells from the wall",
         100 * wall.cramped);
   }
-  if (wall.median > most_modelled_y_plus && boundary.roughness == 0) {
+  const double half_cell = run.setup().domain.spacing / 2;
+  const bool is_rough = boundary.roughness / half_cell * wall.median > fully_rough;
+  if (wall.median > most_modelled_y_plus && !is_rough) {
     return fmt::format(
         "works at a y+ of {:.3g}, above the {} that it was tested to. Refine the wall, and see "
         "whether the results change",

@@ -197,10 +197,75 @@ def test_no_sample_is_taken_through_a_thin_part(solve):
     assert "bodies.plate.boundary has no room for its sample" in run.stderr
 
 
+# The air's ripples come back from the level's border, eight cells before the stagnation point.
+HOT_CYLINDER = """
+domain:
+  size: [1.2, 0.6]
+  spacing: 0.02
+  refine: [{level: 1, around: drum, distance: 0.08}]
+fluid: {viscosity: 1.5e-5}
+scalars: {T: {diffusivity: 2.1e-5, initial: 293}}
+initial: {velocity: [10, 0]}
+boundaries:
+  x_min: {type: velocity, velocity: [10, 0], scalars: {T: {value: 293}}}
+  x_max: outflow
+  y_min: slip
+  y_max: slip
+bodies:
+  drum:
+    shape: cylinder
+    center: [0.403, 0.291]
+    radius: 0.1
+    boundary:
+      type: wall
+      velocity: [-30 * (y - 0.291), 30 * (x - 0.403)]
+      wall_model: true
+      scalars: {T: {value: 353}}
+run: {steps: 4000}
+"""
+
+
+@pytest.mark.slow
+def test_a_scalar_does_not_grow_where_the_flow_stagnates(solve):
+    run = solve(HOT_CYLINDER, *settings(output__fields__level=1))
+    fields = run.fields()
+    heat = fields["T"][fields["solid"] == 0]
+    assert 293 - 6 < heat.min() < heat.max() < 353  # A steady ripple is left.
+    assert "the body is 20 cells long" in run.stderr
+
+
+@pytest.mark.slow
+def test_an_unstable_scalar_is_named_while_the_start_still_rings(solve):
+    plain = settings(
+        bodies__drum__boundary__wall_model=False,
+        method__turbulence="smagorinsky",
+        domain__size="[4.8, 0.6]",
+        run__steps=2000,
+    )
+    assert "It is probably unstable there" in solve(HOT_CYLINDER, *plain).stderr
+
+
+@pytest.mark.slow
+def test_a_ducts_corners_add_no_drag_beyond_their_shear(solve):
+    walls = {"wall_model": True}
+    duct = {"shape": "box", "min": [-2, 0.7, 1], "max": [6, 12.7, 13], "invert": True}
+    case = {
+        "domain": {"size": [4, 14, 14], "spacing": 1, "periodic": ["x"]},
+        "fluid": {"viscosity": 2e-4, "acceleration": [6e-4, 0, 0]},
+        "method": {"max_velocity": 1.5, "lattice_velocity": 0.1},
+        "initial": {"velocity": [1, 0, 0]},
+        "bodies": {"duct": duct | {"boundary": walls}},
+        "run": {"steps": 3000},
+    }
+    forces = solve(case).table("forces/duct.csv")
+    assert forces["friction_x"][-1] == pytest.approx(forces["fx"][-1], rel=0.03)
+
+
 @pytest.mark.parametrize(
     ("change", "warning"),
     [
         slow({"constants__nu": 1e-6}, "above the 5000"),
+        slow({"constants__nu": 1e-6, "constants__sand": 1e-7}, "above the 5000"),
         slow({"constants__nu": 2e-2}, "neither resolves the wall"),
         slow({"constants__sand": 2}, "lies among the grains"),
         slow({"method__collision": "recursive"}, "calibrated for the cumulant"),
@@ -217,6 +282,7 @@ def test_a_wall_outside_the_models_range_gets_a_warning(solve, change, warning):
         ({"boundaries__y_min__wall_model": False}, "add wall_model: true"),
         ({"boundaries__y_min__roughness": -1}, "y_min.roughness"),
         ({"boundaries__x_max__wall_model": True}, "x_max.wall_model"),
+        ({"output__surfaces__y_min": True}, "only bodies have surface values"),
     ],
 )
 def test_a_wall_that_cannot_be_modelled_is_refused(solve, change, remedy):

@@ -49,6 +49,10 @@ void read_surface_outputs(const Entry& root, Case& setup) {
   if (const auto surfaces = section.find("surfaces"); surfaces && !surfaces->is_off()) {
     if (setup.bodies.empty()) surfaces->fail("the case has no bodies; remove this key");
     const Words names = body_names(setup);
+    for (const std::string face : face_names) {
+      if (const auto entry = surfaces->find(face))
+        entry->fail("only bodies have surface values and forces; make this wall a box");
+    }
     surfaces->allow(names);
     for (std::size_t body = 0; body < names.size(); ++body) {
       if (const auto entry = surfaces->find(names[body]); entry && !entry->is_off())

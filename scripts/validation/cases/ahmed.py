@@ -2,13 +2,14 @@
 
 from functools import partial
 
+import h5py
 import numpy as np
 
 from validation.case import Case
 from validation.results import Plot, Result, Row, curve, relative
 from validation.solver import CONFIGS, Output, Solver, published
 
-LENGTH, SPEED = 1.044, 40
+LENGTH, SPEED, DENSITY = 1.044, 40, 1.2
 CELLS = [0.008, 0.004, 0.0025]
 
 # Millimetres behind the base.
@@ -33,8 +34,6 @@ def run_tunnel(solver: Solver, cell: float, shift: float = 0) -> Output:
             "constants.cell": cell / solver.scale,
             "bodies.car.translate": [shift * cell / solver.scale] * 3,
             "output.probes": {"wake": {"at": points, "every_time": 0.001}},
-            "output.averages": None,
-            "output.surfaces": None,
             "checkpoint": False,
         },
     )
@@ -61,6 +60,20 @@ def wake_plot(output: Output, label: str, cell: float) -> Plot:
     return Plot("Wake of the Ahmed body", f"u / U + 0 to 3, at x = {places} mm", "z, mm", curves)
 
 
+def drag_on_the_surface(output: Output) -> Row:
+    """The mean pressure and shear over the triangles, against the mean force at the same times."""
+    with h5py.File(max(output.folder.glob("surfaces/car_*.h5"))) as file:
+        a, b, c = file["points"][()][file["triangles"][()]].transpose(1, 0, 2)
+        normals = np.cross(b - a, c - a)
+        facing = normals[:, 0] / np.linalg.norm(normals, axis=1)
+        stress = file["wall_shear"][:, 0] - DENSITY * SPEED**2 / 2 * file["cp"][()] * facing
+        drag, start = file["wetted_area"][()] @ stress, file.attrs["start_time"]
+    forces = output.table("forces/car")
+    return relative(
+        "surface values' drag, N", drag, forces["fx"][forces["time"] >= start].mean(), 3
+    )
+
+
 def forces_and_wake(cell: float, solver: Solver) -> Result:
     output = run_tunnel(solver, cell)
     drag, lift = (output.summary["results"]["forces/car"][name] for name in ("cx", "cz"))
@@ -69,6 +82,7 @@ def forces_and_wake(cell: float, solver: Solver) -> Result:
         Row("mean drag coefficient", DRAG, drag["mean"], abs(drag["mean"] - DRAG), DRAG_SPREAD),
         Row("its 95% interval", None, None, interval, 2, percent=True),
         Row("mean lift coefficient", LIFT, lift["mean"], abs(lift["mean"] - LIFT), LIFT_SPREAD),
+        drag_on_the_surface(output),
     ]
     label = f"{1000 * cell / solver.scale:g} mm"
     return Result(f"{label}, 5 levels", rows, [wake_plot(output, label, cell)])
