@@ -43,6 +43,7 @@ struct WallConstants {
   static constexpr double fade = 4;
 
   static constexpr int sample_steps = 16;
+  static constexpr int link_stride = 32;  ///< So many cells' links alternate, as a warp loads them.
   static constexpr double slow_filter = 200;
   static constexpr double fast_filter = 10;
   static constexpr double surface_mixing = 2;  ///< Of scalars, in units of the flow's speed.

@@ -1,7 +1,7 @@
 # The Ahmed body, a simplified car, at 40 m/s over a floor at rest. Metres and seconds.
 #
 #   lbm-solve ahmed.yaml --dry-run                  # draws the levels, and lists their cost
-#   lbm-solve ahmed.yaml --set constants.cell=0.008 # a first look
+#   lbm-solve ahmed.yaml --set constants.cell=0.008 --set run.time=0.3   # a first look
 #   lbm-solve ahmed.yaml                            # needs a GPU
 #
 # The drag coefficient is the mean of cx in output/ahmed/forces/car.csv. See docs/tutorial.md.
@@ -47,7 +47,7 @@ bodies:
   car: {shape: mesh, file: ahmed.obj, boundary: {wall_model: true}}
 
 run:
-  time: 0.6             # The air passes the body 23 times.
+  time: 1.2             # The air passes the body 46 times.
   until: {column: forces/car.cx, within: 0.01}
 
 output:

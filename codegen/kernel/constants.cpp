@@ -224,6 +224,7 @@ std::string wall_constants(const KernelSpec& spec) {
   const FlowPhysics flow = physics.flow.value_or(FlowPhysics{});
   return text + define("MEMORY_VECTORS", spec.wall_memory_vectors()) +
          define("SAMPLE_STEPS", WallConstants::sample_steps) +
+         define("LINK_STRIDE", WallConstants::link_stride) +
          number("SLOW_RATE", 1 / WallConstants::slow_filter) +
          number("FAST_RATE", 1 / WallConstants::fast_filter) +
          number("SURFACE_MIXING", WallConstants::surface_mixing * flow.speed) +

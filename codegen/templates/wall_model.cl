@@ -94,7 +94,20 @@ INLINE void flow_populations(READ_SOURCE, cell_index n, real f[]) {
 #endif
 }
 
-// Comes between find_increments and what uses them, and adds the model's part.
+// What find_increments would give, to the bit, from the cell's populations `f`.
+INLINE real plain_increment(READ_SOURCE, FlowLink link, int p, const real f[], real factor, real feedback) {
+  real behind = 0;
+  if (link.weights.y != 0) {
+    real theirs[Q];
+    flow_populations(SOURCE, link.behind, theirs);
+    behind = theirs[p];
+  }
+  return fma(link.weights.z, f[OPPOSITE[p]], fma(link.weights.y, behind, link.weights.x * f[p])) +
+         fma(link.value, factor, link.weight * feedback);
+}
+
+// Comes between find_increments and what uses them, and adds the model's part. For a fused cell it
+// does the work of find_increments and sum_corrections too.
 kernel void model_walls(${model_walls}) {
   const uint item = get_global_id(0);
   if (item >= count) return;
@@ -134,18 +147,39 @@ kernel void model_walls(${model_walls}) {
   flow_populations(SOURCE, wall.cell, f);
   wall_equilibrium(gauge, even);
   ${real}3 exchange = 0;
-  const global FlowLink* next = flow_links + wall.first_link;
-  UNROLL for (int p = 1; p < Q; ++p) {
+  const bool is_fused = STORES_MOMENTS && wall.fused >= 0;
+  const real factor = factors[factor_row + wall.factor], repaid = feedback[wall.surface * (1 + SCALARS)];
+  real correction[MOMENTS] = {0};
+  long reading = 0;
+  uint slot = wall.first_slot;
+  FlowLink next = flow_links[slot];
+#if ON_GPU  // A CPU's compiler takes many seconds for it.
+  UNROLL
+#endif
+  for (int p = 1; p < Q; ++p) {
     if ((wall.cut & LINK_BIT[p]) == 0) continue;
-    const FlowLink link = *next++;
+    const FlowLink link = next;
+    next = flow_links[slot + LINK_STRIDE];
+    const real plain = is_fused ? plain_increment(SOURCE, link, p, f, factor, repaid) : increments[link.link];
+    if (is_fused && link.weight != 0) reading += counted(plain, 0);
     const ${real}3 c = velocity_of(p);
-    const real part = link.gain * density * inner(c, slip), increment = increments[link.link] + part;
-    increments[link.link] = increment;
-    modelled_parts[link.link] = part;
+    const real part = link.weights.w * density * inner(c, slip), increment = plain + part;
+    if (!is_fused) increments[link.link] = increment;
+    last_increments[slot] = (${real}2)(increment, part);
+    slot += LINK_STRIDE;
     leak += part;
     exchange += (c - moving) * (f[p] - even[p]) + (c + moving) * (f[p] + increment - even[OPPOSITE[p]]);
+#if STORES_MOMENTS
+    UNROLL for (int k = 0; k < MOMENTS; ++k) {
+      if (MOMENT_OF[OPPOSITE[p]][k] != 0) correction[k] = fma(MOMENT_OF[OPPOSITE[p]][k], increment, correction[k]);
+    }
+#endif
   }
-  if (wall.leaking_link >= 0) readings[flow_links[wall.first_link + wall.leaking_link].link] += counted(leak, 0);
+  if (wall.leaking_link >= 0) readings[wall.leaking_link] += reading + counted(leak, 0);
+  if (is_fused) {
+    const long entry = corrected[wall.fused].x;
+    UNROLL for (int k = 0; k < MOMENTS; ++k) corrections[entry * MOMENTS + k] = correction[k];
+  }
 
   const ${real}3 excess = wall.area > 0 ? share * (exchange - density * stress * wall.area * heading) : 0;
   const ${real}3 change = wall.is_ghost ? 0 : SLOW_RATE * (excess - old.vector[BALANCE].xyz);
@@ -182,6 +216,14 @@ kernel void model_walls(${model_walls}) {
     readings[link.link] += counted(carried, 1);
   }
 #endif
+}
+
+// Only sum_crossings needs these in the links' order, where they are slow to write.
+kernel void recall_links(${recall_links}) {
+  const uint slot = get_global_id(0);
+  if (slot >= count || flow_links[slot].link == UINT_MAX) return;
+  increments[flow_links[slot].link] = last_increments[slot].x;
+  modelled_parts[flow_links[slot].link] = last_increments[slot].y;
 }
 
 // Copies what other ranks have asked for into the slots that leave.

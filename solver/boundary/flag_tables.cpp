@@ -72,15 +72,18 @@ FlagTables make_flag_tables(const Walls& walls, const LinkTables& links,
   const std::unordered_map<std::uint32_t, int> common = flags_of_common_cuts(cells, spec);
   for (const auto& [cut, flag] : common) tables.cuts[flag] = cut;
 
-  std::array<LinkRun, 2> runs;
-  if (spec.format.has_moments())
-    runs = {LinkRun{0, links.fixed_links, {}}, LinkRun{links.fixed_links, links.flow_links, {}}};
+  std::array<LinkRun, 3> runs;
+  if (spec.format.has_moments()) {
+    runs = {LinkRun{0, links.fused_links, {}}, LinkRun{links.fused_links, links.fixed_links, {}},
+            LinkRun{links.fixed_links, links.flow_links, {}}};
+  }
   std::int64_t segment = -1;
   for (const WallCell& cell : cells) {
     if (cell.cut == 0) continue;
     const std::int64_t n = layout_index(walls, spec.layout, cell.cell);
     const auto entry = static_cast<std::uint32_t>(tables.cuts.size() - Flag::listed);
-    const bool is_corrected = runs[0].take(links, n, entry) || runs[1].take(links, n, entry);
+    const bool is_corrected =
+        std::ranges::any_of(runs, [&](LinkRun& run) { return run.take(links, n, entry); });
     const std::uint32_t cut = cut_on_device(cell, spec);
     if (const auto found = common.find(cut); found != common.end() && !is_corrected) {
       tables.flags[n] = static_cast<std::uint8_t>(found->second);
@@ -94,7 +97,8 @@ FlagTables make_flag_tables(const Walls& walls, const LinkTables& links,
         static_cast<std::uint8_t>(Flag::listed + entry - tables.first_entries[segment]);
     tables.cuts.push_back(cut | (is_corrected ? 1U : 0U));
   }
-  tables.fixed_cells = std::ssize(runs[0].cells);
+  tables.fused_cells = std::ssize(runs[0].cells);
+  tables.fixed_cells = tables.fused_cells + std::ssize(runs[1].cells);
   for (const LinkRun& run : runs)
     tables.corrected_cells.insert(tables.corrected_cells.end(), run.cells.begin(), run.cells.end());
   return tables;

@@ -47,6 +47,12 @@ class LinkEncoder {
     uncut_mirrors();
     const std::vector<Link> thin_steps = staircase_links_to_cancel();
     const std::vector<bool> is_fixed = cells_with_fixed_corrections();
+    const std::vector<bool> is_fused = cells_left_to_the_wall_model();
+    const auto fuses = [&](const Link& link) { return link.is_modelled && is_fused[link.cell]; };
+    for (const Link& link : walls_.links) {
+      if (is_flow(link) && fuses(link)) add_flow(link);
+    }
+    tables_.fused_links = std::ssize(tables_.rule_of_link);
     for (const Link& link : walls_.links) {
       if (is_flow(link) && is_fixed[link.cell]) add_flow(link);
     }
@@ -55,10 +61,11 @@ class LinkEncoder {
     for (const Link& link : walls_.links) {
       for (; staircase != thin_steps.end() && staircase->cell < link.cell; ++staircase)
         add_cancellation(*staircase);
-      if (is_flow(link) && !is_fixed[link.cell]) add_flow(link);
+      if (is_flow(link) && !is_fixed[link.cell] && !fuses(link)) add_flow(link);
     }
     for (; staircase != thin_steps.end(); ++staircase) add_cancellation(*staircase);
     tables_.flow_links = std::ssize(tables_.rule_of_link);
+    std::ranges::sort(tables_.modelled, {}, &LinkTables::Numbered::link);
     for (const Link& link : walls_.links) {
       if (!is_flow(link)) add(link);
     }
@@ -140,6 +147,25 @@ class LinkEncoder {
         is_fixed[link.cell] = adds_a_constant(link);
     }
     return is_fixed;
+  }
+
+  // With moments, the model's kernel has rebuilt such a cell already, so it does all of the cell's
+  // links for far less than the kernels for any link would take.
+  std::vector<bool> cells_left_to_the_wall_model() const {
+    if (!problem_.physics.has_wall_model()) return {};
+    std::vector<bool> is_fused(walls_.block.volume(), spec_.format.has_moments());
+    const Link* before = nullptr;
+    for (const Link& link : walls_.links) {
+      if (!is_flow(link)) continue;
+      const bool meets_two = before && before->cell == link.cell && before->surface != link.surface;
+      const bool is_usual = link.density == 0 &&
+                            (link.other == 0 || link.source == link.direction) &&
+                            (link.value == 0 || link.timed_surface == link.surface);
+      if (!link.is_modelled || meets_two || !is_usual || has_fluid_beyond(link))
+        is_fused[link.cell] = false;
+      before = &link;
+    }
+    return is_fused;
   }
 
   // Those of unlisted cells that have fluid beyond them, as where two voxels touch along an edge.

@@ -24,9 +24,10 @@ struct LinkTables {
   std::vector<std::uint32_t> rule_of_link;
   codegen::Table rules;
 
-  /// Links that differ from bounce-back come first, in three runs, each by cell: the flow's of
-  /// cells whose correction never changes, the flow's others, and the scalars'. These are the runs'
-  /// ends.
+  /// Links that differ from bounce-back come first, in four runs, each by cell: the flow's of
+  /// cells that the wall model corrects alone, those of cells whose correction never changes, the
+  /// flow's others, and the scalars'. These are the runs' ends.
+  std::int64_t fused_links = 0;
   std::int64_t fixed_links = 0;
   std::int64_t flow_links = 0;
   std::int64_t active_links = 0;
@@ -65,7 +66,8 @@ struct FlagTables {
   /// With moment storage, the cells that have a correction, in the order of their links: which of
   /// the listed cells each is, and where its links end.
   std::vector<std::array<std::uint32_t, 2>> corrected_cells;
-  std::int64_t fixed_cells = 0;  ///< The first so many have the fixed links.
+  std::int64_t fused_cells = 0;  ///< Where those with the fused links end.
+  std::int64_t fixed_cells = 0;  ///< Likewise.
 
   // On a refined grid.
   std::vector<codegen::Role> roles;

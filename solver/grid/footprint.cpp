@@ -16,7 +16,9 @@ std::int64_t modelled_cell_bytes(const codegen::KernelSpec& spec) {
   const int taps = 1 << dimensions;
   const int reals = 20 + 8 * spec.wall_memory_vectors() + 3 * taps + spec.value_count();
   const int real = codegen::real_bytes(spec.format.precision);
-  return reals * real + 8 * (4 + taps + dimensions) + 4 * (8 + (2 + dimensions) * real);
+  const int link_slots = dimensions == 3 ? 11 : 4;
+  return (reals + 10 * link_slots) * real + 8 * (4 + taps + dimensions) +
+         4 * (8 + (2 + dimensions) * real);
 }
 
 // Likewise, with the terms of its fit if it has one.

@@ -34,6 +34,23 @@ void add_scalar_link(const Problem& problem, const Walls& walls, const codegen::
              {"feedback", feedback_index(problem, link)}});
 }
 
+/// Null for a slot that holds no link.
+using LinkSlots = std::vector<const LinkTables::Numbered*>;
+
+void add_flow_links(const Problem& problem, const Walls& walls, const LinkTables& links,
+                    const LinkSlots& slots, codegen::Table& table) {
+  const Link none;
+  for (const LinkTables::Numbered* slot : slots) {
+    const Link& link = slot != nullptr ? *slot->link : none;
+    const double gain = -6 * problem.link_lattice().weights[link.direction] * (1 - link.back);
+    table.add({{"weights", std::array{link.own - 1, link.other, link.back, gain}},
+               {"value", link.value},
+               {"weight", feedback_weight(problem, link, walls.surfaces[link.surface])},
+               {"behind", slot != nullptr ? links.cells[2 * std::size_t{slot->number} + 1] : 0},
+               {"link", slot != nullptr ? slot->number : UINT32_MAX}});
+  }
+}
+
 }  // namespace
 
 WallModelTables make_wall_model_tables(const Block& block, const Problem& problem,
@@ -46,17 +63,25 @@ WallModelTables make_wall_model_tables(const Block& block, const Problem& proble
       links.modelled, [](const LinkTables::Numbered& each) { return each.link->lattice == 0; });
   auto flow = links.modelled.begin();
   auto scalar = flow_end;
+  constexpr std::size_t stride = codegen::WallConstants::link_stride;
+  LinkSlots slots;
+  std::size_t group_start = 0;
+  std::int64_t fused_cells = 0;
   for (std::size_t i = 0; i < walls.modelled.size(); ++i) {
     const WallFoot& foot = walls.modelled[i];
-    const auto first = flow;
+    if (i % stride == 0) group_start = slots.size();
+    const std::size_t first_slot = group_start + i % stride;
+    const bool is_fused =
+        flow != flow_end && flow->link->cell == foot.cell && flow->number < links.fused_links;
     std::uint32_t cut = 0;
     std::int64_t leaking = -1;
-    for (; flow != flow_end && flow->link->cell == foot.cell; ++flow) {
+    for (std::size_t slot = first_slot; flow != flow_end && flow->link->cell == foot.cell;
+         ++flow, slot += stride) {
       const Link& link = *flow->link;
       cut |= 1U << link.direction;
-      if (leaking < 0 && walls.surfaces[link.surface].leaks) leaking = flow - first;
-      const double weight = problem.link_lattice().weights[link.direction];
-      tables.flow_links.add({{"gain", -6 * weight * (1 - link.back)}, {"link", flow->number}});
+      if (leaking < 0 && walls.surfaces[link.surface].leaks) leaking = flow->number;
+      if (slot >= slots.size()) slots.resize(slots.size() + stride);
+      slots[slot] = &*flow;
     }
     for (; scalar != links.modelled.end() && scalar->link->cell == foot.cell; ++scalar)
       add_scalar_link(problem, walls, block.spec(), foot, *scalar, tables.scalar_links);
@@ -74,13 +99,18 @@ WallModelTables make_wall_model_tables(const Block& block, const Problem& proble
                       {"area", foot.is_flat ? foot.area : 0.0},
                       {"cell", block.index_of(cell)},
                       {"cut", cut},
-                      {"first_link", first - links.modelled.begin()},
+                      {"first_slot", first_slot},
                       {"end_scalar_link", scalar - flow_end},
                       {"leaking_link", leaking},
+                      {"fused", is_fused ? fused_cells++ : -1},
                       {"surface", foot.surface},
                       {"factor", links.factor_column(foot.surface)},
                       {"is_ghost", problem.cells && !problem.cells->valid.contains(cell)}});
   }
+  // The kernel loads one link ahead.
+  slots.resize(slots.size() + stride);
+  add_flow_links(problem, walls, links, slots, tables.flow_links);
+  tables.link_slots = std::ssize(slots);
   for (std::size_t i = 0; i < plan.layer.size(); ++i) {
     tables.layer.add({{"cell", block.index_of(plan.layer[i])},
                       {"parent", plan.parents[i]},

@@ -11,6 +11,7 @@ struct WallModelTables {
   codegen::Table flow_links;
   codegen::Table scalar_links;
   codegen::Table layer;
+  std::int64_t link_slots = 0;  ///< The rows of `flow_links`.
 };
 
 WallModelTables make_wall_model_tables(const Block& block, const Problem& problem,

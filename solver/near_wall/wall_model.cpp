@@ -67,11 +67,21 @@ WallModel::WallModel(const Block& block, const Problem& problem, const Walls& wa
                            {"samples", samples_.buffer()},
                            *std::ranges::find(links, "factors", &Arguments::value_type::first),
                            {"factor_row", 0}};
-  const Arguments modelling = joined_arguments(
-      joined_arguments(starting, links), {{"mates", upload(plan.mates)},
-                                          {"flow_links", upload(tables.flow_links.bytes())},
-                                          {"scalar_links", upload(tables.scalar_links.bytes())},
-                                          {"modelled_parts", parts_}});
+  link_slots_ = tables.link_slots;
+  const Arguments slots{
+      {"flow_links", upload(tables.flow_links.bytes())},
+      {"last_increments",
+       tables_.emplace_back(block.context.allocate(2 * link_slots_ * io::size_of(block.real())))}};
+  recall_ = block.kernel(
+      "recall_links", joined_arguments(slots, {{"count", link_slots_},
+                                               {"modelled_parts", parts_},
+                                               *std::ranges::find(links, "increments",
+                                                                  &Arguments::value_type::first)}));
+  const Arguments modelling =
+      joined_arguments(joined_arguments(joined_arguments(starting, links), slots),
+                       {{"mates", upload(plan.mates)},
+                        {"scalar_links", upload(tables.scalar_links.bytes())},
+                        {"modelled_parts", parts_}});
   for (int state = 0; state < 2; ++state) {
     memories_.emplace_back(block.context, plan.memories,
                            std::int64_t{record_size()} * io::size_of(block.real()));
@@ -120,6 +130,11 @@ void WallModel::apply(const comm::World& world, std::int64_t factor_row, PhaseCl
   // The viscosity changes only with a new sample.
   is_spread_ = !samples;
   run(model_[state].set("step", block_.step).set("factor_row", factor_row), std::ssize(keys_));
+}
+
+const cl::Buffer& WallModel::recall_links() const {
+  recall_.run(link_slots_);
+  return parts_;
 }
 
 std::vector<double> WallModel::read_memory() const {

@@ -15,8 +15,8 @@ cl::Buffer sampled_indices(const Block& block, const Problem& problem, const com
 /// The wall model on the device: see codegen/templates/wall_model.cl.
 class WallModel {
  public:
-  /// `links` has the arguments "factors", "feedback", "increments" and "readings". Does not
-  /// communicate.
+  /// `links` has the arguments "factors", "feedback", "increments", "readings" and "corrected".
+  /// Does not communicate.
   WallModel(const Block& block, const Problem& problem, const Walls& walls,
             const WallModelPlan& plan, const LinkTables& tables, const Arguments& links);
 
@@ -29,8 +29,8 @@ class WallModel {
   /// Collective.
   void save(const comm::World& world, io::Snapshot& snapshot) const;
 
-  /// What it added to each link in the last step.
-  const cl::Buffer& parts() const { return parts_; }
+  /// Brings its links' increments up to the last step, and returns its own part of each.
+  const cl::Buffer& recall_links() const;
 
   /// The arguments "walls" and "memory" of the present state.
   Arguments state() const { return {{"walls", walls_}, {"memory", present().buffer()}}; }
@@ -62,6 +62,8 @@ class WallModel {
   cl::Buffer walls_, parts_, order_;
   std::optional<Reduction> by_body_;
   std::array<Kernel, 2> sample_, start_, export_, spread_, model_;
+  Kernel recall_;
+  std::int64_t link_slots_ = 0;
   bool has_memory_ = false;
   bool is_spread_ = false;
 };

@@ -30,6 +30,8 @@ Links::Links(const Block& block, const Problem& problem, const Walls& walls,
       timed_surfaces_(tables.timed_surfaces),
       active_links_(tables.active_links),
       corrected_cells_(std::ssize(flag_tables.corrected_cells)),
+      fused_links_(tables.fused_links),
+      fused_cells_(flag_tables.fused_cells),
       fixed_links_(tables.fixed_links),
       fixed_cells_(flag_tables.fixed_cells),
       by_surface_(block, tables.by_surface.starts),
@@ -79,7 +81,8 @@ Links::Links(const Block& block, const Problem& problem, const Walls& walls,
                         Arguments{{"factors", factors_},
                                   {"feedback", amounts_},
                                   {"increments", increments_},
-                                  {"readings", readings_}});
+                                  {"readings", readings_},
+                                  {"corrected", corrected_}});
   }
   if (has_moments) {
     sum_corrections_ = block.kernel("sum_corrections", {{"link_rules", rule_of_link_},
@@ -134,8 +137,8 @@ void Links::apply(const comm::World& world, PhaseClock& clock) {
   if (active_links_ == 0 && !wall_model_) return;
   const std::int64_t row = timed_surfaces_.empty() ? 0 : block_.step - prepared_step_;
   const std::int64_t factor_row = row * 2 * (1 + std::ssize(timed_surfaces_));
-  const std::int64_t first_link = has_fixed_corrections_ ? fixed_links_ : 0;
-  const std::int64_t first_cell = has_fixed_corrections_ ? fixed_cells_ : 0;
+  const std::int64_t first_link = has_fixed_corrections_ ? fixed_links_ : fused_links_;
+  const std::int64_t first_cell = has_fixed_corrections_ ? fixed_cells_ : fused_cells_;
   has_fixed_corrections_ = true;
   find_increments_[block_.present()]
       .set("first", first_link)
@@ -190,7 +193,7 @@ std::vector<SurfaceTotals> Links::totals(const comm::World& world, SurfaceSet ch
     return arguments;
   };
   Arguments crossings = with_forces(with_rules({{"order", order_}}));
-  if (wall_model_) crossings.emplace_back("modelled_parts", wall_model_->parts());
+  if (wall_model_) crossings.emplace_back("modelled_parts", wall_model_->recall_links());
   std::vector<Reduced> reduced =
       (chosen == SurfaceSet::bodies ? by_body_ : by_surface_).run("sum_crossings", crossings);
   const auto add = [&](const std::vector<Reduced>& more) {

@@ -50,6 +50,8 @@ class Links {
   std::int64_t active_links_;
   std::int64_t links_to_add_ = 0;
   std::int64_t corrected_cells_;
+  std::int64_t fused_links_;
+  std::int64_t fused_cells_;
   std::int64_t fixed_links_;
   std::int64_t fixed_cells_;
   bool has_fixed_corrections_ = false;

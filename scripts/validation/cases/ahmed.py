@@ -21,7 +21,7 @@ LIFT, LIFT_SPREAD = 0.365, 0.055
 
 
 def run_tunnel(solver: Solver, cell: float, shift: float = 0) -> Output:
-    """`shift` is in cells, along each axis."""
+    """`shift` is in cells, along each axis. The coarser grids run half as long."""
     paper = published("lienhart2003_ahmed25")
     is_used = np.isin(paper["x_mm"], STATIONS)
     points = [
@@ -35,7 +35,8 @@ def run_tunnel(solver: Solver, cell: float, shift: float = 0) -> Output:
             "bodies.car.translate": [shift * cell / solver.scale] * 3,
             "output.probes": {"wake": {"at": points, "every_time": 0.001}},
             "checkpoint": False,
-        },
+        }
+        | ({} if cell == CELLS[-1] else {"run.time": 0.6}),
     )
 
 
