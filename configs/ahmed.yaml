@@ -2,7 +2,7 @@
 #
 #   lbm-solve ahmed.yaml --dry-run                  # draws the levels, and lists their cost
 #   lbm-solve ahmed.yaml --set constants.cell=0.008 --set run.time=0.3   # a first look
-#   lbm-solve ahmed.yaml                            # needs a GPU
+#   lbm-solve ahmed.yaml                            # 3.5 minutes on an H200
 #
 # The drag coefficient is the mean of cx in output/ahmed/forces/car.csv. See docs/tutorial.md.
 
@@ -48,7 +48,6 @@ bodies:
 
 run:
   time: 1.2             # The air passes the body 46 times.
-  until: {column: forces/car.cx, within: 0.01}
 
 output:
   forces: {every_time: 0.0005}

@@ -3,8 +3,8 @@
 #   lbm-solve sphere-wake.yaml --dry-run     # draws the levels, and lists their cost
 #   lbm-solve sphere-wake.yaml
 #
-# It takes two minutes on an H200. A uniform grid of the finest cells would have 4.8 billion of them.
-# The mean of cx in output/sphere-wake/forces/sphere.csv is the drag coefficient. It comes out 9%
+# It takes four minutes on an H200. A uniform grid of the finest cells would have 38 billion of them.
+# The mean of cx in output/sphere-wake/forces/sphere.csv is the drag coefficient. It comes out 5.5%
 # below the published 0.394: see docs/validation.md.
 
 constants:              # Lengths are in diameters.
@@ -15,7 +15,7 @@ domain:
   size: [32, 13, 13]
   spacing: 1 / across
   refine:
-    - {level: 4, around: sphere, distance: 0.08}   # The laminar boundary layer is 0.02 to 0.05 thick.
+    - {level: 4, around: sphere, distance: 0.08}   # The boundary layer decides the drag.
     - {level: 3, shape: cylinder, axis: x, center: [1.15, 0, 0], length: 3.7, radius: 0.85}
     - {level: 2, shape: cylinder, axis: x, center: [2.05, 0, 0], length: 5.9, radius: 1.15}
     - {level: 1, shape: cylinder, axis: x, center: [3.25, 0, 0], length: 9.5, radius: 1.7}
@@ -49,7 +49,7 @@ run:
   time: 200
 
 output:
-  images: {every_time: 50, quantity: vorticity, plane: {z: 0}, range: [0, 8]}
+  images: {every_time: 50, quantity: vorticity, plane: {z: 0}, range: [-8, 8]}
   forces: {every_time: 0.25}
   probes:
     wake: {at: [[4, 0, 0], [5, 0, 0], [6, 0, 0]], every_time: 0.25}
