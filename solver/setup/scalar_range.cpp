@@ -69,11 +69,6 @@ bool is_inlet(const io::Boundary& boundary) {
   return boundary.type == io::Boundary::Type::velocity;
 }
 
-bool has_source(const io::Case& setup, std::size_t scalar) {
-  return std::ranges::any_of(values_at(setup.scalars[scalar].source, coarse_sample(setup.domain)),
-                             [](double source) { return source != 0; });
-}
-
 }  // namespace
 
 double typical_initial_value(const io::Case& setup, std::size_t scalar) {
@@ -91,7 +86,8 @@ double settling_value(const io::Case& setup, std::size_t scalar) {
     // An opening with no value lets in more of what is there, whatever the walls hold.
     const bool is_open = std::ranges::any_of(io::boundaries_of(setup), &io::Boundary::is_open);
     // Behind a turbulent wall layer, nearly all of a heated fluid stays far from the wall's value.
-    if (!is_open && setup.has_wall_model() && has_source(setup, scalar)) return initial;
+    if (!is_open && setup.has_wall_model() && !setup.scalars[scalar].source.is_zero())
+      return initial;
     fixed = boundary_amounts(setup, scalar, Kind::value, is_open ? is_opening : any_boundary);
   }
   if (fixed.empty()) return initial;
