@@ -101,4 +101,12 @@ void Table::add(std::initializer_list<std::pair<std::string_view, HostValue>> ro
   }
 }
 
+std::size_t Table::share_last(std::size_t count) {
+  const std::size_t start = bytes_.size() - count * row_bytes_;
+  const auto [known, is_new] = shared_.try_emplace(
+      std::string(reinterpret_cast<const char*>(bytes_.data()) + start, count * row_bytes_), start);
+  if (!is_new) bytes_.resize(start);
+  return known->second / row_bytes_;
+}
+
 }  // namespace lbm::codegen

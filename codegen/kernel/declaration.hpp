@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -80,6 +81,9 @@ class Table {
   /// Names every member, in their order. Throws std::logic_error otherwise.
   void add(std::initializer_list<std::pair<std::string_view, HostValue>> row);
 
+  /// Where the last `count` rows begin. If the same rows were shared before, those serve instead.
+  std::size_t share_last(std::size_t count);
+
   std::span<const std::byte> bytes() const { return bytes_; }
 
  private:
@@ -92,6 +96,7 @@ class Table {
   std::vector<Column> columns_;
   std::size_t row_bytes_ = 0;
   std::vector<std::byte> bytes_;
+  std::unordered_map<std::string, std::size_t> shared_;
 };
 
 }  // namespace lbm::codegen

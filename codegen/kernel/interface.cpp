@@ -216,15 +216,18 @@ Declarations level_signatures(const KernelSpec& spec) {
                                 {"int", "is_saving"}}}};
 }
 
+Members modelled_cells() {
+  return {{reads("ModelledCell"), "modelled"}, {reads("ModelledWall"), "walls"}};
+}
+
 Declarations wall_model_signatures(const KernelSpec& spec) {
   const std::string real2 = spec.real_name() + "2";
   const std::string real4 = spec.real_name() + "4";
   const Members counted{{"uint", "count"}};
-  const Members walls =
-      counted + Members{{reads("ModelledCell"), "walls"}, {reads("uint"), "taps"},
-                        {reads("real"), "tap_weights"},   {reads("real"), "samples"},
-                        {reads("real"), "factors"},       {"uint", "factor_row"},
-                        {writes(real4), "next_memory"}};
+  const Members walls = counted + modelled_cells() +
+                        Members{{reads("uint"), "taps"},    {reads("real"), "tap_weights"},
+                                {reads("real"), "samples"}, {reads("real"), "factors"},
+                                {"uint", "factor_row"},     {writes(real4), "next_memory"}};
   const Members present = observer_parameters(spec) + Members{{"uint", "step"}};
   return {
       {"sample_near_walls",
@@ -234,15 +237,17 @@ Declarations wall_model_signatures(const KernelSpec& spec) {
                           Members{{reads(real4), "memory"},
                                   {reads("uint"), "mates"},
                                   {reads("FlowLink"), "flow_links"},
+                                  {reads("cell_index"), "cells_behind"},
+                                  {reads("uint"), "slot_links"},
+                                  {"int", "is_recalled"},
                                   {reads("ScalarLink"), "scalar_links"},
                                   {reads("real"), "feedback"},
                                   {writes("real"), "increments"},
                                   {writes(real2), "last_increments"},
                                   {writes("real"), "modelled_parts"},
-                                  {reads("uint2"), "corrected"},
                                   {writes("real"), "corrections"},
                                   {writes("long"), "readings"}}},
-      {"recall_links", counted + Members{{reads("FlowLink"), "flow_links"},
+      {"recall_links", counted + Members{{reads("uint"), "slot_links"},
                                          {reads(real2), "last_increments"},
                                          {writes("real"), "increments"},
                                          {writes("real"), "modelled_parts"}}},
@@ -252,17 +257,15 @@ Declarations wall_model_signatures(const KernelSpec& spec) {
        counted + layer_parameters(spec, writes("real")) +
            Members{{reads("LayerCell"), "cells"}, {reads(real4), "memory"}}},
       {"sum_balances", reduction_parameters() + state(spec, reads("stored")) +
-                           torque_parameters(spec) +
-                           Members{{reads("uint"), "order"},
-                                   {reads("ModelledCell"), "walls"},
-                                   {reads(real4), "memory"}}}};
+                           torque_parameters(spec) + modelled_cells() +
+                           Members{{reads("uint"), "order"}, {reads(real4), "memory"}}}};
 }
 
 Declarations surface_signatures(const KernelSpec& spec) {
   const Members feet{{reads("SurfaceFoot"), "feet"}};
   const Members modelled =
       spec.physics.has_wall_model()
-          ? Members{{reads("ModelledCell"), "walls"}, {reads(spec.real_name() + "4"), "memory"}}
+          ? modelled_cells() + Members{{reads(spec.real_name() + "4"), "memory"}}
           : Members{};
   return {{"measure_surfaces", feet + modelled +
                                    Members{{"uint", "count"},

@@ -4,7 +4,7 @@ enum { SHEAR = 1, SHEAR_SIZE = 4, FLUXES = 5, SURFACE_VALUES = FLUXES + SCALARS 
 
 #if WALL_MODEL
 // Replaces the model's share of the shear and the fluxes with its own.
-INLINE void take_modelled_share(ModelledCell wall, const global ${real}4* memory, const global real* factors,
+INLINE void take_modelled_share(ModelledWall wall, const global ${real}4* memory, const global real* factors,
                                 const global ScalarAtWall* scalars, bool is_fitted, ${real}3* shear, real flux[]) {
   WallMemory kept;
   UNROLL for (int v = 0; v < MEMORY_VECTORS; ++v) kept.vector[v] = memory[v];
@@ -45,7 +45,7 @@ kernel void measure_surfaces(${measure_surfaces}) {
 #endif
 #if WALL_MODEL
   if (foot.modelled >= 0) {
-    take_modelled_share(walls[foot.modelled], memory + (long)foot.modelled * MEMORY_VECTORS, factors, scalars,
+    take_modelled_share(walls[modelled[foot.modelled].wall], memory + (long)foot.modelled * MEMORY_VECTORS, factors, scalars,
                         foot.is_fitted, &shear, flux);
   }
 #endif

@@ -19,7 +19,7 @@ enum { WALL_VISCOSITY, MODEL_SHARE, TRANSFER, LAW_SIZE = TRANSFER + SCALARS };
 
 enum { TAPS = 1 << DIMENSIONS };
 
-INLINE ${real}3 along_wall(const ModelledCell* wall, ${real}3 v) {
+INLINE ${real}3 along_wall(const ModelledWall* wall, ${real}3 v) {
   return (${real}3)(inner(wall->along_x.xyz, v), inner(wall->along_y.xyz, v), inner(wall->along_z.xyz, v));
 }
 
@@ -44,14 +44,14 @@ INLINE void sample_above(uint item, uint count, const global uint* taps, const g
   }
 }
 
-INLINE real friction_at(const ModelledCell* wall, real speed) {
+INLINE real friction_at(const ModelledWall* wall, real speed) {
   const real sample[3] = {speed, wall->height, wall->roughness};
   real friction;
   friction_velocity(sample, &friction);
   return friction;
 }
 
-INLINE void apply_law(const ModelledCell* wall, real friction, real law[]) {
+INLINE void apply_law(const ModelledWall* wall, real friction, real law[]) {
   const real sample[2] = {friction, wall->height};
   wall_law(sample, law);
 }
@@ -61,7 +61,7 @@ INLINE ${real}3 heading_of(${real}3 stream) { return stream * RECIPROCAL(sqrt(in
 kernel void start_wall_model(${start_wall_model}) {
   const uint item = get_global_id(0);
   if (item >= count) return;
-  const ModelledCell wall = walls[item];
+  const ModelledWall wall = walls[modelled[item].wall];
   WallMemory kept;
   sample_above(item, count, taps, tap_weights, samples, &kept);
   UNROLL for (int s = 0; s < SCALARS; ++s) kept.value[OWN_SCALARS + s] = kept.value[SAMPLED_SCALARS + s];
@@ -95,11 +95,12 @@ INLINE void flow_populations(READ_SOURCE, cell_index n, real f[]) {
 }
 
 // What find_increments would give, to the bit, from the cell's populations `f`.
-INLINE real plain_increment(READ_SOURCE, FlowLink link, int p, const real f[], real factor, real feedback) {
+INLINE real plain_increment(READ_SOURCE, FlowLink link, cell_index cell_behind, int p, const real f[], real factor,
+                            real feedback) {
   real behind = 0;
   if (link.weights.y != 0) {
     real theirs[Q];
-    flow_populations(SOURCE, link.behind, theirs);
+    flow_populations(SOURCE, cell_behind, theirs);
     behind = theirs[p];
   }
   return fma(link.weights.z, f[OPPOSITE[p]], fma(link.weights.y, behind, link.weights.x * f[p])) +
@@ -111,7 +112,10 @@ INLINE real plain_increment(READ_SOURCE, FlowLink link, int p, const real f[], r
 kernel void model_walls(${model_walls}) {
   const uint item = get_global_id(0);
   if (item >= count) return;
-  const ModelledCell wall = walls[item];
+  const ModelledCell cell = modelled[item];
+  const long read_before = readings[max(cell.leaking_link, 0L)];
+  const long layer_place = place_among(layer_words, cell.cell);
+  const ModelledWall wall = walls[cell.wall];
   WallMemory old;
   UNROLL for (int v = 0; v < MEMORY_VECTORS; ++v) old.vector[v] = memory[(long)item * MEMORY_VECTORS + v];
   WallMemory kept;
@@ -132,7 +136,7 @@ kernel void model_walls(${model_walls}) {
   apply_law(&wall, friction, law);
   const real share = law[MODEL_SHARE], stress = friction * friction;
 
-  observe_with(OBSERVER_ARGUMENTS, wall.cell, factor_of_step(step), own);
+  observe_with(OBSERVER_ARGUMENTS, cell.cell, factor_of_step(step), own);
   const real density = 1 + own[0];
   const real lag = min(speed, wall.distance * stress * RECIPROCAL(VISCOSITY + law[WALL_VISCOSITY]));
   const ${real}3 own_slip = share * ((${real}3)(own[1], own[2], own[3]) - wall_velocity - lag * heading);
@@ -144,28 +148,31 @@ kernel void model_walls(${model_walls}) {
   const ${real}3 moving = wall_velocity + slip;
   const real gauge[4] = {kept.vector[SAMPLED].w, moving.x, moving.y, moving.z};
   real f[Q], even[Q], leak = 0;
-  flow_populations(SOURCE, wall.cell, f);
+  flow_populations(SOURCE, cell.cell, f);
   wall_equilibrium(gauge, even);
   ${real}3 exchange = 0;
-  const bool is_fused = STORES_MOMENTS && wall.fused >= 0;
+  const bool is_fused = STORES_MOMENTS && cell.entry >= 0;
   const real factor = factors[factor_row + wall.factor], repaid = feedback[wall.surface * (1 + SCALARS)];
   real correction[MOMENTS] = {0};
   long reading = 0;
-  uint slot = wall.first_slot;
-  FlowLink next = flow_links[slot];
+  uint slot = cell.first_slot;
+  const global FlowLink* links = flow_links + wall.first_link;
+  cell_index next = cells_behind[slot];
 #if ON_GPU  // A CPU's compiler takes many seconds for it.
   UNROLL
 #endif
   for (int p = 1; p < Q; ++p) {
     if ((wall.cut & LINK_BIT[p]) == 0) continue;
-    const FlowLink link = next;
-    next = flow_links[slot + LINK_STRIDE];
-    const real plain = is_fused ? plain_increment(SOURCE, link, p, f, factor, repaid) : increments[link.link];
+    const FlowLink link = *links++;
+    const cell_index behind = next;
+    next = cells_behind[slot + LINK_STRIDE];
+    const real plain =
+        is_fused ? plain_increment(SOURCE, link, behind, p, f, factor, repaid) : increments[slot_links[slot]];
     if (is_fused && link.weight != 0) reading += counted(plain, 0);
     const ${real}3 c = velocity_of(p);
     const real part = link.weights.w * density * inner(c, slip), increment = plain + part;
-    if (!is_fused) increments[link.link] = increment;
-    last_increments[slot] = (${real}2)(increment, part);
+    if (!is_fused) increments[slot_links[slot]] = increment;
+    if (is_recalled) last_increments[slot] = (${real}2)(increment, part);
     slot += LINK_STRIDE;
     leak += part;
     exchange += (c - moving) * (f[p] - even[p]) + (c + moving) * (f[p] + increment - even[OPPOSITE[p]]);
@@ -175,10 +182,9 @@ kernel void model_walls(${model_walls}) {
     }
 #endif
   }
-  if (wall.leaking_link >= 0) readings[wall.leaking_link] += reading + counted(leak, 0);
+  if (cell.leaking_link >= 0) readings[cell.leaking_link] = read_before + reading + counted(leak, 0);
   if (is_fused) {
-    const long entry = corrected[wall.fused].x;
-    UNROLL for (int k = 0; k < MOMENTS; ++k) corrections[entry * MOMENTS + k] = correction[k];
+    UNROLL for (int k = 0; k < MOMENTS; ++k) corrections[(long)cell.entry * MOMENTS + k] = correction[k];
   }
 
   const ${real}3 excess = wall.area > 0 ? share * (exchange - density * stress * wall.area * heading) : 0;
@@ -193,14 +199,14 @@ kernel void model_walls(${model_walls}) {
     kept.value[OWN_SCALARS + s] += rate * (own[4 + s] - old.value[OWN_SCALARS + s]);
   }
   UNROLL for (int v = 0; v < MEMORY_VECTORS; ++v) next_memory[(long)item * MEMORY_VECTORS + v] = kept.vector[v];
-  global real* pushed = wall_layer + WALL_FORCE * layer_cells + place_among(layer_words, wall.cell);
+  global real* pushed = wall_layer + WALL_FORCE * layer_cells + layer_place;
   UNROLL for (int axis = 0; axis < DIMENSIONS; ++axis) {
     pushed[axis * layer_cells] = axis == 0 ? force.x : axis == 1 ? force.y : force.z;
   }
 
 #if SCALARS > 0
   // A wall that holds a scalar's value gives the law's flux instead. Any wall carries it as it slips.
-  for (uint i = item == 0 ? 0 : walls[item - 1].end_scalar_link; i < wall.end_scalar_link; ++i) {
+  for (uint i = item == 0 ? 0 : modelled[item - 1].end_scalar_link; i < cell.end_scalar_link; ++i) {
     const ScalarLink link = scalar_links[i];
     const int s = SCALAR_OF[link.population];
     real carried = link.weight * feedback[link.feedback] - inner(velocity_of(link.population), moving) * own[4 + s] +
@@ -221,9 +227,9 @@ kernel void model_walls(${model_walls}) {
 // Only sum_crossings needs these in the links' order, where they are slow to write.
 kernel void recall_links(${recall_links}) {
   const uint slot = get_global_id(0);
-  if (slot >= count || flow_links[slot].link == UINT_MAX) return;
-  increments[flow_links[slot].link] = last_increments[slot].x;
-  modelled_parts[flow_links[slot].link] = last_increments[slot].y;
+  if (slot >= count || slot_links[slot] == UINT_MAX) return;
+  increments[slot_links[slot]] = last_increments[slot].x;
+  modelled_parts[slot_links[slot]] = last_increments[slot].y;
 }
 
 // Copies what other ranks have asked for into the slots that leave.
@@ -250,8 +256,9 @@ FIRST_STAGE void sum_balances(${sum_balances}) {
   long total[ACCUMULATORS] = {0};
   const Share share = share_of(ranges, FIRST_STAGE_GROUP);
   for (long i = share.first; i < share.end; i += share.stride) {
-    const global ModelledCell* wall = walls + order[i];
-    const ${real}3 arm = convert_${real}3(cell_at(ADDRESS_AT(wall->cell)) + block_low.xyz) - centres[wall->surface].xyz;
+    const ModelledCell cell = modelled[order[i]];
+    const int3 at = cell_at(ADDRESS_AT(cell.cell)) + block_low.xyz;
+    const ${real}3 arm = convert_${real}3(at) - centres[walls[cell.wall].surface].xyz;
     accumulate_force(total, -memory[(long)order[i] * MEMORY_VECTORS + BALANCE].xyz, arm, periods.xyz);
   }
   reduce_group(total, scratch, rows);

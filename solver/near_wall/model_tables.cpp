@@ -1,6 +1,7 @@
 #include "solver/near_wall/model_tables.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "solver/boundary/wall_feet.hpp"
 #include "solver/geometry/vectors.hpp"
@@ -34,37 +35,29 @@ void add_scalar_link(const Problem& problem, const Walls& walls, const codegen::
              {"feedback", feedback_index(problem, link)}});
 }
 
-/// Null for a slot that holds no link.
-using LinkSlots = std::vector<const LinkTables::Numbered*>;
-
-void add_flow_links(const Problem& problem, const Walls& walls, const LinkTables& links,
-                    const LinkSlots& slots, codegen::Table& table) {
-  const Link none;
-  for (const LinkTables::Numbered* slot : slots) {
-    const Link& link = slot != nullptr ? *slot->link : none;
-    const double gain = -6 * problem.link_lattice().weights[link.direction] * (1 - link.back);
-    table.add({{"weights", std::array{link.own - 1, link.other, link.back, gain}},
-               {"value", link.value},
-               {"weight", feedback_weight(problem, link, walls.surfaces[link.surface])},
-               {"behind", slot != nullptr ? links.cells[2 * std::size_t{slot->number} + 1] : 0},
-               {"link", slot != nullptr ? slot->number : UINT32_MAX}});
-  }
+void add_flow_link(const Problem& problem, const Walls& walls, const Link& link,
+                   codegen::Table& table) {
+  const double gain = -6 * problem.link_lattice().weights[link.direction] * (1 - link.back);
+  table.add({{"weights", std::array{link.own - 1, link.other, link.back, gain}},
+             {"value", link.value},
+             {"weight", feedback_weight(problem, link, walls.surfaces[link.surface])}});
 }
 
 }  // namespace
 
 WallModelTables make_wall_model_tables(const Block& block, const Problem& problem,
                                        const Walls& walls, const WallModelPlan& plan,
-                                       const LinkTables& links) {
+                                       const LinkTables& links, const FlagTables& flags) {
   const Program& program = block.program;
-  WallModelTables tables{program.table("ModelledCell"), program.table("FlowLink"),
-                         program.table("ScalarLink"), program.table("LayerCell")};
+  WallModelTables tables{program.table("ModelledCell"), program.table("ModelledWall"),
+                         program.table("FlowLink"), program.table("ScalarLink"),
+                         program.table("LayerCell")};
   const auto flow_end = std::ranges::partition_point(
       links.modelled, [](const LinkTables::Numbered& each) { return each.link->lattice == 0; });
   auto flow = links.modelled.begin();
   auto scalar = flow_end;
   constexpr std::size_t stride = codegen::WallConstants::link_stride;
-  LinkSlots slots;
+  std::vector<std::uint32_t>& slots = tables.slot_links;
   std::size_t group_start = 0;
   std::int64_t fused_cells = 0;
   for (std::size_t i = 0; i < walls.modelled.size(); ++i) {
@@ -80,8 +73,9 @@ WallModelTables make_wall_model_tables(const Block& block, const Problem& proble
       const Link& link = *flow->link;
       cut |= 1U << link.direction;
       if (leaking < 0 && walls.surfaces[link.surface].leaks) leaking = flow->number;
-      if (slot >= slots.size()) slots.resize(slots.size() + stride);
-      slots[slot] = &*flow;
+      if (slot >= slots.size()) slots.resize(slots.size() + stride, UINT32_MAX);
+      slots[slot] = flow->number;
+      add_flow_link(problem, walls, link, tables.flow_links);
     }
     for (; scalar != links.modelled.end() && scalar->link->cell == foot.cell; ++scalar)
       add_scalar_link(problem, walls, block.spec(), foot, *scalar, tables.scalar_links);
@@ -89,7 +83,7 @@ WallModelTables make_wall_model_tables(const Block& block, const Problem& proble
     const comm::Index3 cell = walls.block.cell_at(foot.cell);
     const Surface& surface = walls.surfaces[foot.surface];
     const double roughness = surface.boundary.roughness / problem.units.length;
-    tables.cells.add({{"along_x", row_of_projection(foot, 0)},
+    tables.walls.add({{"along_x", row_of_projection(foot, 0)},
                       {"along_y", row_of_projection(foot, 1)},
                       {"along_z", row_of_projection(foot, 2)},
                       {"wall_velocity", wall_velocity_at(problem, surface, foot)},
@@ -97,20 +91,23 @@ WallModelTables make_wall_model_tables(const Block& block, const Problem& proble
                       {"height", plan.heights[i]},
                       {"roughness", std::min(roughness / plan.heights[i], 1.0)},
                       {"area", foot.is_flat ? foot.area : 0.0},
-                      {"cell", block.index_of(cell)},
                       {"cut", cut},
-                      {"first_slot", first_slot},
-                      {"end_scalar_link", scalar - flow_end},
-                      {"leaking_link", leaking},
-                      {"fused", is_fused ? fused_cells++ : -1},
+                      {"first_link", tables.flow_links.share_last(std::popcount(cut))},
                       {"surface", foot.surface},
                       {"factor", links.factor_column(foot.surface)},
                       {"is_ghost", problem.cells && !problem.cells->valid.contains(cell)}});
+    tables.cells.add(
+        {{"cell", block.index_of(cell)},
+         {"wall", tables.walls.share_last(1)},
+         {"first_slot", first_slot},
+         {"end_scalar_link", scalar - flow_end},
+         {"leaking_link", leaking},
+         {"entry", is_fused ? std::int64_t{flags.corrected_cells[fused_cells++][0]} : -1}});
   }
-  // The kernel loads one link ahead.
-  slots.resize(slots.size() + stride);
-  add_flow_links(problem, walls, links, slots, tables.flow_links);
-  tables.link_slots = std::ssize(slots);
+  // The kernel loads one slot ahead.
+  slots.resize(slots.size() + stride, UINT32_MAX);
+  for (const std::size_t link : slots)
+    tables.cells_behind.push_back(link == UINT32_MAX ? 0 : links.cells[2 * link + 1]);
   for (std::size_t i = 0; i < plan.layer.size(); ++i) {
     tables.layer.add({{"cell", block.index_of(plan.layer[i])},
                       {"parent", plan.parents[i]},

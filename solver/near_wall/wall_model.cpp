@@ -30,7 +30,7 @@ cl::Buffer sampled_indices(const Block& block, const Problem& problem, const com
 
 WallModel::WallModel(const Block& block, const Problem& problem, const Walls& walls,
                      const WallModelPlan& plan, const LinkTables& link_tables,
-                     const Arguments& links)
+                     const FlagTables& flags, const Arguments& links)
     : block_(block),
       heights_(plan.heights),
       layer_cells_(std::ssize(plan.layer)),
@@ -51,8 +51,10 @@ WallModel::WallModel(const Block& block, const Problem& problem, const Walls& wa
   for (const std::int64_t key : std::span(plan.memories.made()).subspan(keys_.size()))
     origins.push_back(std::ranges::lower_bound(keys_, key) - keys_.begin());
 
-  const WallModelTables tables = make_wall_model_tables(block, problem, walls, plan, link_tables);
-  walls_ = block.context.upload(tables.cells.bytes());
+  const WallModelTables tables =
+      make_wall_model_tables(block, problem, walls, plan, link_tables, flags);
+  cells_ = block.context.upload(tables.cells.bytes());
+  walls_ = block.context.upload(tables.walls.bytes());
   const Arguments sampling{
       {"count", samples_.made()},
       {"cells", tables_.emplace_back(sampled_indices(block, problem, plan.samples))},
@@ -61,15 +63,16 @@ WallModel::WallModel(const Block& block, const Problem& problem, const Walls& wa
       {"count", origins.size()}, {"first", keys_.size()}, {"origins", upload(origins)}};
   const Arguments spreading{{"count", layer_cells_}, {"cells", upload(tables.layer.bytes())}};
   const Arguments starting{{"count", keys_.size()},
+                           {"modelled", cells_},
                            {"walls", walls_},
                            {"taps", upload(plan.taps)},
                            {"tap_weights", upload(to_bytes(plan.tap_weights, block.real()))},
                            {"samples", samples_.buffer()},
                            *std::ranges::find(links, "factors", &Arguments::value_type::first),
                            {"factor_row", 0}};
-  link_slots_ = tables.link_slots;
+  link_slots_ = std::ssize(tables.slot_links);
   const Arguments slots{
-      {"flow_links", upload(tables.flow_links.bytes())},
+      {"slot_links", upload(tables.slot_links)},
       {"last_increments",
        tables_.emplace_back(block.context.allocate(2 * link_slots_ * io::size_of(block.real())))}};
   recall_ = block.kernel(
@@ -80,6 +83,9 @@ WallModel::WallModel(const Block& block, const Problem& problem, const Walls& wa
   const Arguments modelling =
       joined_arguments(joined_arguments(joined_arguments(starting, links), slots),
                        {{"mates", upload(plan.mates)},
+                        {"flow_links", upload(tables.flow_links.bytes())},
+                        {"cells_behind", upload(block.program.index_bytes(tables.cells_behind))},
+                        {"is_recalled", true},
                         {"scalar_links", upload(tables.scalar_links.bytes())},
                         {"modelled_parts", parts_}});
   for (int state = 0; state < 2; ++state) {
@@ -112,7 +118,8 @@ void WallModel::start(const comm::World& world, const io::Snapshot* same_run) {
   if (saved) block_.context.write(present().buffer(), to_bytes(*saved, block_.real()));
 }
 
-void WallModel::apply(const comm::World& world, std::int64_t factor_row, PhaseClock& clock) {
+void WallModel::apply(const comm::World& world, std::int64_t factor_row, bool is_last,
+                      PhaseClock& clock) {
   const int state = block_.present();
   const auto run = [&](const Kernel& kernel, std::int64_t items) {
     if (items > 0) kernel.run(items, clock.time(&PhaseSeconds::links));
@@ -129,6 +136,7 @@ void WallModel::apply(const comm::World& world, std::int64_t factor_row, PhaseCl
   if (!is_spread_) run(spread_[state], layer_cells_);
   // The viscosity changes only with a new sample.
   is_spread_ = !samples;
+  model_[state].set("is_recalled", is_last);
   run(model_[state].set("step", block_.step).set("factor_row", factor_row), std::ssize(keys_));
 }
 

@@ -15,16 +15,18 @@ cl::Buffer sampled_indices(const Block& block, const Problem& problem, const com
 /// The wall model on the device: see codegen/templates/wall_model.cl.
 class WallModel {
  public:
-  /// `links` has the arguments "factors", "feedback", "increments", "readings" and "corrected".
+  /// `links` has the arguments "factors", "feedback", "increments" and "readings".
   /// Does not communicate.
   WallModel(const Block& block, const Problem& problem, const Walls& walls,
-            const WallModelPlan& plan, const LinkTables& tables, const Arguments& links);
+            const WallModelPlan& plan, const LinkTables& tables, const FlagTables& flags,
+            const Arguments& links);
 
   /// Takes over what `same_run` remembers. Otherwise the first step starts from the flow.
   void start(const comm::World& world, const io::Snapshot* same_run);
 
-  /// Adds its part to the links' increments. Collective.
-  void apply(const comm::World& world, std::int64_t factor_row, PhaseClock& clock);
+  /// Adds its part to the links' increments. Only the last step of a batch can be recalled.
+  /// Collective.
+  void apply(const comm::World& world, std::int64_t factor_row, bool is_last, PhaseClock& clock);
 
   /// Collective.
   void save(const comm::World& world, io::Snapshot& snapshot) const;
@@ -32,8 +34,10 @@ class WallModel {
   /// Brings its links' increments up to the last step, and returns its own part of each.
   const cl::Buffer& recall_links() const;
 
-  /// The arguments "walls" and "memory" of the present state.
-  Arguments state() const { return {{"walls", walls_}, {"memory", present().buffer()}}; }
+  /// The arguments "modelled", "walls" and "memory" of the present state.
+  Arguments state() const {
+    return {{"modelled", cells_}, {"walls", walls_}, {"memory", present().buffer()}};
+  }
 
   /// For each surface, its part of a body's force and torque. Takes sum_balances' other arguments.
   std::vector<Reduced> balances(Arguments arguments) const;
@@ -59,7 +63,7 @@ class WallModel {
   RelayBuffer samples_;
   std::deque<RelayBuffer> memories_;  // By the state that goes with them, as the kernels below.
   std::deque<cl::Buffer> tables_;
-  cl::Buffer walls_, parts_, order_;
+  cl::Buffer cells_, walls_, parts_, order_;
   std::optional<Reduction> by_body_;
   std::array<Kernel, 2> sample_, start_, export_, spread_, model_;
   Kernel recall_;

@@ -77,12 +77,11 @@ Links::Links(const Block& block, const Problem& problem, const Walls& walls,
                                           state);
   }
   if (problem.physics.has_wall_model()) {
-    wall_model_.emplace(block, problem, walls, plan, tables,
+    wall_model_.emplace(block, problem, walls, plan, tables, flag_tables,
                         Arguments{{"factors", factors_},
                                   {"feedback", amounts_},
                                   {"increments", increments_},
-                                  {"readings", readings_},
-                                  {"corrected", corrected_}});
+                                  {"readings", readings_}});
   }
   if (has_moments) {
     sum_corrections_ = block.kernel("sum_corrections", {{"link_rules", rule_of_link_},
@@ -116,6 +115,7 @@ void Links::start(const comm::World& world, const io::Snapshot* same_run) {
 
 void Links::prepare(const comm::World& world, std::int64_t end) {
   prepared_step_ = block_.step;
+  prepared_end_ = end;
   if (timed_surfaces_.empty()) return;
   std::vector<double> factors;
   world.together([&] {
@@ -145,7 +145,7 @@ void Links::apply(const comm::World& world, PhaseClock& clock) {
       .set("step", block_.step)
       .set("factor_row", factor_row)
       .run(active_links_ - first_link, clock.time(&PhaseSeconds::links));
-  if (wall_model_) wall_model_->apply(world, factor_row, clock);
+  if (wall_model_) wall_model_->apply(world, factor_row, block_.step + 1 == prepared_end_, clock);
   add_increments_[block_.present()]
       .set("step", block_.step)
       .run(links_to_add_, clock.time(&PhaseSeconds::links));

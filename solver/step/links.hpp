@@ -57,6 +57,7 @@ class Links {
   bool has_fixed_corrections_ = false;
   std::int64_t first_step_ = 0;
   std::int64_t prepared_step_ = 0;
+  std::int64_t prepared_end_ = 0;
   SurfaceFeedback feedback_;
   Reduction by_surface_;
   Reduction by_body_;  // The faces' ranges are empty.
