@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "codegen/method.hpp"
+#include "codegen/shear_law.hpp"
 
 namespace lbm::codegen {
 
@@ -20,6 +21,18 @@ constexpr double scalar_magic = 1.0 / 4;
 /// Flow that enters a total pressure's opening has all of its dynamic pressure counted if it is at
 /// least this steep (the sine of 12 degrees), and less if it is flatter: a jump would never settle.
 constexpr double steep_inflow = 0.2;
+
+/// Those of the rule for a pressure at any angle.
+struct PressureConstants {
+  static constexpr int taps(int dimensions) { return dimensions == 3 ? 24 : 9; }
+  static constexpr int group = 64;  ///< Links in a work-group.
+
+  /// Damping sets in at this cell Reynolds number, and grows with the speed. Twice as much is
+  /// unstable.
+  static constexpr double damped_reynolds = 10;
+  static constexpr double damping_gain = 4;
+  static constexpr double most_damping = 0.3;
+};
 
 /// A layer that pulls density and velocity towards their own running means, so that it absorbs
 /// waves and leaves a steady flow alone. The pull per step is strength * s^2, where s rises from 0
@@ -71,11 +84,31 @@ struct FlowPhysics {
   std::optional<double> smagorinsky;  ///< The constant.
   double turbulent_prandtl = 0.9;
   double speed = 0.05;  ///< The largest expected, which sets the ranges of 16-bit moments.
-  bool has_total_pressure = false;  ///< On some opening.
-  bool has_wall_model = false;      ///< On some wall of the case.
+  bool has_total_pressure = false;   ///< On some face.
+  bool has_fitted_pressure = false;  ///< On some surface: see openings.cl.
+  bool has_wall_model = false;       ///< On some wall of the case.
   std::vector<Sponge> sponges;
+  std::optional<ShearLaw> shear_law;  ///< With one, `relaxation_time` is only a typical one.
 
+  double mixing_area() const { return smagorinsky.value_or(0) * smagorinsky.value_or(0); }
   double viscosity() const { return (relaxation_time - 0.5) / 3; }
+
+  /// The product of the even and the odd relaxation times, each less a half, as a polynomial of the
+  /// first.
+  std::array<double, 3> magic_terms() const {
+    if (has_two_rates(collision)) return {magic, 0, 0};
+    return has_closure(collision) ? std::array{0.0, 0.5, 0.0} : std::array{0.0, 0.0, 1.0};
+  }
+  double magic_at(double even) const {
+    const auto [constant, linear, square] = magic_terms();
+    return constant + even * (linear + even * square);
+  }
+
+  /// With Smagorinsky's.
+  double viscosity_at(double shear_rate) const {
+    return (shear_law ? shear_law->at(shear_rate + 1e-15) : viscosity()) +
+           mixing_area() * shear_rate;
+  }
 };
 
 /// A scalar is held as (value - offset) / scale, which is of order one.
@@ -102,6 +135,10 @@ struct Physics {
   std::vector<ScalarPhysics> scalars;
 
   bool has_wall_model() const { return flow && flow->has_wall_model; }
+  bool has_fitted_pressure() const { return flow && flow->has_fitted_pressure; }
+
+  /// Whether kernels of their own add to some links' rules.
+  bool amends_links() const { return has_wall_model() || has_fitted_pressure(); }
 
   /// Inputs with a value for each cell: the scalars' sources that vary, then the acceleration's.
   int source_fields() const {

@@ -1,6 +1,7 @@
 #include "comm/world.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdlib>
 #include <new>
@@ -78,6 +79,14 @@ void World::sum(std::span<ExactSum> sums) const {
 void World::sum(std::span<std::int64_t> values) const {
   MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, MPI_SUM,
                 communicator_);
+}
+
+void World::share(std::vector<double>& values) const {
+  if (size_ == 1) return;
+  std::vector<std::int64_t> bits(values.size());
+  std::ranges::transform(values, bits.begin(), std::bit_cast<std::int64_t, double>);
+  sum(bits);
+  std::ranges::transform(bits, values.begin(), std::bit_cast<double, std::int64_t>);
 }
 
 void World::broadcast(std::string& text, int from) const {

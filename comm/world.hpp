@@ -43,6 +43,9 @@ class World {
   bool any(bool value) const;
   void sum(std::span<ExactSum> sums) const;
   void sum(std::span<std::int64_t> values) const;
+
+  /// Each value is one rank's, and +0 on the others; all ranks get every bit of it.
+  void share(std::vector<double>& values) const;
   void broadcast(std::string& text, int from = 0) const;
 
   /// Every rank's text, in rank order, on every rank.

@@ -210,9 +210,24 @@ std::string sponge_table(const KernelSpec& spec) {
   return table("Sponge SPONGE[SPONGES]", rows);
 }
 
+std::string pressure_constants(const KernelSpec& spec) {
+  const auto [constant, linear, square] = spec.physics.flow->magic_terms();
+  return define("PRESSURE_TAPS", PressureConstants::taps(spec.physics.dimensions)) +
+         define("PRESSURE_GROUP", PressureConstants::group) +
+         define("DAMPED_REYNOLDS", real_literal(spec, PressureConstants::damped_reynolds)) +
+         define("DAMPING_GAIN", real_literal(spec, PressureConstants::damping_gain)) +
+         define("MOST_DAMPING", real_literal(spec, PressureConstants::most_damping)) +
+         define("MAGIC_AT(even)",
+                fmt::format("({} + (even) * ({} + (even) * {}))", real_literal(spec, constant),
+                            real_literal(spec, linear), real_literal(spec, square)));
+}
+
 std::string wall_constants(const KernelSpec& spec) {
   const Physics& physics = spec.physics;
-  std::string text = "\n// At walls.\n" + define("WALL_MODEL", physics.has_wall_model());
+  std::string text = "\n// At walls.\n" + define("WALL_MODEL", physics.has_wall_model()) +
+                     define("AMENDS_LINKS", physics.amends_links()) +
+                     define("MEASURES_OPENINGS", spec.measures_openings);
+  if (physics.has_fitted_pressure()) text += pressure_constants(spec);
   if (!physics.has_wall_model() && !spec.measures_surfaces) return text;
   const auto number = [&](std::string_view name, double value) {
     return define(name, real_literal(spec, value));
@@ -228,8 +243,7 @@ std::string wall_constants(const KernelSpec& spec) {
          number("SLOW_RATE", 1 / WallConstants::slow_filter) +
          number("FAST_RATE", 1 / WallConstants::fast_filter) +
          number("SURFACE_MIXING", WallConstants::surface_mixing * flow.speed) +
-         number("VISCOSITY", flow.viscosity()) +
-         number("MIXING_AREA", std::pow(flow.smagorinsky.value_or(0), 2)) +
+         number("VISCOSITY", flow.viscosity()) + number("MIXING_AREA", flow.mixing_area()) +
          number("TURBULENT_PRANDTL", flow.turbulent_prandtl);
 }
 

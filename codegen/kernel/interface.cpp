@@ -113,8 +113,8 @@ Declarations link_signatures(const KernelSpec& spec) {
   const Members increments{{reads("real"), "increments"}};
   const Members forces = state(spec, reads("stored")) + buffers(spec, reads("stored"), "target") +
                          torque_parameters(spec) + Members{{"int", "has_stepped"}};
-  const Members modelled =
-      spec.physics.has_wall_model() ? Members{{reads("real"), "modelled_parts"}} : Members{};
+  const Members amendments =
+      spec.physics.amends_links() ? Members{{reads("real"), "amendments"}} : Members{};
   const Members ordered =
       reduction_parameters() + Members{{reads("uint"), "order"}, {"uint", "active_links"}};
   return {{"find_increments", changed + links + inputs +
@@ -131,7 +131,9 @@ Declarations link_signatures(const KernelSpec& spec) {
                                           {"uint", "end"},
                                           {reads("uint2"), "corrected"},
                                           {writes("real"), "corrections"}}},
-          {"sum_crossings", ordered + forces + links + inputs + increments + modelled},
+          {"sum_crossings", ordered + forces + links + inputs + increments + amendments},
+          {"sum_openings", ordered + observer_parameters(spec) + links + inputs + increments +
+                               amendments + Members{{reads("real"), "weights"}}},
           {"sum_bounces", reduction_parameters() + forces + cut_parameters() +
                               Members{{reads("uchar"), "flags"},
                                       {reads("cell_index"), "cells"},
@@ -154,6 +156,10 @@ Declarations observer_signatures(const KernelSpec& spec) {
                               Members{{writes("real"), "remembered"}, {"int", "remember"}}},
           {"read_cells",
            samples + Members{{reads("cell_index"), "listed"}, {writes("real"), "values"}}},
+          {"sample_cells", observer + Members{{"uint", "count"},
+                                              {"uint", "step"},
+                                              {reads("cell_index"), "cells"},
+                                              {writes("real"), "samples"}}},
           {"read_component", state(spec, reads("stored")) + box_parameters() +
                                  Members{{"int", "component"}, {writes("stored"), "values"}}},
           {"load_state", state(spec, writes("stored")) + box_parameters() +
@@ -165,7 +171,8 @@ Declarations observer_signatures(const KernelSpec& spec) {
                                      {"int", "kind"},
                                      {"int", "first"},
                                      {"int", "end"}}},
-          {"add_to_averages", samples + Members{{writes("widest"), "sums"}}},
+          {"add_to_averages",
+           samples + Members{{writes("widest"), "sums"}, {spec.widest_name(), "lift"}}},
           {"derive_averages", samples + columns +
                                   Members{{reads("widest"), "sums"},
                                           {"int4", "summed_low"},
@@ -230,8 +237,6 @@ Declarations wall_model_signatures(const KernelSpec& spec) {
                                 {"uint", "factor_row"},     {writes(real4), "next_memory"}};
   const Members present = observer_parameters(spec) + Members{{"uint", "step"}};
   return {
-      {"sample_near_walls",
-       counted + present + Members{{reads("cell_index"), "cells"}, {writes("real"), "samples"}}},
       {"start_wall_model", walls},
       {"model_walls", walls + present + layer_parameters(spec, writes("real")) +
                           Members{{reads(real4), "memory"},
@@ -244,13 +249,13 @@ Declarations wall_model_signatures(const KernelSpec& spec) {
                                   {reads("real"), "feedback"},
                                   {writes("real"), "increments"},
                                   {writes(real2), "last_increments"},
-                                  {writes("real"), "modelled_parts"},
+                                  {writes("real"), "amendments"},
                                   {writes("real"), "corrections"},
                                   {writes("long"), "readings"}}},
       {"recall_links", counted + Members{{reads("uint"), "slot_links"},
                                          {reads(real2), "last_increments"},
                                          {writes("real"), "increments"},
-                                         {writes("real"), "modelled_parts"}}},
+                                         {writes("real"), "amendments"}}},
       {"export_wall_memory",
        counted + Members{{"uint", "first"}, {reads("uint"), "origins"}, {writes(real4), "memory"}}},
       {"spread_wall_viscosity",
@@ -259,6 +264,22 @@ Declarations wall_model_signatures(const KernelSpec& spec) {
       {"sum_balances", reduction_parameters() + state(spec, reads("stored")) +
                            torque_parameters(spec) + modelled_cells() +
                            Members{{reads("uint"), "order"}, {reads(real4), "memory"}}}};
+}
+
+Declarations pressure_signatures(const KernelSpec& spec) {
+  const Members links{{reads("FittedLink"), "links"},
+                      {writes("long"), "volumes"},
+                      {reads("real"), "factors"},
+                      {"uint", "factor_row"},
+                      {writes("real"), "increments"}};
+  return {{"fit_pressures", unaliased(links + state(spec, reads("stored")) +
+                                      Members{{reads("FittedCell"), "cells"},
+                                              {reads("FittedTap"), "taps"},
+                                              {reads("uint"), "slots"},
+                                              {reads("real"), "samples"}})},
+          {"settle_windkessels", links + Members{{reads("Windkessel"), "windkessels"},
+                                                 {writes("widest"), "states"},
+                                                 {"uint", "step"}}}};
 }
 
 Declarations surface_signatures(const KernelSpec& spec) {
@@ -275,7 +296,10 @@ Declarations surface_signatures(const KernelSpec& spec) {
                                            {reads("real"), "factors"},
                                            {writes("real"), "values"}}},
           {"add_to_surface_sums",
-           {{"uint", "count"}, {reads("real"), "values"}, {writes("widest"), "sums"}}},
+           {{"uint", "count"},
+            {reads("real"), "values"},
+            {writes("widest"), "sums"},
+            {spec.widest_name(), "lift"}}},
           {"sum_friction", reduction_parameters() + feet +
                                Members{{reads("uint"), "order"}, {reads("real"), "values"}}}};
 }
@@ -288,6 +312,7 @@ Declarations signatures_of(const KernelSpec& spec) {
   signatures.merge(observer_signatures(spec));
   if (spec.level) signatures.merge(level_signatures(spec));
   if (spec.physics.has_wall_model()) signatures.merge(wall_model_signatures(spec));
+  if (spec.physics.has_fitted_pressure()) signatures.merge(pressure_signatures(spec));
   if (spec.measures_surfaces) signatures.merge(surface_signatures(spec));
   return signatures;
 }

@@ -38,6 +38,7 @@ struct KernelSpec {
   bool skip_solid = false;    ///< Worth a wait for the flag where much of the block is solid.
   bool has_double = true;
   bool measures_surfaces = false;
+  bool measures_openings = false;
 
   Storage storage() const { return format.has_moments() ? Storage::moments : Storage::populations; }
   int buffer_count() const { return (format.size() - 1) / components_per_buffer + 1; }

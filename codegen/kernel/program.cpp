@@ -12,6 +12,7 @@
 #include "codegen/model/cell_model.hpp"
 #include "codegen/model/coupling.hpp"
 #include "codegen/model/marching.hpp"
+#include "codegen/model/viscosity.hpp"
 #include "codegen/model/wall_law.hpp"
 
 namespace lbm::codegen {
@@ -20,6 +21,7 @@ namespace {
 std::string title_of(const KernelSpec& spec) {
   const std::optional<FlowPhysics>& flow = spec.physics.flow;
   std::string title = flow ? flow->lattice + " " + flow->collision : "Pure diffusion";
+  if (flow && flow->shear_law) title += " with a shear law";
   if (flow && flow->smagorinsky) title += " with Smagorinsky";
   if (!spec.physics.scalars.empty())
     title += fmt::format(", scalars: {}", spec.physics.scalars.size());
@@ -122,6 +124,9 @@ std::string model_functions(const KernelSpec& spec) {
     functions.add(derive_wall_equilibrium(*physics.flow), {"real"}, "wall_equilibrium", {"value"},
                   {"f"});
   }
+  if (physics.has_fitted_pressure() || (physics.flow && spec.measures_surfaces))
+    functions.add(derive_viscosity(*physics.flow), {"real"}, "viscosity_at", {"shear_rate"},
+                  {"viscosity"});
   return functions.text();
 }
 
@@ -170,6 +175,7 @@ std::string generate_program(const KernelSpec& spec) {
   parts.insert(parts.end(), {"halo", "reduce", "links", "observe", "derive", "load"});
   if (spec.level) parts.push_back("levels");
   if (spec.physics.has_wall_model()) parts.push_back("wall_model");
+  if (spec.physics.has_fitted_pressure()) parts.push_back("openings");
   if (spec.measures_surfaces) parts.push_back("surfaces");
   for (const char* part : parts) text += fill_template(part, names);
   return text;

@@ -2,24 +2,36 @@
 
 #include <cmath>
 
+#include "codegen/model/viscosity.hpp"
+
 namespace lbm::codegen {
 namespace {
 
-// Smagorinsky's eddy viscosity from the cell's own stress (Hou et al., Fields Inst. Commun. 6,
-// 1996).
-Expression eddy_relaxation_time(Derivation& steps, const CellState& state, double constant,
-                                const Expression& molecular) {
-  const FlowCell& cell = state.flow;
+Expression stress_size(Derivation& steps, const FlowCell& cell) {
   Expression squared = 0;
   for (const Exponents& k : moments_of_order(cell.dimensions(), 2, 2)) {
     const Expression stress = stress_of(steps, cell, k);
     squared += (axes_of(k)[0] == axes_of(k)[1] ? 1 : 2) * stress * stress;
   }
-  const Expression size = steps.square_root("stress_size", squared);
+  return steps.square_root("stress_size", squared);
+}
+
+// Smagorinsky's eddy viscosity from the cell's own stress (Hou et al., Fields Inst. Commun. 6,
+// 1996).
+Expression eddy_relaxation_time(Derivation& steps, const CellState& state, double constant,
+                                const Expression& molecular) {
+  const Expression size = stress_size(steps, state.flow);
   const Expression gain = steps.constant("eddy_gain", 18 * std::sqrt(2.0) * constant * constant);
   const Expression root =
       steps.square_root("eddy_root", molecular * molecular + gain * size * state.inverse_density);
   return steps.let("tau", (molecular + root) / 2);
+}
+
+Expression molecular_time(Derivation& steps, const FlowPhysics& flow, const CellState& state) {
+  if (!flow.shear_law) return steps.constant("molecular_tau", flow.relaxation_time);
+  const Expression size = stress_size(steps, state.flow);
+  const Expression gain = steps.constant("shear_gain", 1.5 * std::sqrt(2.0));
+  return molecular_time_from(steps, flow, gain * size * state.inverse_density);
 }
 
 }  // namespace
@@ -145,7 +157,7 @@ Expression ready_for_collision(Derivation& steps, const Physics& physics, CellSt
         steps.let(moment_name("u", k), state.drift[axis] + state.acceleration[axis] / 2));
     cell.force.push_back(steps.let(moment_name("force", k), density * state.acceleration[axis]));
   }
-  const Expression molecular = steps.constant("molecular_tau", flow.relaxation_time);
+  const Expression molecular = molecular_time(steps, flow, state);
   cell.relaxation_time = flow.smagorinsky
                              ? eddy_relaxation_time(steps, state, *flow.smagorinsky, molecular)
                              : molecular;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "codegen/model/cell_state.hpp"
+#include "codegen/model/viscosity.hpp"
 
 namespace lbm::codegen {
 namespace {
@@ -119,18 +120,23 @@ void add_curvature(Derivation& steps, const SampleBlock& block, int dimensions,
   }
 }
 
-/// As the collision would find it from the strain rate.
-Expression eddy_time_of(Derivation& steps, const Physics& physics, const Moments& sample,
-                        const Expression& ratio) {
-  if (!physics.flow->smagorinsky) return 0;
+/// The fluid's own relaxation time and what turbulence adds, as the collision would find them from
+/// the strain rate.
+std::pair<Expression, Expression> times_of(Derivation& steps, const Physics& physics,
+                                           const Moments& sample, const Expression& ratio) {
+  const FlowPhysics& flow = *physics.flow;
+  if (!flow.smagorinsky && !flow.shear_law) return {molecular_time_at(steps, flow, 0), 0};
   Expression squared = 0;
   for (const Exponents& k : moments_of_order(physics.dimensions, 2, 2))
     squared += (axes_of(k)[0] == axes_of(k)[1] ? 1 : 2) * sample.at(k) * sample.at(k);
   const Expression size = steps.square_root("stress_size", squared);
   const Expression inverse = steps.reciprocal("inverse_rho", 1 + sample.at(zeroth));
-  const double constant = *physics.flow->smagorinsky;
+  const double constant = flow.smagorinsky.value_or(0);
   const Expression gain = steps.constant("eddy_gain", 4.5 * std::sqrt(2.0) * constant * constant);
-  return steps.let("eddy_time", gain * ratio * size * inverse);
+  const Expression eddy_time = steps.let("eddy_time", gain * ratio * size * inverse);
+  const Expression shear_gain =
+      flow.shear_law ? steps.constant("shear_gain", 1.5 * std::sqrt(2.0)) : 0;
+  return {molecular_time_at(steps, flow, shear_gain * ratio * size * inverse), eddy_time};
 }
 
 /// `kept` is what the collision leaves of the sample's stress.
@@ -227,10 +233,10 @@ Routine derive_ghost_state(const Physics& physics, Storage storage) {
   if (const std::optional<FlowPhysics>& flow = physics.flow) {
     const Moments lower = from_stored(dimensions, sample);
     velocity.assign(sample.begin() + 1, sample.begin() + 1 + dimensions);
-    eddy_time = eddy_time_of(steps, physics, lower, ratio);
+    Expression molecular;
+    std::tie(molecular, eddy_time) = times_of(steps, physics, lower, ratio);
     if (flow->has_wall_model) eddy_time = steps.at_least("eddy_time", eddy_time, sources.wall_time);
-    const Expression time =
-        steps.let("tau", steps.constant("molecular_tau", flow->relaxation_time) + eddy_time);
+    const Expression time = steps.let("tau", molecular + eddy_time);
     const Expression kept = kept_at(time);
     const Expressions acceleration = acceleration_of(steps, physics, sources, scalars);
     const Moments after = moments_after_collision(steps, physics, lower, acceleration, kept);

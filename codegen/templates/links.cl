@@ -207,9 +207,9 @@ FIRST_STAGE void sum_crossings(${sum_crossings}) {
     const global Rule* rule = rules + link_rules[link];
     const int p = rule->population;
     real increment = increment_from(*rule, inputs_of(SOURCE, *rule, link_cells[link]), factors, feedback);
-#if WALL_MODEL
-    // The model's part changes slowly, so that of the last step stands in for the coming one's.
-    if (has_stepped && link < active_links) increment += modelled_parts[link];
+#if AMENDS_LINKS
+    // The wall model's part changes slowly, so that of the last step stands in for the coming one's.
+    if (link < active_links) increment += amendments[link];
 #endif
     UNROLL for (int s = 0; s < SCALARS; ++s) accumulate(total, 7 + s, SCALAR_OF[p] == s ? increment : 0);
     if (p >= Q) continue;

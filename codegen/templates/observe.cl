@@ -79,6 +79,15 @@ kernel void read_cells(${read_cells}) {
   UNROLL for (int k = 0; k < VALUES; ++k) values[item * VALUES + k] = value[k];
 }
 
+// For use within a batch of steps: the state's own time factor is on the device only at its end.
+kernel void sample_cells(${sample_cells}) {
+  const uint item = get_global_id(0);
+  if (item >= count) return;
+  real value[VALUES];
+  observe_with(OBSERVER_ARGUMENTS, cells[item], factor_of_step(step), value);
+  UNROLL for (int k = 0; k < VALUES; ++k) samples[(long)item * VALUES + k] = value[k];
+}
+
 // One component of a box, as it is stored.
 kernel void read_component(${read_component}) {
   const uint item = get_global_id(0);
@@ -93,8 +102,40 @@ kernel void add_to_averages(${add_to_averages}) {
   real value[VALUES];
   observe_cell(OBSERVER_ARGUMENTS, REFINED ? item : INDEX_OF(low.xyz + nth_cell(item, extent) * stride.xyz), value);
   long place = item;
-  UNROLL for (int k = 0; k < VALUES; ++k, place += count) sums[place] += value[k];
+  UNROLL for (int k = 0; k < VALUES; ++k, place += count) sums[place] += k == 0 ? lift + value[k] : value[k];
   UNROLL for (int a = 1; a <= 3; ++a) {
     UNROLL for (int b = a; b <= 3; ++b, place += count) sums[place] += (widest)value[a] * value[b];
   }
 }
+
+#if MEASURES_OPENINGS
+// Over the flow's links of each opening: their weights, the density at their middles by weight, the sizes
+// of their flows, and then each scalar by flow and by weight.
+FIRST_STAGE void sum_openings(${sum_openings}) {
+  local long scratch[SCRATCH];
+  long total[ACCUMULATORS] = {0};
+  const Share share = share_of(ranges, FIRST_STAGE_GROUP);
+  for (long i = share.first; i < share.end; i += share.stride) {
+    const uint link = order[i];
+    const Rule rule = rules[link_rules[link]];
+    if (rule.population >= Q) continue;
+    real increment = increment_from(rule, inputs_of(SOURCE, rule, link_cells[link]), factors, feedback);
+#if AMENDS_LINKS
+    if (link < active_links) increment += amendments[link];
+#endif
+    real value[VALUES];
+    observe_cell(OBSERVER_ARGUMENTS, link_cells[link].x, value);
+    const ${real}3 velocity = (${real}3)(value[1], value[2], value[3]);
+    const real weight = weights[rule.population], along = inner(velocity_of(rule.population), velocity);
+    const real kinetic = (1 + value[0]) * ((real)4.5f * along * along - (real)1.5f * inner(velocity, velocity));
+    accumulate(total, 0, weight);
+    accumulate(total, 1, population_at(SOURCE, link_cells[link].x, rule.population) + increment / 2 - weight * kinetic);
+    accumulate(total, 2, fabs(increment));
+    UNROLL for (int s = 0; s < SCALARS; ++s) {
+      accumulate(total, 3 + 2 * s, increment * value[4 + s]);
+      accumulate(total, 4 + 2 * s, weight * value[4 + s]);
+    }
+  }
+  reduce_group(total, scratch, rows);
+}
+#endif

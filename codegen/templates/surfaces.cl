@@ -36,8 +36,12 @@ kernel void measure_surfaces(${measure_surfaces}) {
     UNROLL for (int s = 0; s < SCALARS; ++s) flux[s] += term.slope * (scalars[s].amount - value[4 + s]);
   }
   slope -= inner(slope, foot.normal.xyz) * foot.normal.xyz;
-  const real eddy_viscosity = MIXING_AREA * sqrt(inner(slope, slope));
-  ${real}3 shear = (1 + excess) * (VISCOSITY + eddy_viscosity) * slope;
+  const real shear_rate = sqrt(inner(slope, slope)), eddy_viscosity = MIXING_AREA * shear_rate;
+  real viscosity = 0;
+#if Q > 0
+  viscosity_at(&shear_rate, &viscosity);
+#endif
+  ${real}3 shear = (1 + excess) * viscosity * slope;
 #if SCALARS > 0
   UNROLL for (int s = 0; s < SCALARS; ++s) {
     flux[s] = scalars[s].is_value ? flux[s] * (DIFFUSIVITY[s] + eddy_viscosity / TURBULENT_PRANDTL) : scalars[s].amount;
@@ -58,7 +62,7 @@ kernel void measure_surfaces(${measure_surfaces}) {
 
 kernel void add_to_surface_sums(${add_to_surface_sums}) {
   const uint item = get_global_id(0);
-  if (item < count) sums[item] += values[item];
+  if (item < count) sums[item] += item % SURFACE_VALUES == 0 ? lift + values[item] : values[item];
 }
 
 FIRST_STAGE void sum_friction(${sum_friction}) {

@@ -23,15 +23,6 @@ INLINE ${real}3 along_wall(const ModelledWall* wall, ${real}3 v) {
   return (${real}3)(inner(wall->along_x.xyz, v), inner(wall->along_y.xyz, v), inner(wall->along_z.xyz, v));
 }
 
-// The state's own time factor is on the device only at the end of a batch of steps.
-kernel void sample_near_walls(${sample_near_walls}) {
-  const uint item = get_global_id(0);
-  if (item >= count) return;
-  real value[VALUES];
-  observe_with(OBSERVER_ARGUMENTS, cells[item], factor_of_step(step), value);
-  UNROLL for (int k = 0; k < VALUES; ++k) samples[(long)item * VALUES + k] = value[k];
-}
-
 // It fills `now`, because a returned union leaves marks that Oclgrind cannot run.
 INLINE void sample_above(uint item, uint count, const global uint* taps, const global real* tap_weights,
                          const global real* samples, WallMemory* now) {
@@ -218,7 +209,7 @@ kernel void model_walls(${model_walls}) {
       carried *= share;
     }
     increments[link.link] += part;
-    modelled_parts[link.link] = part;
+    amendments[link.link] = part;
     readings[link.link] += counted(carried, 1);
   }
 #endif
@@ -229,7 +220,7 @@ kernel void recall_links(${recall_links}) {
   const uint slot = get_global_id(0);
   if (slot >= count || slot_links[slot] == UINT_MAX) return;
   increments[slot_links[slot]] = last_increments[slot].x;
-  modelled_parts[slot_links[slot]] = last_increments[slot].y;
+  amendments[slot_links[slot]] = last_increments[slot].y;
 }
 
 // Copies what other ranks have asked for into the slots that leave.

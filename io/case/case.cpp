@@ -12,6 +12,7 @@ std::vector<Pointer> listed_boundaries(AnyCase& setup) {
   for (auto& face : setup.faces) {
     for (auto& patch : face) boundaries.push_back(&patch.boundary);
   }
+  for (auto& opening : setup.openings) boundaries.push_back(&opening.boundary);
   for (auto& body : setup.bodies) boundaries.push_back(&body.boundary);
   return boundaries;
 }
@@ -29,6 +30,12 @@ Domain Domain::at_level(int other) const {
 
 bool Case::has_wall_model() const {
   return std::ranges::any_of(boundaries_of(*this), &Boundary::has_wall_model);
+}
+
+bool Case::has_windkessel() const {
+  return std::ranges::any_of(boundaries_of(*this), [](const Boundary* boundary) {
+    return boundary->windkessel.has_value();
+  });
 }
 
 int Case::finest_level() const {
@@ -65,6 +72,7 @@ std::vector<std::string> boundary_paths(const Case& setup) {
       paths.push_back(setup.places.contains(listed) ? listed : path);
     }
   }
+  for (const Opening& opening : setup.openings) paths.push_back("openings." + opening.name);
   for (const Body& body : setup.bodies) paths.push_back("bodies." + body.name + ".boundary");
   return paths;
 }

@@ -11,7 +11,9 @@
 #include <vector>
 
 #include "codegen/method.hpp"
+#include "codegen/shear_law.hpp"
 #include "comm/sample_grid.hpp"
+#include "io/case/duct_end.hpp"
 #include "io/case/formula.hpp"
 
 // A checked case, in the user's units, with every default filled in.
@@ -49,11 +51,12 @@ struct Domain {
 };
 
 struct Fluid {
-  double viscosity = 0;
+  double viscosity = 0;  ///< With a shear law, the solver's estimate of that at the walls.
   double density = 1;
   VectorFormula acceleration;
   TimeFactor time_factor;          ///< Multiplies the acceleration.
   Vector3 largest_acceleration{};  ///< In size, along each axis, before the factor.
+  std::optional<codegen::ShearLaw> shear_law;
 };
 
 /// A body's shadow along an axis.
@@ -113,12 +116,20 @@ struct FlowRate {
   Profile profile = Profile::uniform;
 };
 
+/// What lies beyond an outlet: p = Rp Q + pc, with C dpc/dt = Q - (pc - pressure) / Rd.
+struct Windkessel {
+  double proximal_resistance = 0;
+  double compliance = 0;
+  double distal_resistance = 0;
+};
+
 struct Boundary {
   enum class Type { wall, slip, velocity, pressure, outflow };
   Type type = Type::wall;
   VectorFormula velocity;
   std::optional<FlowRate> flow_rate;  ///< In place of the velocity.
   Formula pressure;
+  std::optional<Windkessel> windkessel;  ///< Between a `pressure` boundary and that pressure.
   bool is_total = false;                 ///< The pressure includes that of the entering speed.
   TimeFactor time_factor;                ///< Multiplies the velocity or the pressure.
   double sponge = 0;                     ///< Its thickness.
@@ -176,7 +187,8 @@ struct MeshFile {
   Vector3 scale{1, 1, 1};
   Vector3 rotate{};  ///< Degrees about x, then y, then z.
   Vector3 translate{};
-  Vector3 rotate_about{};  ///< After scaling.
+  Vector3 rotate_about{};          ///< After scaling.
+  std::vector<FileTriangle> lids;  ///< Which the solver adds, to close the ends that are openings.
 };
 
 /// With neither `dataset` nor `dtype`, the file or folder describes itself.
@@ -200,6 +212,16 @@ struct Body {
   bool staircase = false;
   Boundary boundary;
   std::optional<Vector3> torque_center;
+};
+
+/// A boundary on one end of an inverted body.
+struct Opening {
+  std::string name;
+  std::size_t body = 0;
+  std::optional<Vector3> near;  ///< This or the part says which end.
+  std::string part;
+  Boundary boundary;
+  std::shared_ptr<const DuctEnd> end;  ///< None until the solver has found it.
 };
 
 /// Where the cells are at least as fine as a level's. One of the last three is given.
@@ -292,6 +314,7 @@ struct SurfaceOutput {
 struct Output {
   std::filesystem::path directory;
   std::optional<Schedule> monitor;
+  bool has_means = false;  ///< The monitor has those over the fluid, and the openings their own.
   std::optional<Schedule> forces;
   bool splits_forces = false;  ///< Their tables have the friction's part.
   std::optional<FieldsOutput> fields;
@@ -319,6 +342,7 @@ struct Case {
   Initial initial;
   std::array<Face, 6> faces;
   std::vector<Body> bodies;
+  std::vector<Opening> openings;
   std::vector<Refinement> refinements;
   std::vector<Scalar> scalars;
   Run run;
@@ -348,6 +372,7 @@ struct Case {
 
   int finest_level() const;
   bool has_wall_model() const;
+  bool has_windkessel() const;
 
   /// A run that is interrupted writes a checkpoint even if the case asks for none.
   bool packs_checkpoints() const {
@@ -356,7 +381,7 @@ struct Case {
   }
 };
 
-/// The faces' patches and then the bodies.
+/// The faces' patches, the openings and then the bodies.
 std::vector<const Boundary*> boundaries_of(const Case& setup);
 std::vector<Boundary*> boundaries_of(Case& setup);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "io/case/text/words.hpp"
 #include "io/files/text.hpp"
 
@@ -26,8 +28,20 @@ text::Words flux_surfaces(const Case& setup) {
       if (!patch.name.empty() && !text::is_among(patch.name, names)) names.push_back(patch.name);
     }
   }
+  for (const Opening& opening : setup.openings) names.push_back(opening.name);
   for (const Body& body : setup.bodies) names.push_back(body.name);
   return names;
+}
+
+bool is_open_surface(const Case& setup, const std::string& name) {
+  const auto is_it = [&](const auto& owner) {
+    return owner.name == name && owner.boundary.is_open();
+  };
+  for (std::size_t face = 0; face < face_names.size(); ++face) {
+    if (name == face_names[face]) return has_opening(setup.faces[face]);
+    if (std::ranges::any_of(setup.faces[face], is_it)) return true;
+  }
+  return std::ranges::any_of(setup.openings, is_it) || std::ranges::any_of(setup.bodies, is_it);
 }
 
 TableLayout table_layout(const std::string& folder, const std::string& name,
@@ -48,11 +62,15 @@ TableLayout table_layout(const std::string& folder, const std::string& name,
 std::vector<std::string> monitor_columns(const Case& setup) {
   text::Words columns{"time", "mass", "kinetic_energy", "max_speed", "residual"};
   append_axis_columns(columns, "mean_u", setup.domain.dimensions);
-  return with_scalar_columns(columns, setup, "mean_");
+  columns = with_scalar_columns(columns, setup, "mean_");
+  return setup.output.has_means ? with_scalar_columns(columns, setup, "fluid_mean_") : columns;
 }
 
-std::vector<std::string> flux_columns(const Case& setup) {
-  return with_scalar_columns({"time", "flow_rate"}, setup, "");
+std::vector<std::string> flux_columns(const Case& setup, const std::string& surface) {
+  text::Words columns = with_scalar_columns({"time", "flow_rate"}, setup, "");
+  if (!setup.output.has_means || !is_open_surface(setup, surface)) return columns;
+  columns.emplace_back("pressure");
+  return with_scalar_columns(columns, setup, "mean_");
 }
 
 std::vector<std::string> force_columns(const Case& setup) {
@@ -86,7 +104,7 @@ std::vector<TableLayout> tables_of(const Case& setup) {
   if (output.monitor) {
     tables.push_back(table_layout("", "monitor", *output.monitor, monitor_columns(setup)));
     for (const std::string& name : flux_surfaces(setup)) {
-      tables.push_back(table_layout("fluxes", name, *output.monitor, flux_columns(setup)));
+      tables.push_back(table_layout("fluxes", name, *output.monitor, flux_columns(setup, name)));
     }
   }
   if (output.forces) {

@@ -41,9 +41,18 @@ void check_obj_face(const std::vector<std::string_view>& words, const Lines& lin
   }
 }
 
+/// A `g` line may list several groups, but some writers put one name with spaces there.
+bool names_wanted_part(std::string_view names, bool may_list, PartFilter& filter) {
+  names = text::trimmed(names);
+  return filter.admits(names) ||
+         (may_list && std::ranges::count(words_in(names), filter.wanted) > 0);
+}
+
 /// The vertices and faces, each on one line of the same number. The library knows no continued
 /// lines, and takes what is no number for 0.
-std::string checked_obj_statements(std::string_view bytes, const std::string& name) {
+std::string checked_obj_statements(std::string_view bytes, const std::string& name,
+                                   PartFilter* filter) {
+  std::array<bool, 2> is_wanted{filter == nullptr, false};  // The object, and the group.
   std::string checked;
   std::string statement;
   for (Lines lines(bytes, name); const auto line = lines.next(); checked += '\n') {
@@ -59,7 +68,11 @@ std::string checked_obj_statements(std::string_view bytes, const std::string& na
       check_obj_vertex(words, lines);
       checked += 'v';
       for (int i = 1; i < 4; ++i) checked.append(" ").append(words[i]);
-    } else if (keyword == "f") {
+    } else if (filter != nullptr && (keyword == "o" || keyword == "g")) {
+      is_wanted[1] = false;
+      is_wanted[keyword == "g" ? 1 : 0] =
+          names_wanted_part(text::trimmed(statement).substr(1), keyword == "g", *filter);
+    } else if (keyword == "f" && (is_wanted[0] || is_wanted[1])) {
       check_obj_face(words, lines);
       checked += 'f';
       for (std::size_t i = 1; i < words.size(); ++i)
@@ -112,8 +125,8 @@ struct ObjReading {
 
 }  // namespace
 
-Polygons parse_obj(std::string_view bytes, const std::string& name) {
-  ObjReading reading{name, std::istringstream(checked_obj_statements(bytes, name))};
+Polygons parse_obj(std::string_view bytes, const std::string& name, PartFilter* filter) {
+  ObjReading reading{name, std::istringstream(checked_obj_statements(bytes, name, filter))};
   tinyobj::callback_t callbacks;
   callbacks.vertex_cb = [](void* data, float x, float y, float z, float) {
     auto& own = *static_cast<ObjReading*>(data);

@@ -7,7 +7,8 @@
 
 namespace lbm::io {
 
-/// The faces of all groups of a Wavefront file. Throws an InputError that starts with `name`.
-Polygons parse_obj(std::string_view bytes, const std::string& name);
+/// The faces of a Wavefront file, or of one object or group. Throws an InputError that starts with
+/// `name`.
+Polygons parse_obj(std::string_view bytes, const std::string& name, PartFilter* filter = nullptr);
 
 }  // namespace lbm::io

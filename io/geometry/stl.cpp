@@ -11,6 +11,7 @@
 #include <limits>
 
 #include "comm/failure.hpp"
+#include "io/case/text/words.hpp"
 
 namespace lbm::io {
 namespace {
@@ -49,9 +50,13 @@ class StlText {
     advance();
   }
 
-  void skip_line() {
+  /// Returns what follows the present word on it.
+  std::string_view skip_line() {
+    const std::size_t start = next_;
     next_ = std::min(text_.find_first_of("\r\n", next_), text_.size());
+    const std::string_view rest = text_.substr(start, next_ - start);
     advance();
+    return text::trimmed(rest);
   }
 
   float coordinate() {
@@ -106,12 +111,14 @@ StlTriangle parse_facet(StlText& text) {
   return triangle;
 }
 
-std::vector<StlTriangle> parse_ascii_stl(StlText text) {
+std::vector<StlTriangle> parse_ascii_stl(StlText text, PartFilter* filter) {
   std::vector<StlTriangle> triangles;
   while (!text.at_end()) {
     if (!text.at("solid")) text.complain("'solid' or the end of the file");
-    text.skip_line();
+    const std::string_view solid = text.skip_line();
+    const std::size_t before = triangles.size();
     while (text.at("facet")) triangles.push_back(parse_facet(text));
+    if (filter != nullptr && !filter->admits(solid)) triangles.resize(before);
     if (!text.at("endsolid")) text.complain("'facet' or 'endsolid'");
     text.skip_line();
   }
@@ -165,15 +172,16 @@ bool is_stl(std::string_view bytes) {
                                             stl_count(bytes) == stl_room(bytes));
 }
 
-std::vector<StlTriangle> parse_stl(std::string_view bytes, const std::string& name) {
+std::vector<StlTriangle> parse_stl(std::string_view bytes, const std::string& name,
+                                   PartFilter* filter) {
   // Binary headers may start with "solid" too. The top byte of their count is no printable
   // character below 150 million triangles.
   const StlText text(bytes, name);
   const bool has_count = bytes.size() >= stl_header_bytes &&
                          static_cast<unsigned char>(bytes[stl_header_bytes - 1]) < '\t';
-  auto triangles =
-      text.at("solid") && !has_count ? parse_ascii_stl(text) : parse_binary_stl(bytes, name);
-  if (triangles.empty()) {
+  auto triangles = text.at("solid") && !has_count ? parse_ascii_stl(text, filter)
+                                                  : parse_binary_stl(bytes, name);
+  if (triangles.empty() && filter == nullptr) {
     throw InputError(name + ": the file holds no triangles. Select the part and export it again");
   }
   return triangles;

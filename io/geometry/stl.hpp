@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/geometry/part_filter.hpp"
+
 namespace lbm::io {
 
 using StlVertex = std::array<float, 3>;
@@ -14,7 +16,8 @@ using StlTriangle = std::array<StlVertex, 3>;
 bool is_stl(std::string_view bytes);
 
 /// The triangles of an ASCII or binary STL file, of every solid in it: at least one, all finite.
-/// Throws an InputError that starts with `name`.
-std::vector<StlTriangle> parse_stl(std::string_view bytes, const std::string& name);
+/// Throws an InputError that starts with `name`. A filter may leave none.
+std::vector<StlTriangle> parse_stl(std::string_view bytes, const std::string& name,
+                                   PartFilter* filter = nullptr);
 
 }  // namespace lbm::io

@@ -91,6 +91,38 @@ int widest_label(const std::vector<AxisTick>& ticks) {
   return width;
 }
 
+/// `frame` has the left, top, width and height of the samples. Nothing is drawn beyond it.
+void draw_marks(const Picture& picture, const std::array<int, 4>& frame, Canvas& canvas) {
+  constexpr Colour colour{255, 90, 0};
+  const auto pixel_of = [&](const PictureMark::Point& point) {
+    const auto share = [](double value, const PictureAxis& axis) {
+      return std::clamp((value - axis.low) / (axis.high - axis.low), 0.0, 1.0);
+    };
+    return std::array{frame[0] + share(point[0], picture.across) * frame[2],
+                      frame[1] + (1 - share(point[1], picture.up)) * frame[3]};
+  };
+  for (const PictureMark& mark : picture.marks) {
+    for (const auto& line : mark.lines) {
+      const std::array from = pixel_of(line[0]);
+      const std::array to = pixel_of(line[1]);
+      const int steps = 1 + static_cast<int>(std::hypot(to[0] - from[0], to[1] - from[1]));
+      for (int i = 0; i <= steps; ++i) {
+        const auto at = [&](int axis) {
+          return static_cast<int>(std::lerp(from[axis], to[axis], 1.0 * i / steps)) - 1;
+        };
+        canvas.fill(at(0), at(1), 3, 3, colour);
+      }
+    }
+  }
+  for (const PictureMark& mark : picture.marks) {
+    const int width = static_cast<int>(mark.label.size()) * Canvas::letter_width;
+    const int x = std::max(static_cast<int>(pixel_of(mark.place)[0]) - width / 2, 2);
+    const int y = static_cast<int>(pixel_of(mark.place)[1]) - Canvas::letter_height / 2;
+    canvas.fill(x - 2, y - 1, width + 4, Canvas::letter_height + 2, Canvas::white);
+    canvas.text(x, y, mark.label);
+  }
+}
+
 }  // namespace
 
 double round_step(double least) {
@@ -133,6 +165,7 @@ Canvas draw_picture(const Picture& picture) {
     }
   }
 
+  draw_marks(picture, {left, top, width, height}, canvas);
   for (const AxisTick& mark : axis_ticks(across.low, across.high, width, 80)) {
     canvas.fill(left + mark.pixel, top + height, 1, tick + 1, Canvas::ink);
     canvas.text(left + mark.pixel - mark.label_width() / 2, top + height + 2 * tick, mark.label);

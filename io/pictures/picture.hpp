@@ -16,6 +16,14 @@ struct PictureAxis {
   int samples = 1;
 };
 
+/// Lines and a label over a picture, in the units of its axes.
+struct PictureMark {
+  using Point = std::array<double, 2>;
+  std::vector<std::array<Point, 2>> lines;
+  std::string label;
+  Point place{};
+};
+
 /// A quantity on a plane.
 struct Picture {
   std::string title;
@@ -24,6 +32,7 @@ struct Picture {
   std::vector<double> values;                  ///< Row by row from the bottom. NaN marks a solid.
   std::optional<std::array<double, 2>> range;  ///< Of the colours; none means that of the values.
   bool centred = false;  ///< Blue to red, and without `range` symmetric about zero.
+  std::vector<PictureMark> marks;
 };
 
 /// The smallest step between ticks that is 1, 2 or 5 times a power of ten and at least `least`.

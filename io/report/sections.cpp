@@ -63,11 +63,13 @@ std::string listed_results_html(const Results& results, const std::vector<TableL
 
 /// One of the fluxes' columns, for the first surfaces that it crosses.
 std::string flux_svg(const std::filesystem::path& folder, const std::vector<TableLayout>& tables,
-                     const Results& results, std::size_t column) {
-  Plot plot{tables.front().series[column] + " into the fluid", {"time"}};
+                     const Results& results, std::size_t column, const std::string& title) {
+  Plot plot{title, {"time"}};
   for (const TableLayout& layout : tables) {
     const auto found = results.find(layout.name);
-    if (found == results.end() || is_only_zeros(found->second[column])) continue;
+    if (found == results.end() || column >= layout.series.size() ||
+        is_only_zeros(found->second[column]))
+      continue;
     const Columns table = read_columns(folder / layout.file);
     plot.series.push_back(
         {layout.name.substr(layout.name.find('/') + 1), table.values[1], table.values[2 + column]});
@@ -152,7 +154,8 @@ std::string convergence_html(const std::filesystem::path& folder, const Case& se
     html += history_svg(table, "Mass", {"mass"});
   }
   for (const Scalar& scalar : setup.scalars) {
-    html += history_svg(table, "Mean of " + scalar.name, {"mean_" + scalar.name});
+    html += history_svg(table, "Mean of " + scalar.name,
+                        {"mean_" + scalar.name, "fluid_mean_" + scalar.name});
   }
   return html;
 }
@@ -178,8 +181,12 @@ std::string fluxes_html(const std::filesystem::path& folder, const Case& setup,
   std::string html = listed_results_html(results, tables);
   if (html.empty()) return "";
   html += left_out_html(tables.size(), "fluxes");
-  for (std::size_t column = 0; column < tables.front().series.size(); ++column) {
-    html += flux_svg(folder, tables, results, column);
+  const auto width = [](const TableLayout& table) { return table.series.size(); };
+  const ColumnNames names = std::ranges::max(tables, {}, width).series;
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    const bool is_flux = column <= setup.scalars.size();
+    html += flux_svg(folder, tables, results, column,
+                     names[column] + (is_flux ? " into the fluid" : " on the openings"));
   }
   return html;
 }

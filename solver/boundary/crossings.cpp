@@ -23,7 +23,10 @@ const BodyLink* link_along(std::span<const BodyLink> links, int direction) {
 }  // namespace
 
 CrossingFinder::CrossingFinder(const Problem& problem, const Walls& walls)
-    : setup_(problem.setup), lattice_(problem.link_lattice()), walls_(walls) {
+    : setup_(problem.setup),
+      lattice_(problem.link_lattice()),
+      walls_(walls),
+      openings_(setup_, lattice_) {
   for (int face = 0; face < 6; ++face) {
     first_surface_[face + 1] = first_surface_[face] + static_cast<int>(setup_.faces[face].size());
   }
@@ -60,10 +63,11 @@ int CrossingFinder::patch_at(int face, comm::Index3 cell) const {
 Crossing CrossingFinder::on_body(const comm::Index3& cell, int direction,
                                  const BodyLink& link) const {
   const io::Domain& domain = setup_.domain;
-  Crossing crossing{.direction = direction,
-                    .surface = first_surface_[6] + link.body,
-                    .fraction = link.fraction,
-                    .point = domain.centre_of(cell)};
+  Crossing crossing{
+      .direction = direction,
+      .surface = first_surface_[6] + static_cast<int>(setup_.openings.size()) + link.body,
+      .fraction = link.fraction,
+      .point = domain.centre_of(cell)};
   int steepest = 0;
   for (int axis = 0; axis < 3; ++axis) {
     crossing.point[axis] +=
@@ -75,7 +79,22 @@ Crossing CrossingFinder::on_body(const comm::Index3& cell, int direction,
   comm::Offset along = lattice_.velocities[direction];
   along[steepest] = 0;
   if (is_fluid(cell, along)) crossing.along_surface = along;
+  pass_to_opening(crossing, link.body);
   return crossing;
+}
+
+bool CrossingFinder::pass_to_opening(Crossing& crossing, std::optional<std::size_t> body) const {
+  const std::optional<int> index = openings_.met_by(crossing, body);
+  if (!index) return false;
+  const io::Opening& opening = setup_.openings[*index];
+  crossing.surface = first_surface_[6] + *index;
+  if (opening.end->is_flat() || !body) crossing.normal = opening.end->normal;
+  if (opening.boundary.flow_rate) {
+    // It bounces back half-way, which is exact for a flow that is the same along the normal.
+    crossing.point = stepped(crossing.point, (0.5 - crossing.fraction) * setup_.domain.spacing,
+                             vector_of(lattice_.velocities[crossing.direction]));
+  }
+  return true;
 }
 
 Crossing CrossingFinder::on_face(const comm::Index3& cell, int direction,
@@ -85,6 +104,11 @@ Crossing CrossingFinder::on_face(const comm::Index3& cell, int direction,
   for (int axis = 0; axis < 3; ++axis) {
     crossing.point[axis] += c[axis] * setup_.domain.spacing / 2;
     if (!leaves_along(cell, c, axis)) crossing.along_surface[axis] = c[axis];
+  }
+
+  if (pass_to_opening(crossing, std::nullopt)) {
+    if (!is_fluid(cell, crossing.along_surface)) crossing.along_surface = {};
+    return crossing;
   }
 
   // A diagonal link crosses where two cells' faces meet, and each may have its own patch.

@@ -3,7 +3,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "solver/boundary/rules.hpp"
+#include "solver/boundary/opening_links.hpp"
 #include "solver/geometry/bodies.hpp"
 
 namespace lbm::solver {
@@ -26,10 +26,14 @@ class CrossingFinder {
   Crossing on_face(const comm::Index3& cell, int direction,
                    std::span<const BodyLink> body_links) const;
 
+  /// Gives the crossing to the opening that it meets, if there is one.
+  bool pass_to_opening(Crossing& crossing, std::optional<std::size_t> body) const;
+
   const io::Case& setup_;
   const codegen::Lattice& lattice_;
   const Walls& walls_;
-  std::array<int, 7> first_surface_{};  // Of each face, then of the bodies.
+  OpeningFinder openings_;
+  std::array<int, 7> first_surface_{};  // Of each face, then of the openings.
   // Up to 18 links ask for a cell's patch, and finding it may take every patch's formula.
   mutable std::array<std::unordered_map<std::int64_t, int>, 6> patch_of_cell_;
 };

@@ -134,7 +134,7 @@ class LinkEncoder {
   // Whether the link adds the same at every step, as on a steady inlet or a sliding flat wall.
   bool adds_a_constant(const Link& link) const {
     return link.own == 1 && link.other == 0 && link.back == 0 && link.density == 0 &&
-           !link.is_modelled && !walls_.surfaces[link.timed_surface].is_timed() &&
+           !link.is_amended() && !walls_.surfaces[link.timed_surface].is_timed() &&
            !has_fluid_beyond(link) &&
            feedback_weight(problem_, link, walls_.surfaces[link.surface]) == 0;
   }
@@ -218,9 +218,11 @@ class LinkEncoder {
                         .inward = link.inward};
     if (link.is_modelled)
       tables_.modelled.push_back({&link, static_cast<std::uint32_t>(tables_.rule_of_link.size())});
+    if (link.is_fitted)
+      tables_.fitted.push_back(static_cast<std::uint32_t>(tables_.rule_of_link.size()));
     add(link.cell, {link.shift[0], link.shift[1], link.shift[2]}, rule,
         link.is_owned ? link.surface : no_surface);
-    if (link.other != 0 || link.back != 0 || link.density != 0 || link.is_modelled)
+    if (link.other != 0 || link.back != 0 || link.density != 0 || link.is_amended())
       tables_.are_independent = false;
   }
 

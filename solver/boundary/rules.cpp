@@ -128,7 +128,10 @@ void reflect(Link& link, const Problem& problem, const std::vector<Surface>& sur
     copy_across(link, lattice, *crossing.behind);
     link.own = 1;
     link.other = 0;
-    interpolate(link, problem, crossing, true);
+    // With a copy for the cell behind, the central rule extrapolates, and a fitted pressure does
+    // not damp that.
+    far.has_fitted_pressure() ? interpolate_upwind(link, crossing, true, 1)
+                              : interpolate(link, problem, crossing, true);
   } else if ((!problem.has_central_walls && crossing.fraction > 0.5) ||
              !share_time_factor(link, surfaces, crossing)) {
     interpolate(link, problem, crossing, false);
@@ -152,14 +155,12 @@ double middle_pressure(const io::Boundary& boundary) {
   return std::midpoint(boundary.pressures.lowest, boundary.pressures.highest);
 }
 
-// The grid's axis that is nearest to the surface's normal.
-int inward_direction(const codegen::Lattice& lattice, const Surface& surface,
-                     const Crossing& crossing) {
-  if (surface.face) return lattice.index_of(comm::step_towards(*surface.face ^ 1));
-  const auto steepest =
-      std::ranges::max_element(crossing.normal, {}, [](double part) { return std::abs(part); });
-  const auto axis = static_cast<int>(steepest - crossing.normal.begin());
-  return lattice.index_of(comm::step_towards(2 * axis + (*steepest > 0 ? 1 : 0)));
+/// Before the time factor. What is the same all over a timed surface comes with timed_density.
+double wanted_density(const Units& units, const io::Boundary& boundary, const io::Vector3& point) {
+  if (boundary.windkessel) return 0;
+  const double pressure = boundary.pressure(point);
+  return boundary.time_factor.is_one() ? units.density_excess(pressure)
+                                       : (pressure - middle_pressure(boundary)) / units.pressure();
 }
 
 // The link straight across the face carries the wave's change for all of the cell's links.
@@ -188,17 +189,15 @@ Link flow_rule(Link link, const Problem& problem, const std::vector<Surface>& su
     case BoundaryType::slip:
       copy_across(link, lattice, crossing);
       break;
-    case BoundaryType::pressure: {
-      const double pressure = boundary.pressure(crossing.point);
+    case BoundaryType::pressure:
+      link.is_fitted = surface.has_fitted_pressure();
+      if (link.is_fitted) break;
       copy_across(link, lattice, crossing);
       if (boundary.is_total)
-        link.inward = static_cast<std::uint8_t>(inward_direction(lattice, surface, crossing));
-      steer_density(link, weight, 2,
-                    boundary.time_factor.is_one()
-                        ? problem.units.density_excess(pressure)
-                        : (pressure - middle_pressure(boundary)) / problem.units.pressure());
+        link.inward = static_cast<std::uint8_t>(
+            lattice.index_of(comm::step_towards(surface.face.value() ^ 1)));
+      steer_density(link, weight, 2, wanted_density(problem.units, boundary, crossing.point));
       break;
-    }
     case BoundaryType::outflow: {
       const Outflow outflow = outflow_of(problem, surface.face.value(), boundary);
       copy_across(link, lattice, crossing);
@@ -246,20 +245,29 @@ double timed_density(const Units& units, const io::Boundary& boundary, double ti
   return units.density_excess(middle_pressure(boundary) * boundary.time_factor(time));
 }
 
+FittedLink fitted_link(const Problem& problem, const Surface& surface, const Crossing& crossing) {
+  const io::Vector3 normal =
+      surface.face ? vector_of(comm::step_towards(*surface.face ^ 1)) : crossing.normal;
+  const io::Vector3 c = vector_of(problem.link_lattice().velocities[crossing.direction]);
+  return {crossing.cell,    crossing.direction,
+          crossing.surface, (0.5 - crossing.fraction) * inner(c, normal),
+          normal,           wanted_density(problem.units, surface.boundary, crossing.point)};
+}
+
 void add_rules(const Problem& problem, const std::vector<Surface>& surfaces,
                const Crossing& crossing, std::vector<Link>& links) {
   const Surface& surface = surfaces[crossing.surface];
   Link link{.cell = crossing.cell, .surface = static_cast<std::uint16_t>(crossing.surface)};
   link.is_modelled = surface.boundary.has_wall_model;
   if (problem.physics.flow) {
-    if (surface.body || !surface.boundary.holds_fluid_still()) {
+    if (!surface.face || !surface.boundary.holds_fluid_still()) {
       Link rule = flow_rule(link, problem, surfaces, crossing);
       // What a moving wall drags through its edge leaves by the outlet, and counts in that one's
       // flow rate.
       if (crossing.opening && !surface.boundary.is_open()) {
         rule.surface = static_cast<std::uint16_t>(*crossing.opening);
       }
-      if (surface.body || !rule.only_bounces()) links.push_back(rule);
+      if (!surface.face || !rule.only_bounces()) links.push_back(rule);
     }
     ++link.lattice;
   }

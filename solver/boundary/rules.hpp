@@ -26,4 +26,7 @@ struct Crossing {
 void add_rules(const Problem& problem, const std::vector<Surface>& surfaces,
                const Crossing& crossing, std::vector<Link>& links);
 
+/// For a surface that has a fitted pressure.
+FittedLink fitted_link(const Problem& problem, const Surface& surface, const Crossing& crossing);
+
 }  // namespace lbm::solver

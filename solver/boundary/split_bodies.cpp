@@ -30,6 +30,7 @@ std::vector<std::vector<int>> levels_of_surfaces(const Problem& problem, const c
 std::string doubt_about_split(const Problem& problem, const io::Body& body) {
   if (body.boundary.is_open()) return "its flow rate and its force may be several percent off";
   if (!problem.setup.output.forces) return "";
+  if (problem.drive.pressure_floats) return "its force leaves out the Windkessels' pressure";
   if (problem.units.pressure_level != problem.units.force_level) {
     return fmt::format("its force is against the pressure {:g} and may be several percent off",
                        problem.units.pressure_level);

@@ -6,6 +6,7 @@
 
 #include "comm/failure.hpp"
 #include "solver/boundary/crossings.hpp"
+#include "solver/boundary/opening_links.hpp"
 #include "solver/boundary/split_bodies.hpp"
 #include "solver/boundary/suction.hpp"
 #include "solver/boundary/wall_checks.hpp"
@@ -24,6 +25,10 @@ std::vector<Surface> surfaces_of(const Problem& problem) {
       // A flat face leaks only at its edges, which matters only if nothing lets the fluid out.
       surfaces.back().leaks = patch.boundary.has_wall_model && !problem.drive.has_outlet;
     }
+  }
+  for (const io::Opening& opening : setup.openings) {
+    surfaces.push_back({.name = opening.name, .boundary = opening.boundary});
+    surfaces.back().leaks = setup.fluid && !opening.boundary.is_open();
   }
   for (int index = 0; index < std::ssize(setup.bodies); ++index) {
     const io::Body& body = setup.bodies[index];
@@ -76,6 +81,7 @@ std::vector<std::int64_t> cells_near_surfaces(const io::Domain& domain, const co
 struct WallsOfPiece {
   std::vector<WallCell> cells;
   std::vector<Link> links;
+  std::vector<FittedLink> fitted;
   std::vector<WallFoot> modelled;
   std::vector<WallFoot> measured;
   std::vector<BodyLink> body_links;  ///< Of the cells at a body that is no resting wall.
@@ -139,7 +145,12 @@ WallsOfPiece walls_of_piece(const Problem& problem, const comm::Box& piece, Bloc
     const bool lists_flow = staircase == WallCell::no_staircase;
     if (!lists_flow && problem.physics.scalars.empty()) continue;
     rules.clear();
-    for (const Crossing& crossing : crossings) add_rules(problem, walls.surfaces, crossing, rules);
+    for (const Crossing& crossing : crossings) {
+      add_rules(problem, walls.surfaces, crossing, rules);
+      const Surface& surface = walls.surfaces[crossing.surface];
+      if (surface.has_fitted_pressure())
+        part.fitted.push_back(fitted_link(problem, surface, crossing));
+    }
     for (Link& rule : rules) rule.is_owned = is_owned;
     std::ranges::copy_if(rules, std::back_inserter(part.links),
                          [&](const Link& link) { return lists_flow || link.lattice != 0; });
@@ -163,25 +174,6 @@ std::vector<Item> joined_list(std::vector<WallsOfPiece>& parts,
   return whole;
 }
 
-// The pressure rule copies cells along the surface, which is exact only on a plane of the grid.
-void warn_of_slanted_pressure(const io::Case& setup, const std::vector<BodyLink>& links,
-                              const comm::World& world, std::vector<std::string>& warnings) {
-  for (std::size_t index = 0; index < setup.bodies.size(); ++index) {
-    const io::Body& body = setup.bodies[index];
-    if (body.boundary.type != io::Boundary::Type::pressure) continue;
-    const bool is_slanted = std::ranges::any_of(links, [&](const BodyLink& link) {
-      const auto& [x, y, z] = link.normal;
-      return link.body == index && std::max({std::abs(x), std::abs(y), std::abs(z)}) < 0.999F;
-    });
-    if (!world.any(is_slanted)) continue;
-    warnings.push_back(
-        setup.place_of("bodies." + body.name + ".boundary") +
-        ": a curved or tilted surface holds its pressure only roughly, so a flow rate "
-        "that it drives may be several percent off. Measure pressures with probes, or "
-        "end the duct on a face of the domain or of a box.");
-  }
-}
-
 void sum_driven_masses(const comm::World& world, Walls& walls) {
   std::vector<comm::ExactSum> sums(walls.surfaces.size());
   for (const Link& link : walls.links) {
@@ -196,6 +188,7 @@ void sum_driven_masses(const comm::World& world, Walls& walls) {
 
 void make_flow_rates_exact(const Problem& problem, Walls& walls) {
   std::vector<double> corrections;
+  std::vector<double> wholes;
   for (const Surface& surface : walls.surfaces) {
     double driven = 0;
     for (int level = 0; level < problem.levels(); ++level) {
@@ -205,11 +198,14 @@ void make_flow_rates_exact(const Problem& problem, Walls& walls) {
     const std::optional<io::FlowRate>& wanted = surface.boundary.flow_rate;
     corrections.push_back(wanted && driven != 0 ? wanted->rate / problem.units.flow_rate() / driven
                                                 : 1);
+    wholes.push_back(driven * corrections.back());
   }
   for (int level = 0; level < problem.levels(); ++level) {
     Walls& own = walls.at_level(level);
-    for (std::size_t i = 0; i < corrections.size(); ++i)
+    for (std::size_t i = 0; i < corrections.size(); ++i) {
       own.surfaces[i].driven_mass *= corrections[i];
+      own.surfaces[i].whole_driven_mass = wholes[i] / problem.at_level(level).face_area();
+    }
     for (Link& link : own.links) {
       if (link.lattice == 0) link.value *= corrections[link.surface];
     }
@@ -284,6 +280,7 @@ TracedLevel trace_level(const Problem& problem, const comm::World& world, Walls&
   world.together([&] {
     walls.cells = joined_list(parts, &WallsOfPiece::cells);
     walls.links = joined_list(parts, &WallsOfPiece::links);
+    walls.fitted = joined_list(parts, &WallsOfPiece::fitted);
     walls.modelled = joined_list(parts, &WallsOfPiece::modelled);
     walls.measured = joined_list(parts, &WallsOfPiece::measured);
     traced.body_links = joined_list(parts, &WallsOfPiece::body_links);
@@ -332,14 +329,14 @@ Walls build_walls(const Problem& problem, const comm::World& world) {
             ": they leave no cell for the fluid. Check their size, invert and solid.",
         ExitStatus::bad_input);
   }
+  check_openings(problem, world, walls);
   make_flow_rates_exact(problem, walls);
   std::vector<std::string> doubts;
   for (int level = problem.levels() - 1; level >= 0; --level) {
     const Problem& own = problem.at_level(level);
-    if (own.units.pressure_level != own.units.force_level)
+    if (own.units.pressure_level != own.units.force_level || own.drive.pressure_floats)
       add_ambient_forces(own, world, walls.at_level(level));
     std::vector<std::string> found;
-    warn_of_slanted_pressure(own.setup, traced[level].body_links, world, found);
     check_walls(own, traced[level].body_links, world, walls.at_level(level), found);
     add_new_warnings(found, doubts);
     steady_suction(own, world, walls.at_level(level));

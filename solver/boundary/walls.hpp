@@ -14,15 +14,16 @@
 
 namespace lbm::solver {
 
-/// A patch of a face, or a body.
+/// A patch of a face, an opening, or a body.
 struct Surface {
   std::string name;  ///< Of the body or the patch; empty for a patch without one.
   std::optional<int> face;
   std::optional<int> body;
   io::Boundary boundary;
   std::array<double, 3> torque_center{};  ///< In cells, from the centre of cell (0, 0, 0).
-  double driven_mass = 0;  ///< What its velocity brings in a step, before its time factor.
-  bool draws = false;      ///< A `velocity` boundary that at some time draws fluid out.
+  double driven_mass = 0;        ///< What its velocity brings in a step, before its time factor.
+  double whole_driven_mass = 0;  ///< With the other levels' parts, in this level's units.
+  bool draws = false;            ///< A `velocity` boundary that at some time draws fluid out.
   bool leaks = false;  ///< That, or an interpolated wall: what its links lose in all is paid back.
 
   bool is_measured = false;  ///< Its pressure, shear and fluxes are wanted from place to place.
@@ -35,7 +36,14 @@ struct Surface {
   std::array<double, 3> ambient_force{};
   std::array<double, 3> ambient_torque{};
 
-  bool is_timed() const { return starts_by_half || !boundary.time_factor.is_one(); }
+  bool is_timed() const {
+    return starts_by_half || !boundary.time_factor.is_one() || boundary.windkessel;
+  }
+
+  /// Whether its links are FittedLinks.
+  bool has_fitted_pressure() const {
+    return boundary.type == io::Boundary::Type::pressure && (!face || boundary.windkessel);
+  }
 
   /// For the step that starts from this one.
   double time_factor(std::int64_t step, double time_step) const {
@@ -93,10 +101,24 @@ struct Link {
   std::array<std::int8_t, 3> shift{};
   bool is_owned = true;      ///< As its cell is.
   bool is_modelled = false;  ///< The wall model adds to it.
+  bool is_fitted = false;    ///< It has a FittedLink, which adds to it.
+
+  /// Whether a kernel of its own adds to the rule.
+  bool is_amended() const { return is_modelled || is_fitted; }
 
   bool only_bounces() const {
-    return own == 1 && other == 0 && back == 0 && density == 0 && value == 0 && !is_modelled;
+    return own == 1 && other == 0 && back == 0 && density == 0 && value == 0 && !is_amended();
   }
+};
+
+/// A link that holds a pressure on a surface at any angle: see openings.cl.
+struct FittedLink {
+  std::int64_t cell = 0;
+  int direction = 0;
+  int surface = 0;
+  double depth = 0;      ///< Of its middle, from the surface into the fluid.
+  io::Vector3 normal{};  ///< Into the fluid.
+  double density = 0;    ///< The excess that is wanted, before the time factor.
 };
 
 /// The surface as one of its cut cells sees it. A modelled cell's foot lies straight under it. A
@@ -132,9 +154,10 @@ double feedback_weight(const Problem& problem, const Link& link, const Surface& 
 struct Walls {
   comm::Box block;
   SolidCells solid;                ///< Over the block grown by a layer.
-  std::vector<Surface> surfaces;   ///< The faces' patches, then the bodies; as on every rank.
+  std::vector<Surface> surfaces;   ///< In the order of io::boundaries_of; as on every rank.
   std::vector<WallCell> cells;     ///< Sorted.
   std::vector<Link> links;         ///< Sorted by cell.
+  std::vector<FittedLink> fitted;  ///< In the order of their Links.
   std::vector<WallFoot> modelled;  ///< One for each cell at a modelled wall; sorted.
   std::vector<WallFoot> measured;  ///< One for each owned cell and body whose surface is measured.
   std::vector<std::int64_t> narrow_cells;  ///< In narrow gaps too few for a warning; sorted.

@@ -72,6 +72,9 @@ struct GridMesh {
   }
 };
 
+/// With its lids.
+io::Mesh welded_mesh(const io::MeshFile& file);
+
 /// Sorts the mesh's parts into shells and sheets. `is_duct` says that the fluid is inside it.
 void find_shells(GridMesh& placed, const io::Domain& domain, bool is_duct);
 

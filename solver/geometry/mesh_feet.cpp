@@ -16,6 +16,8 @@ io::Vector3 nearest_on_segment(const io::Vector3& from, const io::Vector3& to,
                  along);
 }
 
+}  // namespace
+
 io::Vector3 nearest_on_triangle(const Corners& corners, const io::Vector3& normal,
                                 const io::Vector3& point) {
   io::Vector3 nearest = corners[0];
@@ -32,8 +34,6 @@ io::Vector3 nearest_on_triangle(const Corners& corners, const io::Vector3& norma
   return stepped(point, inner(stepped(corners[0], -1, point), normal) / inner(normal, normal),
                  normal);
 }
-
-}  // namespace
 
 std::vector<io::Vector3> cut_at_zero(const Corners& corners) {
   std::vector<io::Vector3> ends;

@@ -129,9 +129,15 @@ std::string open_mesh_warning(const io::MeshFile& file, const GridMesh& placed) 
 
 }  // namespace
 
+io::Mesh welded_mesh(const io::MeshFile& file) {
+  std::vector<io::StlTriangle> triangles = io::read_mesh(file.file);
+  triangles.insert(triangles.end(), file.lids.begin(), file.lids.end());
+  return io::weld(triangles);
+}
+
 Shape make_shape(const io::MeshFile& file, const io::Body& body, const io::Domain& domain) {
   const auto placed = std::make_shared<GridMesh>();
-  placed->mesh = io::weld(io::read_mesh(file.file));
+  placed->mesh = welded_mesh(file);
   const std::vector<io::Vector3> points = io::placed_vertices(placed->mesh.vertices, file);
 
   Shape shape{.low = points[0], .high = points[0]};

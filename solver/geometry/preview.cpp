@@ -8,6 +8,7 @@
 
 #include "comm/failure.hpp"
 #include "io/pictures/picture.hpp"
+#include "solver/geometry/duct_ends.hpp"
 #include "solver/geometry/placed_body.hpp"
 
 namespace lbm::solver {
@@ -58,7 +59,7 @@ std::vector<Occupancy> occupancy_of(const std::vector<PlacedBody>& bodies, const
 
 /// One layer of cells normal to an axis, or with no layer the bodies' depth along that axis.
 io::Canvas draw_view(const std::vector<Occupancy>& cells, const io::Domain& grid, int normal,
-                     std::optional<std::int64_t> layer) {
+                     std::optional<std::int64_t> layer, const std::vector<LabelledEnd>& ends) {
   const auto picture_axis = [&](int axis) {
     return io::PictureAxis{preview_axes[axis], grid.origin[axis],
                            grid.origin[axis] + grid.size[axis], static_cast<int>(grid.cells[axis])};
@@ -88,12 +89,41 @@ io::Canvas draw_view(const std::vector<Occupancy>& cells, const io::Domain& grid
       value += here == in_solid ? grid.spacing : grid.spacing / 4;
     }
   });
+  const auto seen_at = [&](const io::Vector3& point) {
+    return std::array{point[across], point[up]};
+  };
+  for (const LabelledEnd& each : ends) {
+    io::PictureMark mark{.label = each.label, .place = seen_at(each.end.centre)};
+    for (const auto& [from, to] : each.end.outline)
+      mark.lines.push_back({seen_at(from), seen_at(to)});
+    if (!layer || grid.dimensions == 2) picture.marks.push_back(std::move(mark));
+  }
   return io::draw_picture(picture);
 }
 
 }  // namespace
 
+std::vector<LabelledEnd> labelled_ends(const io::Case& setup) {
+  std::vector<LabelledEnd> ends;
+  for (const io::Opening& opening : setup.openings)
+    ends.push_back({opening.name, opening.body, *opening.end});
+  for (std::size_t body = 0; body < setup.bodies.size(); ++body) {
+    if (!setup.bodies[body].invert) continue;
+    for (io::DuctEnd& end : find_ends(setup, body)) {
+      const auto is_it = [&](const io::Opening& opening) {
+        return opening.body == body &&
+               distance_between(opening.end->centre, end.centre) < setup.domain.spacing / 2;
+      };
+      if (std::ranges::none_of(setup.openings, is_it))
+        ends.push_back(
+            {std::to_string(ends.size() + 1 - setup.openings.size()), body, std::move(end)});
+    }
+  }
+  return ends;
+}
+
 std::filesystem::path write_geometry_preview(const io::Case& setup,
+                                             const std::vector<LabelledEnd>& ends,
                                              const std::filesystem::path& file,
                                              std::vector<std::string>& warnings) {
   const io::Domain& domain = setup.domain;
@@ -115,8 +145,8 @@ std::filesystem::path write_geometry_preview(const io::Case& setup,
     double layer = bodies.empty() ? -1 : in_cells(bodies[0].shape.centre, grid)[normal] + 0.5;
     const auto layers = static_cast<double>(grid.cells[normal]);
     if (!(layer >= 0 && layer < layers)) layer = layers / 2;
-    views.push_back(draw_view(cells, grid, normal, static_cast<std::int64_t>(layer)));
-    if (grid.dimensions == 3) views.push_back(draw_view(cells, grid, normal, std::nullopt));
+    views.push_back(draw_view(cells, grid, normal, static_cast<std::int64_t>(layer), ends));
+    if (grid.dimensions == 3) views.push_back(draw_view(cells, grid, normal, std::nullopt, ends));
   }
   const std::string heading = grid.spacing == domain.spacing
                                   ? "The bodies, cell by cell"

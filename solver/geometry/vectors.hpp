@@ -30,6 +30,14 @@ inline double distance_between(const io::Vector3& a, const io::Vector3& b) {
   return length_of(stepped(a, -1, b));
 }
 
+/// Two unit vectors at right angles to a unit normal and to each other. In 2D the second is along
+/// z.
+inline std::array<io::Vector3, 2> tangents_of(const io::Vector3& normal) {
+  const io::Vector3 first = unit_vector(
+      cross(normal, std::abs(normal[2]) < 0.9 ? io::Vector3{0, 0, 1} : io::Vector3{1, 0, 0}));
+  return {first, cross(normal, first)};
+}
+
 template <typename Number>
 io::Vector3 vector_of(const std::array<Number, 3>& numbers) {
   return {static_cast<double>(numbers[0]), static_cast<double>(numbers[1]),

@@ -33,7 +33,8 @@ codegen::KernelSpec make_spec(const Problem& problem, int rank, const Device& de
       .on_gpu = device.is_gpu,
       .eliminate_common = options.eliminate_common,
       .has_double = device.has_double,
-      .measures_surfaces = problem.setup.output.measures_surfaces()};
+      .measures_surfaces = problem.setup.output.measures_surfaces(),
+      .measures_openings = problem.setup.output.has_means && problem.physics.flow};
   spec.layout.forces_long_indices = options.long_indices;
   if (options.layout == codegen::LayoutKind::packed) {
     const int granule = held_granule(options);

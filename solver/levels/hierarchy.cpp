@@ -34,6 +34,7 @@ Problem next_finer(const Problem& coarse) {
   };
   if (std::optional<codegen::FlowPhysics>& flow = fine.physics.flow) {
     flow->relaxation_time = 2 * flow->relaxation_time - 0.5;
+    if (flow->shear_law) flow->shear_law = flow->shear_law->in_units(0.5, 0.5);
     halve(flow->acceleration);
     for (codegen::Sponge& sponge : flow->sponges)
       sponge = {sponge.face, 2 * sponge.thickness, sponge.strength / 2, sponge.memory / 2};

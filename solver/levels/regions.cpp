@@ -7,6 +7,7 @@
 
 #include "comm/failure.hpp"
 #include "solver/geometry/body_cells.hpp"
+#include "solver/levels/whole_parts.hpp"
 #include "solver/setup/problem.hpp"
 
 namespace lbm::solver {
@@ -169,7 +170,11 @@ std::vector<comm::CellSet> covered_cells(const io::Case& setup) {
                         setup.place_of(wish.key));
       cells = cells | marked;
     }
-    if (!setup.bodies.empty()) cells = with_slivers(cells, setup, grid);
+    for (std::int64_t size = -1; size != cells.size();
+         cells = with_whole_parts(cells, setup, grid)) {
+      if (!setup.bodies.empty()) cells = with_slivers(cells, setup, grid);
+      size = cells.size();
+    }
   }
   return covered;
 }

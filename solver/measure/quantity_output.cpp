@@ -64,8 +64,9 @@ QuantityOutput::QuantityOutput(const Block& block, const Problem& problem)
           to_bytes(units_of_values(problem),
                    block.spec().has_double ? io::NumberType::float64 : io::NumberType::float32))) {}
 
-double QuantityOutput::offset_of(int quantity) const {
-  if (quantity == CellValue::density_excess) return problem_.units.pressure_level;
+double QuantityOutput::offset_of(int quantity, double lift) const {
+  if (quantity == CellValue::density_excess)
+    return problem_.units.pressure_level + lift * problem_.units.pressure();
   if (quantity >= CellValue::scalars && quantity < block_.spec().value_count()) {
     return problem_.physics.scalars[quantity - CellValue::scalars].offset;
   }
@@ -79,6 +80,7 @@ cl::Buffer QuantityOutput::lend(const codegen::Table& table) const {
 }
 
 QuantityBytes QuantityOutput::fill(std::span<const Quantity> quantities, std::int64_t points,
+                                   double lift,
                                    const std::function<void(const Arguments&)>& derive) {
   codegen::Table table = block_.program.table("Column");
   std::vector<std::int64_t> starts;
@@ -88,7 +90,7 @@ QuantityBytes QuantityOutput::fill(std::span<const Quantity> quantities, std::in
     starts.push_back((end + 7) / 8 * 8);
     end = starts.back() + points * components * value_bytes;
     for (int i = 0; i < components; ++i, ++column_count) {
-      table.add({{"offset", offset_of(first + i)},
+      table.add({{"offset", offset_of(first + i, lift)},
                  {"first_byte", starts.back() + std::int64_t{i} * value_bytes},
                  {"bytes", value_bytes},
                  {"bytes_per_sample", components * value_bytes},
@@ -108,7 +110,7 @@ QuantityBytes QuantityOutput::fill(std::span<const Quantity> quantities, std::in
   for (const auto& [first, components, value_bytes] : quantities) {
     const std::span bytes =
         host_->bytes().subspan(starts[filled.size()], points * components * value_bytes);
-    if (value_bytes == 8 && !block_.spec().has_double) widen_pairs(bytes, offset_of(first));
+    if (value_bytes == 8 && !block_.spec().has_double) widen_pairs(bytes, offset_of(first, lift));
     filled.emplace_back(bytes);
   }
   return filled;
@@ -120,7 +122,7 @@ QuantityBytes QuantityOutput::read(std::span<const Quantity> quantities,
   const io::Domain& domain = problem_.setup.domain;
   const SideTable sides = survey_sides(block_, domain, grid, points, look_outside);
   const cl::Buffer outside = lend(sides.outside);
-  return fill(quantities, points.volume(), [&](const Arguments& columns) {
+  return fill(quantities, points.volume(), block_.pressure_lift, [&](const Arguments& columns) {
     Arguments arguments = block_.samples(grid, points, columns);
     arguments.insert(arguments.end(), {{"needs_gradient", look_outside != nullptr},
                                        {"spacing", domain.spacing},

@@ -18,11 +18,11 @@ class QuantityOutput {
                      const comm::Box& points, const LookOutside& look_outside);
 
   /// `derive` runs kernels that end in store_columns, with the arguments that it is given.
-  QuantityBytes fill(std::span<const Quantity> quantities, std::int64_t points,
+  QuantityBytes fill(std::span<const Quantity> quantities, std::int64_t points, double lift,
                      const std::function<void(const Arguments&)>& derive);
 
  private:
-  double offset_of(int quantity) const;
+  double offset_of(int quantity, double lift) const;
   cl::Buffer lend(const codegen::Table& table) const;
 
   const Block& block_;

@@ -49,6 +49,14 @@ struct SurfaceTotals {
   std::vector<double> scalars;  ///< Into the fluid, as held: add offset * mass for the whole flux.
 };
 
+/// Sums over the flow's links of an open surface, in the step that starts from the present state.
+struct OpeningTotals {
+  double weight = 0;
+  double density = 0;           ///< The excess, by weight.
+  double traffic = 0;           ///< What enters plus what leaves.
+  std::vector<double> scalars;  ///< As held: each by the flow, and then by weight.
+};
+
 enum class SurfaceSet { all, bodies };
 
 /// A dataset for the device to fill, in the case's units. All is 0 in a solid, but for its flag.

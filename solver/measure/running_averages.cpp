@@ -28,7 +28,10 @@ RunningAverages::RunningAverages(const Block& block, const comm::SampleGrid& gri
 void RunningAverages::sample() {
   for (const DevicePatch& patch : sums_.patches.front()) {
     const std::int64_t count = block_.spec().level ? block_.spec().layout.size : patch.box.volume();
-    block_.kernel("add_to_averages", block_.samples(grid_, patch.box, {{"sums", patch.buffer}}))
+    block_
+        .kernel("add_to_averages",
+                block_.samples(grid_, patch.box,
+                               {{"sums", patch.buffer}, {"lift", block_.pressure_lift}}))
         .set("count", count)
         .run(count);
   }
@@ -38,7 +41,7 @@ void RunningAverages::sample() {
 
 QuantityBytes RunningAverages::read(QuantityOutput& output, std::span<const Quantity> quantities,
                                     const comm::Box& points) const {
-  return output.fill(quantities, points.volume(), [&](const Arguments& columns) {
+  return output.fill(quantities, points.volume(), /*lift=*/0, [&](const Arguments& columns) {
     for (const DevicePatch& patch : sums_.patches.front()) {
       const comm::Box part = comm::intersection(points, patch.box);
       if (part.empty()) continue;

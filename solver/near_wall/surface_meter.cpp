@@ -124,7 +124,12 @@ std::vector<double> SurfaceMeter::read(const cl::Buffer& buffer, io::NumberType 
   return to_numbers(bytes, type);
 }
 
-std::vector<double> SurfaceMeter::values() const { return read(values_, block_.real()); }
+std::vector<double> SurfaceMeter::values() const {
+  std::vector<double> values = read(values_, block_.real());
+  for (std::size_t i = 0; i < values.size(); i += block_.spec().surface_value_count())
+    values[i + SurfaceValue::density_excess] += block_.pressure_lift;
+  return values;
+}
 
 std::vector<io::Vector3> SurfaceMeter::frictions(const comm::World& world) const {
   const std::vector<comm::ExactSum> sums = summed_over_ranks(
@@ -137,8 +142,10 @@ std::vector<io::Vector3> SurfaceMeter::frictions(const comm::World& world) const
 
 void SurfaceMeter::add_to_means() {
   block_
-      .kernel("add_to_surface_sums",
-              {{"count", value_count()}, {"values", values_}, {"sums", sums_}})
+      .kernel("add_to_surface_sums", {{"count", value_count()},
+                                      {"values", values_},
+                                      {"sums", sums_},
+                                      {"lift", block_.pressure_lift}})
       .run(value_count());
   window_ = {window_[0] + 1, window_[0] == 0 ? block_.step : window_[1], block_.step};
 }

@@ -4,13 +4,13 @@
 
 #include "codegen/method.hpp"
 #include "solver/geometry/vectors.hpp"
+#include "solver/near_wall/least_squares.hpp"
 
 namespace lbm::solver {
 namespace {
 
 constexpr int unknowns = 12;
 using Monomials = std::array<double, unknowns>;
-using FitMatrix = std::array<Monomials, unknowns>;
 
 /// A quadratic, and the two cubic terms that bend the slope on a curved wall by several percent.
 /// `lifts` are the squares' values on the wall.
@@ -33,21 +33,6 @@ Monomials monomials_at(const io::Vector3& place, const io::Vector3& normal,
           up * up * up};
 }
 
-/// The solution of symmetric, positive equations, without those before `first`.
-Monomials solved(FitMatrix matrix, Monomials right, int first) {
-  for (int pivot = first; pivot < unknowns; ++pivot) {
-    for (int row = first; row < unknowns; ++row) {
-      if (row == pivot) continue;
-      const double factor = matrix[row][pivot] / matrix[pivot][pivot];
-      for (int column = pivot; column < unknowns; ++column)
-        matrix[row][column] -= factor * matrix[pivot][column];
-      right[row] -= factor * right[pivot];
-    }
-  }
-  for (int row = first; row < unknowns; ++row) right[row] /= matrix[row][row];
-  return right;
-}
-
 /// Cells that all but touch the wall count less: they carry the link rules' own error.
 std::vector<double> fit_weights(std::span<const io::Vector3> places, const io::Vector3& normal) {
   const auto clearance = [&](const io::Vector3& place) {
@@ -66,32 +51,20 @@ std::vector<double> fit_weights(std::span<const io::Vector3> places, const io::V
 std::vector<double> shares_in(const Monomials& wanted, std::span<const io::Vector3> places,
                               std::span<const double> weights, const io::Vector3& normal,
                               const io::Vector3& lifts, int first) {
-  FitMatrix matrix{};
+  NormalEquations<unknowns> equations;
   // In a gap too narrow to show a slope or a curvature, this leaves them out.
-  for (int k = 1; k < unknowns; ++k) matrix[k][k] = 1e-3;
+  for (int k = 1; k < unknowns; ++k) equations.matrix[k][k] = 1e-3;
   // Three layers of cells hardly fix the cube of the height, so left free it follows their noise.
-  matrix.back().back() = 5;
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    const Monomials terms = monomials_at(places[i], normal, lifts);
-    for (int row = 0; row < unknowns; ++row) {
-      for (int column = 0; column < unknowns; ++column)
-        matrix[row][column] += weights[i] * terms[row] * terms[column];
-    }
-  }
-  const Monomials solution = solved(matrix, wanted, first);
+  equations.matrix.back().back() = 5;
+  for (std::size_t i = 0; i < places.size(); ++i)
+    equations.add(weights[i], monomials_at(places[i], normal, lifts));
+  const Monomials solution = equations.solved(wanted, first);
   std::vector<double> shares(places.size());
   for (std::size_t i = 0; i < places.size(); ++i) {
     const Monomials terms = monomials_at(places[i], normal, lifts);
     for (int k = first; k < unknowns; ++k) shares[i] += weights[i] * solution[k] * terms[k];
   }
   return shares;
-}
-
-/// The product of the even and the odd relaxation times, each less a half.
-double magic_of(const codegen::FlowPhysics& flow) {
-  const double even = flow.relaxation_time - 0.5;
-  if (codegen::has_two_rates(flow.collision)) return flow.magic;
-  return even * (codegen::has_closure(flow.collision) ? 0.5 : even);
 }
 
 /// The velocity that a wall at rest is left with, over its Laplacian there: exact in a channel
@@ -104,7 +77,7 @@ double wall_slip(const Problem& problem, const WallFoot& foot) {
       std::ranges::any_of(foot.normal, [](double part) { return std::abs(part) > 1 - 1e-9; });
   const double q_squared = is_aligned ? std::pow(foot.distance(), 2) : 1.0 / 3;
   const double off_middle = is_aligned ? std::abs(foot.distance() - 0.5) : 0.25;
-  const double central = q_squared / 2 - 2 * magic_of(flow) / 3;
+  const double central = q_squared / 2 - 2 * flow.magic_at(flow.relaxation_time - 0.5) / 3;
   return problem.has_central_walls ? central : central - off_middle * (flow.relaxation_time - 0.5);
 }
 

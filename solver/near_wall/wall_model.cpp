@@ -35,8 +35,7 @@ WallModel::WallModel(const Block& block, const Problem& problem, const Walls& wa
       heights_(plan.heights),
       layer_cells_(std::ssize(plan.layer)),
       samples_(block.context, plan.samples,
-               std::int64_t{block.spec().value_count()} * io::size_of(block.real())),
-      parts_(block.context.allocate(link_tables.active_links * io::size_of(block.real()))) {
+               std::int64_t{block.spec().value_count()} * io::size_of(block.real())) {
   std::vector<int> surfaces;
   for (const WallFoot& foot : walls.modelled) {
     const comm::Index3 cell = walls.block.cell_at(foot.cell);
@@ -76,18 +75,18 @@ WallModel::WallModel(const Block& block, const Problem& problem, const Walls& wa
       {"last_increments",
        tables_.emplace_back(block.context.allocate(2 * link_slots_ * io::size_of(block.real())))}};
   recall_ = block.kernel(
-      "recall_links", joined_arguments(slots, {{"count", link_slots_},
-                                               {"modelled_parts", parts_},
-                                               *std::ranges::find(links, "increments",
-                                                                  &Arguments::value_type::first)}));
+      "recall_links",
+      joined_arguments(slots,
+                       {{"count", link_slots_},
+                        *std::ranges::find(links, "amendments", &Arguments::value_type::first),
+                        *std::ranges::find(links, "increments", &Arguments::value_type::first)}));
   const Arguments modelling =
       joined_arguments(joined_arguments(joined_arguments(starting, links), slots),
                        {{"mates", upload(plan.mates)},
                         {"flow_links", upload(tables.flow_links.bytes())},
                         {"cells_behind", upload(block.program.index_bytes(tables.cells_behind))},
                         {"is_recalled", true},
-                        {"scalar_links", upload(tables.scalar_links.bytes())},
-                        {"modelled_parts", parts_}});
+                        {"scalar_links", upload(tables.scalar_links.bytes())}});
   for (int state = 0; state < 2; ++state) {
     memories_.emplace_back(block.context, plan.memories,
                            std::int64_t{record_size()} * io::size_of(block.real()));
@@ -97,7 +96,7 @@ WallModel::WallModel(const Block& block, const Problem& problem, const Walls& wa
     const auto make = [&](const char* name, const Arguments& shared, const Arguments& own) {
       return block.kernel(name, joined_arguments(shared, own), state);
     };
-    sample_[state] = make("sample_near_walls", sampling, {});
+    sample_[state] = make("sample_cells", sampling, {});
     start_[state] = make("start_wall_model", starting, {{"next_memory", memory}});
     export_[state] = make("export_wall_memory", exporting, {{"memory", memory}});
     spread_[state] = make("spread_wall_viscosity", spreading, {{"memory", memory}});
@@ -140,10 +139,7 @@ void WallModel::apply(const comm::World& world, std::int64_t factor_row, bool is
   run(model_[state].set("step", block_.step).set("factor_row", factor_row), std::ssize(keys_));
 }
 
-const cl::Buffer& WallModel::recall_links() const {
-  recall_.run(link_slots_);
-  return parts_;
-}
+void WallModel::recall_links() const { recall_.run(link_slots_); }
 
 std::vector<double> WallModel::read_memory() const {
   Bytes bytes(keys_.size() * record_size() * io::size_of(block_.real()));

@@ -15,7 +15,7 @@ cl::Buffer sampled_indices(const Block& block, const Problem& problem, const com
 /// The wall model on the device: see codegen/templates/wall_model.cl.
 class WallModel {
  public:
-  /// `links` has the arguments "factors", "feedback", "increments" and "readings".
+  /// `links` has the arguments "factors", "feedback", "increments", "amendments" and "readings".
   /// Does not communicate.
   WallModel(const Block& block, const Problem& problem, const Walls& walls,
             const WallModelPlan& plan, const LinkTables& tables, const FlagTables& flags,
@@ -31,8 +31,9 @@ class WallModel {
   /// Collective.
   void save(const comm::World& world, io::Snapshot& snapshot) const;
 
-  /// Brings its links' increments up to the last step, and returns its own part of each.
-  const cl::Buffer& recall_links() const;
+  /// Brings its links' increments up to the last step, and writes its own part of each among the
+  /// amendments.
+  void recall_links() const;
 
   /// The arguments "modelled", "walls" and "memory" of the present state.
   Arguments state() const {
@@ -63,7 +64,7 @@ class WallModel {
   RelayBuffer samples_;
   std::deque<RelayBuffer> memories_;  // By the state that goes with them, as the kernels below.
   std::deque<cl::Buffer> tables_;
-  cl::Buffer cells_, walls_, parts_, order_;
+  cl::Buffer cells_, walls_, order_;
   std::optional<Reduction> by_body_;
   std::array<Kernel, 2> sample_, start_, export_, spread_, model_;
   Kernel recall_;

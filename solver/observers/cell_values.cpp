@@ -1,13 +1,14 @@
 #include "solver/observers/cell_values.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace lbm::solver {
 
-void to_case_units(const Problem& problem, std::span<double> values) {
+void to_case_units(const Level& level, std::span<double> values) {
+  const Problem& problem = level.problem;
   values[CellValue::density_excess] =
-      problem.units.pressure_level + values[CellValue::density_excess] * problem.units.pressure();
+      problem.units.pressure_level +
+      (values[CellValue::density_excess] + level.block.pressure_lift) * problem.units.pressure();
   for (double& component : values.subspan(CellValue::velocity, 3)) {
     component *= problem.units.velocity();
   }
@@ -16,14 +17,6 @@ void to_case_units(const Problem& problem, std::span<double> values) {
     *value = scalar.offset + scalar.scale * *value;
     ++value;
   }
-}
-
-void share_values(std::vector<double>& values, const comm::World& world) {
-  if (world.size() == 1) return;
-  std::vector<std::int64_t> bits(values.size());
-  std::ranges::transform(values, bits.begin(), std::bit_cast<std::int64_t, double>);
-  world.sum(bits);
-  std::ranges::transform(bits, values.begin(), std::bit_cast<double, std::int64_t>);
 }
 
 io::Face::const_iterator patch_at(const io::Face& patches, const io::Vector3& point) {
@@ -42,7 +35,7 @@ std::optional<double> prescribed_value(const io::Boundary& boundary, int axis, i
     const io::ScalarCondition& condition = boundary.scalars.at(value - CellValue::scalars);
     if (condition.kind == io::ScalarCondition::Kind::value) return condition.amount(point);
   } else if (value == CellValue::density_excess) {
-    if (boundary.type == Type::pressure && !boundary.is_total)
+    if (boundary.type == Type::pressure && !boundary.is_total && !boundary.windkessel)
       return boundary.pressure(point) * boundary.time_factor(time);
   } else if (boundary.type == Type::wall || boundary.type == Type::velocity) {
     return boundary.velocity.at(value - CellValue::velocity)(point) * boundary.time_factor(time);

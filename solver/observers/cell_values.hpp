@@ -13,10 +13,7 @@ namespace lbm::solver {
 constexpr std::array<const char*, 3> axis_names{"x", "y", "z"};
 
 /// Converts one fluid cell's values in place.
-void to_case_units(const Problem& problem, std::span<double> values);
-
-/// Collective. Each value is one rank's, and +0 on the others; all ranks get every bit of it.
-void share_values(std::vector<double>& values, const comm::World& world);
+void to_case_units(const Level& level, std::span<double> values);
 
 io::Face::const_iterator patch_at(const io::Face& patches, const io::Vector3& point);
 

@@ -35,6 +35,7 @@ double saved_or(const io::Snapshot& snapshot, const std::string& name, double re
 }
 
 void save_inheritance(const Problem& problem, io::Snapshot& snapshot) {
+  if (problem.setup.output.has_means) snapshot.numbers["has_means"] = {1};
   if (!problem.physics.flow) return;
   for (const codegen::ScalarPhysics& scalar : problem.physics.scalars) {
     snapshot.numbers["scalar_offsets"].push_back(scalar.offset);
@@ -188,6 +189,8 @@ Inheritance inheritance_from(const io::Snapshot& snapshot, bool same_run) {
   const auto tables = snapshot.texts.find("tables");
   if (tables == snapshot.texts.end() || tables->second.find(",forces/") != std::string::npos)
     inherited.splits_forces = saved_or(snapshot, "splits_forces", 0) != 0;
+  if (tables == snapshot.texts.end() || tables->second.find(",monitor.csv") != std::string::npos)
+    inherited.has_means = saved_or(snapshot, "has_means", 0) != 0;
   const auto offsets = snapshot.numbers.find("scalar_offsets");
   inherited.scalar_offsets =
       offsets == snapshot.numbers.end() ? std::vector<double>{} : offsets->second;

@@ -35,7 +35,7 @@ io::FieldFile FieldWriter::describe(const std::filesystem::path& file,
   const bool precise = run_.setup().method.precision == codegen::Precision::f64;
   for (io::Field& field : fields) {
     // Single precision would lose a pressure's differences beside a high level.
-    const bool is_lifted = run_.problem.units.pressure_level != 0 &&
+    const bool is_lifted = run_.problem.has_high_pressure() &&
                            (field.name == "pressure" || field.name == "mean_pressure");
     field.type = precise || is_lifted ? io::NumberType::float64 : io::NumberType::float32;
   }

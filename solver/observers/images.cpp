@@ -70,7 +70,7 @@ std::vector<double> image_values(const RunView& run, const io::ImageOutput& imag
       });
     });
   });
-  share_values(values, run.world);
+  run.world.share(values);
   return values;
 }
 

@@ -7,7 +7,7 @@
 
 #include "io/case/tables.hpp"
 #include "solver/boundary/axis_cuts.hpp"
-#include "solver/geometry/vectors.hpp"
+#include "solver/geometry/duct_ends.hpp"
 #include "solver/observers/cell_values.hpp"
 #include "solver/observers/observer.hpp"
 #include "solver/observers/stencil.hpp"
@@ -133,6 +133,10 @@ void tie_to_body(ProbePoint& probe, const RunView& run, const Surroundings& arou
   const auto found = run.walls.probe_feet.find(probe.place);
   if (found == run.walls.probe_feet.end() || probe.stencils.empty()) return;
   const io::Vector3 point = probe_in_cells(probe.place, domain);
+  const auto holds_foot = [&](const io::Opening& opening) {
+    return distance_to(*opening.end, found->second.place) < 0.01 * domain.spacing;
+  };
+  if (std::ranges::any_of(run.setup().openings, holds_foot)) return;
 
   // A surface that cuts no link nearby is no wall, as where two parts of a duct overlap.
   bool is_wall = false;
@@ -182,10 +186,10 @@ class LevelProbe {
       for (std::size_t i = 0; i < own_cells_.size(); ++i) {
         const auto slot = std::span(values).subspan(slots_.at(own_cells_[i]) * width(), width());
         std::copy_n(own.begin() + i * width(), width(), slot.begin());
-        to_case_units(run_.problem, slot);
+        to_case_units(run_.level(), slot);
       }
     }
-    share_values(values, run_.world);
+    run_.world.share(values);
     return values;
   }
 

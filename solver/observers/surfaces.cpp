@@ -50,8 +50,8 @@ class SurfaceWriter {
   SurfaceWriter(const RunView& run, const io::SurfaceOutput& output)
       : run_(run), output_(output), series_(surface_series(run.setup().bodies[output.body])) {
     series_.announce(run);
-    const bool is_precise = run.setup().method.precision == codegen::Precision::f64 ||
-                            run.problem.units.pressure_level != 0;
+    const bool is_precise =
+        run.setup().method.precision == codegen::Precision::f64 || run.problem.has_high_pressure();
     const io::NumberType type = is_precise ? io::NumberType::float64 : io::NumberType::float32;
     for (const std::string& name : output.quantities) {
       fields_.push_back({name, name == "wall_shear" ? 3 : 1, type});

@@ -2,7 +2,7 @@
 #include <map>
 
 #include "io/case/tables.hpp"
-#include "solver/observers/observer.hpp"
+#include "solver/observers/opening_means.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -21,6 +21,11 @@ std::vector<double> monitor_row(const RunView& run) {
   for (std::size_t index = 0; index < totals.scalars.size(); ++index) {
     const codegen::ScalarPhysics& scalar = run.problem.physics.scalars[index];
     row.push_back((scalar.offset * fluid_cells + scalar.scale * totals.scalars[index]) / cells);
+  }
+  for (std::size_t index = 0; run.setup().output.has_means && index < totals.scalars.size();
+       ++index) {
+    const codegen::ScalarPhysics& scalar = run.problem.physics.scalars[index];
+    row.push_back(scalar.offset + scalar.scale * totals.scalars[index] / fluid_cells);
   }
   return row;
 }
@@ -83,15 +88,18 @@ Observer flux_observer(const RunView& run, const io::Schedule& schedule) {
     if (surface.face) by_name[face].push_back(index);
     if (!surface.name.empty() && surface.name != face) by_name[surface.name].push_back(index);
   }
-  const std::vector<std::string> columns = io::flux_columns(run.setup());
   std::map<int, std::vector<std::size_t>> by_table;
   for (const auto& [name, surfaces] : by_name) {
-    by_table[run.files.announce_table(io::table_file("fluxes", name), columns)] = surfaces;
+    by_table[run.files.announce_table(io::table_file("fluxes", name),
+                                      io::flux_columns(run.setup(), name))] = surfaces;
   }
   return {Observer::Kind::monitor, schedule, [&run, by_table] {
             const std::vector<SurfaceTotals> totals = run.simulation.surface_totals();
+            const OpeningMeans means(run, totals);
             for (const auto& [table, surfaces] : by_table) {
-              run.files.add_row(table, run.step(), flux_row(run, totals, surfaces));
+              std::vector<double> row = flux_row(run, totals, surfaces);
+              means.append(surfaces, row);
+              run.files.add_row(table, run.step(), row);
             }
           }};
 }

@@ -97,7 +97,7 @@ SharedFlow::SharedFlow(const RunView& run, const comm::SampleGrid& grid) : point
                   &values_[points_.index_of(point) * flow_values]);
     });
   }
-  share_values(values_, run.world);
+  run.world.share(values_);
 }
 
 FlowExtremes find_extremes(const RunView& run) {

@@ -16,7 +16,8 @@ constexpr std::int64_t most_face_points = 1 << 14;
 
 bool is_pressure_opening(const io::Patch& patch) {
   using enum io::Boundary::Type;
-  return patch.boundary.type == pressure || patch.boundary.type == outflow;
+  return (patch.boundary.type == pressure && !patch.boundary.windkessel) ||
+         patch.boundary.type == outflow;
 }
 
 /// The dynamic pressure that a `total` opening counts, as a density.

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "comm/bisection.hpp"
+#include "solver/geometry/duct_ends.hpp"
 #include "solver/geometry/preview.hpp"
 #include "solver/levels/picture.hpp"
 #include "solver/run/commands.hpp"
@@ -99,8 +100,15 @@ ExitStatus inspect_case(const Request& request, Problem problem, const Hardware&
     }
     if (problem.setup.bodies.empty()) return;
     const io::Case& finest = problem.at_level(problem.levels() - 1).setup;
+    const std::vector<LabelledEnd> ends = labelled_ends(finest);
+    for (const LabelledEnd& each : std::span(ends).subspan(finest.openings.size())) {
+      console.show(Overview{
+          {"End " + each.label, fmt::format("of {}: {}", finest.bodies[each.body].name,
+                                            end_in_words(each.end, finest.domain.dimensions))}});
+    }
     console.show(Overview{
-        {"Geometry", write_geometry_preview(finest, folder / "geometry.png", of_bodies).string()}});
+        {"Geometry",
+         write_geometry_preview(finest, ends, folder / "geometry.png", of_bodies).string()}});
   });
   for (const std::string& warning : wall_warnings(problem, world).value_or(of_bodies)) {
     console.warn(warning);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "io/files/text.hpp"
+#include "solver/geometry/duct_ends.hpp"
 #include "solver/run/plan.hpp"
 
 namespace lbm::solver {
@@ -31,7 +32,9 @@ void add_flow_numbers(Overview& overview, const Problem& problem) {
   const double viscosity = setup.fluid->viscosity;
   overview.emplace_back(
       "Relaxation time",
-      fmt::format("{:.6g} (viscosity {:.6g})", problem.physics.flow->relaxation_time, viscosity));
+      fmt::format(
+          "{:.6g} (viscosity {:.6g}{})", problem.physics.flow->relaxation_time, viscosity,
+          setup.fluid->shear_law ? ", as expected at the walls; it follows the shear" : ""));
   if (codegen::has_two_rates(setup.method.collision)) {
     overview.emplace_back("Magic parameter",
                           fmt::format("{:.4g}, with {} rule on bodies", problem.physics.flow->magic,
@@ -40,6 +43,9 @@ void add_flow_numbers(Overview& overview, const Problem& problem) {
   if (problem.units.pressure_level != 0) {
     overview.emplace_back("Pressure level", fmt::format("{}", problem.units.pressure_level));
   }
+  for (const io::Opening& opening : setup.openings)
+    overview.emplace_back(
+        "Opening", opening.name + ": " + end_in_words(*opening.end, setup.domain.dimensions));
   if (const double speed = problem.drive.expected_speed; speed > 0) {
     const double cells_per_step = speed / problem.units.velocity();
     overview.emplace_back("Mach number",

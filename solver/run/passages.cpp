@@ -28,7 +28,8 @@ bool is_driven_within(const Problem& problem) {
 std::optional<double> level_of(const io::Boundary& boundary) {
   using enum io::Boundary::Type;
   const bool has_level = (boundary.type == pressure || boundary.type == outflow) &&
-                         boundary.pressure.is_constant() && boundary.time_factor.is_one();
+                         boundary.pressure.is_constant() && boundary.time_factor.is_one() &&
+                         !boundary.windkessel;
   return has_level ? std::optional(boundary.pressure({})) : std::nullopt;
 }
 

@@ -154,7 +154,7 @@ ScalarBounds::Excursion ScalarBounds::farthest(const Watch& watch, int level,
   }
   const Extreme largest = largest_on_any_rank({own.share, own.cell}, run_.at_level(level));
   std::vector<double> found{own.share > 0 && own.cell == largest.cell ? own.value : 0};
-  share_values(found, run_.world);
+  run_.world.share(found);
   return {largest.size, found[0], largest.cell, level};
 }
 

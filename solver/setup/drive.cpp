@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "solver/setup/openings.hpp"
 #include "solver/setup/time_course.hpp"
 
 namespace lbm::solver {
@@ -32,6 +34,15 @@ void add_pressures(const io::Case& setup, double end, Drive& drive) {
   }
   if (!outlet) return;
   drive.outlet_pressure = outlet->second;
+  drive.pressure_floats =
+      std::ranges::all_of(io::boundaries_of(setup), [](const io::Boundary* each) {
+        return each->windkessel || !each->is_open() || each->type == velocity;
+      });
+  if (drive.pressure_floats) {
+    const auto& [lowest, highest] = setup.initial.pressures;
+    if (setup.initial.sets_pressure) drive.outlet_pressure = std::midpoint(lowest, highest);
+    return;
+  }
   for (const double value : reached) {
     drive.pressure_difference =
         std::max(drive.pressure_difference, std::abs(value - outlet->second));
@@ -64,6 +75,10 @@ void add_friction(const io::Case& setup, Drive& drive) {
     const int walls =
         setup.bodies.empty() ? (has_wall(2 * axis) ? 1 : 0) + (has_wall(2 * axis + 1) ? 1 : 0) : 2;
     drive.friction += 3 * walls * walls * setup.fluid->viscosity / std::pow(domain.size[axis], 2);
+  }
+  if (const std::optional<double> diameter = duct_diameter(setup)) {
+    drive.friction =
+        (domain.dimensions == 3 ? 32 : 12) * setup.fluid->viscosity / std::pow(*diameter, 2);
   }
 }
 

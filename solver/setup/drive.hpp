@@ -19,6 +19,10 @@ struct Drive {
   std::optional<double> outlet_pressure;  ///< The lowest that an opening starts with.
   double pressure_difference = 0;         ///< The largest between that and another's.
 
+  /// Every outlet is a Windkessel. Their common pressure then moves nothing, so the lattice is
+  /// spared it: see Circuit.
+  bool pressure_floats = false;
+
   double length = 0;    ///< The longest side of the domain.
   double friction = 0;  ///< The rate at which walls slow the flow through it.
 

@@ -11,6 +11,7 @@
 #include "io/case/reader/read_case.hpp"
 #include "solver/geometry/placed_body.hpp"
 #include "solver/setup/cross_section.hpp"
+#include "solver/setup/end_profile.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -235,37 +236,71 @@ void shape_on_body(const io::Case& setup, const InletMeter& meter, int body, io:
   shape_in_plane(setup, meter, meter.layer_of_body(*planes.begin()), body, boundary, key);
 }
 
-}  // namespace
+void shape_on_end(const io::Case& setup, io::Opening& opening) {
+  const io::DuctEnd& end = *opening.end;
+  io::Boundary& boundary = opening.boundary;
+  if (end.warp >= 0.25) {
+    throw InputError(setup.place_of("openings." + opening.name + ".flow_rate") +
+                     ": the part is far from flat, so the flow has no one direction. Give each end "
+                     "a part of its own, or use velocity");
+  }
+  const EndProfile profile = boundary.flow_rate->profile == io::FlowRate::Profile::uniform
+                                 ? EndProfile{1, 1}
+                                 : developed_profile_of(end, setup.domain.dimensions);
+  const double mean = boundary.flow_rate->rate / end.area;
+  boundary.fastest = std::abs(mean) * profile.peak;
+  for (int axis = 0; axis < setup.domain.dimensions; ++axis) {
+    boundary.velocity[axis] =
+        io::Formula::computed([speed = profile.speed, scale = mean * end.normal[axis]](
+                                  const io::Vector3& point) { return scale * speed(point); });
+  }
+}
 
-void shape_flow_rates(io::Case& setup) {
-  const auto has_flow_rate = [](const io::Boundary* boundary) {
-    return boundary->flow_rate.has_value();
-  };
-  if (std::ranges::none_of(io::boundaries_of(setup), has_flow_rate)) return;
-
+void shape_on_grid(io::Case& setup) {
   const std::vector<std::string> keys = io::boundary_paths(setup);
-  const InletMeter meter(setup);
+  std::optional<InletMeter> made;
+  const auto meter = [&]() -> const InletMeter& { return made ? *made : made.emplace(setup); };
   auto key = keys.begin();
   for (int face = 0; face < 6; ++face) {
     std::optional<InletLayer> layer;
     for (int patch = 0; patch < std::ssize(setup.faces[face]); ++patch, ++key) {
       io::Boundary& boundary = setup.faces[face][patch].boundary;
       if (!boundary.flow_rate) continue;
-      if (!layer) layer = meter.layer_of_face(face);
-      shape_in_plane(setup, meter, *layer, patch, boundary, *key);
+      if (!layer) layer = meter().layer_of_face(face);
+      shape_in_plane(setup, meter(), *layer, patch, boundary, *key);
     }
   }
+  key += std::ssize(setup.openings);
   for (int body = 0; body < std::ssize(setup.bodies); ++body, ++key) {
     io::Boundary& boundary = setup.bodies[body].boundary;
-    if (boundary.flow_rate) shape_on_body(setup, meter, body, boundary, *key);
+    if (boundary.flow_rate) shape_on_body(setup, meter(), body, boundary, *key);
   }
+}
 
+}  // namespace
+
+void shape_flow_rates(io::Case& setup) {
+  const auto has_flow_rate = [](const io::Boundary* boundary) {
+    return boundary->flow_rate.has_value();
+  };
+  if (setup.openings.empty() && std::ranges::none_of(io::boundaries_of(setup), has_flow_rate))
+    return;
+  shape_on_grid(setup);
+  for (io::Opening& opening : setup.openings) {
+    if (opening.boundary.flow_rate) shape_on_end(setup, opening);
+  }
+  // Six digits, so that the time step does not hang on the last bits of a profile.
+  const auto round = [](double& speed) { speed = std::stod(fmt::format("{:.6g}", speed)); };
+  for (io::Opening& opening : setup.openings) round(opening.boundary.fastest);
   double fastest = setup.method.max_velocity.value_or(0);
   for (io::Boundary* boundary : io::boundaries_of(setup)) {
-    // Six digits, so that the time step does not hang on the last bits of a profile.
-    if (boundary->flow_rate)
-      boundary->fastest = std::stod(fmt::format("{:.6g}", boundary->fastest));
+    if (boundary->flow_rate) round(boundary->fastest);
     fastest = std::max(fastest, boundary->fastest);
+  }
+  if (setup.fluid && fastest == 0 && !setup.method.relaxation_time) {
+    throw InputError(
+        setup.place_of("method.max_velocity") +
+        ": no opening has a speed to set the time step by. Give the largest that you expect");
   }
   if (setup.method.sets_max_velocity || fastest == 0) return;
   setup.method.max_velocity = fastest;

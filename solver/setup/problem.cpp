@@ -10,6 +10,8 @@
 #include "io/case/reader/read_case.hpp"
 #include "solver/geometry/shadow.hpp"
 #include "solver/setup/flow_rates.hpp"
+#include "solver/setup/nominal_viscosity.hpp"
+#include "solver/setup/openings.hpp"
 #include "solver/setup/scalar_range.hpp"
 #include "solver/setup/trt_rules.hpp"
 
@@ -35,6 +37,14 @@ std::vector<codegen::Sponge> sponges_of(const io::Case& setup) {
   return sponges;
 }
 
+bool has_fitted_pressure(const io::Case& setup) {
+  const auto holds_pressure = [](const auto& owner) {
+    return owner.boundary.type == io::Boundary::Type::pressure;
+  };
+  return setup.has_windkessel() || std::ranges::any_of(setup.openings, holds_pressure) ||
+         std::ranges::any_of(setup.bodies, holds_pressure);
+}
+
 codegen::FlowPhysics flow_of(const io::Case& setup, const Units& units, const Drive& drive) {
   const io::Method& method = setup.method;
   codegen::FlowPhysics flow{method.lattice, method.collision};
@@ -52,7 +62,13 @@ codegen::FlowPhysics flow_of(const io::Case& setup, const Units& units, const Dr
     flow.turbulent_prandtl = method.turbulence->prandtl;
   }
   if (drive.expected_speed > 0) flow.speed = drive.expected_speed / units.velocity();
-  flow.has_total_pressure = std::ranges::any_of(io::boundaries_of(setup), &io::Boundary::is_total);
+  if (const auto& law = setup.fluid->shear_law)
+    flow.shear_law = law->in_units(units.diffusivity(), units.time);
+  for (const io::Face& face : setup.faces) {
+    flow.has_total_pressure |=
+        std::ranges::any_of(face, &io::Boundary::is_total, &io::Patch::boundary);
+  }
+  flow.has_fitted_pressure = has_fitted_pressure(setup);
   flow.has_wall_model = setup.has_wall_model();
   flow.sponges = sponges_of(setup);
   return flow;
@@ -126,6 +142,7 @@ void settle_pressure_level(io::Case& setup, const Drive& drive, const Inheritanc
   units.force_level = setup.reference.pressure.value_or(inherited.force_level.value_or(0));
   if (!setup.initial.sets_pressure) {
     setup.initial.pressure = units.pressure_level;
+    setup.initial.pressures = {units.pressure_level, units.pressure_level};
     io::settle_default(setup, "initial", "pressure", units.pressure_level);
   }
   for (io::Boundary* boundary : io::boundaries_of(setup)) {
@@ -161,9 +178,12 @@ Problem make_problem(io::Case given, int ranks, const Inheritance& inherited) {
   Units& units = problem.units;
   problem.keeps_time_step = inherited.time_step.has_value();
   setup.output.splits_forces = inherited.splits_forces.value_or(setup.output.splits_forces);
+  setup.output.has_means = inherited.has_means.value_or(setup.output.has_means);
   if (setup.reference.projection && !setup.reference.area)
     setup.reference.area = projected_area(setup, *setup.reference.projection);
+  settle_openings(setup);
   shape_inlets(setup);
+  if (setup.fluid && setup.fluid->shear_law) setup.fluid->viscosity = nominal_viscosity(setup);
   const double end = setup.run.time.value_or(static_cast<double>(setup.run.steps.value_or(0)) *
                                              inherited.time_step.value_or(usual_time_step(setup)));
   problem.drive = drive_of(setup, end);

@@ -22,6 +22,7 @@ struct Inheritance {
   std::optional<double> magic;
   std::optional<bool> has_central_walls;
   std::optional<bool> splits_forces;  ///< A run's tables keep their columns.
+  std::optional<bool> has_means;
 
   /// A scalar beyond the list's end is held from its typical initial value.
   std::optional<std::vector<double>> scalar_offsets;
@@ -75,6 +76,9 @@ struct Problem {
   /// As shares of those of level 0.
   double cell_volume() const { return std::ldexp(1.0, -physics.dimensions * level()); }
   double face_area() const { return std::ldexp(cell_volume(), level()); }
+
+  /// Whether the pressure is far from that of the lattice's density.
+  bool has_high_pressure() const { return units.pressure_level != 0 || drive.pressure_floats; }
 
   /// Whether a time factor goes on changing after the start-up.
   bool drive_varies() const {

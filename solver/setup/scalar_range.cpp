@@ -59,6 +59,11 @@ std::vector<double> boundary_amounts(const io::Case& setup, std::size_t scalar, 
       point[axis] = domain.origin[axis] + face % 2 * domain.size[axis];
     for (const io::Patch& patch : setup.faces[face]) add(patch.boundary, on_face);
   }
+  for (const io::Opening& opening : setup.openings) {
+    std::vector<io::Vector3> on_end{opening.end->centre};
+    for (const io::DuctEnd::Segment& side : opening.end->outline) on_end.push_back(side[0]);
+    add(opening.boundary, on_end);
+  }
   for (const io::Body& body : setup.bodies) add(body.boundary, points);
   return amounts;
 }

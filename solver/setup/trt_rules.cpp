@@ -34,7 +34,8 @@ bool has_sheared_inlet(const io::Case& setup) {
         return true;
     }
   }
-  return std::ranges::any_of(setup.bodies, is_inlet, &io::Body::boundary);
+  return std::ranges::any_of(setup.openings, is_inlet, &io::Opening::boundary) ||
+         std::ranges::any_of(setup.bodies, is_inlet, &io::Body::boundary);
 }
 
 /// 3/16 is the most accurate in pores, and the most stable under a lid. But it hardly relaxes the

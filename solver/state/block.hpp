@@ -41,6 +41,7 @@ struct Block {
   std::int64_t layer_cells = 0;
 
   std::int64_t step = 0;
+  double pressure_lift = 0;  ///< As a density: see Circuit. Up to date after a batch of steps.
   bool has_sponge_means = false;
   std::optional<std::int64_t> forces_left_at;  ///< The step that step_and_leave_forces leads to.
 

@@ -17,7 +17,7 @@ std::unique_ptr<Level> Level::make(Context& context, const Problem& problem, con
   FlagTables flag_tables = make_flag_tables(walls, link_tables, spec);
   if (problem.cells) add_roles(*problem.cells, walls, spec, plans.sampled, flag_tables);
   if (problem.physics.has_wall_model())
-    flag_tables.layer = mark_cells(walls, spec, plans.wall_model.layer, flag_tables);
+    flag_tables.layer = mark_cells(walls, spec, plans.links.wall_model.layer, flag_tables);
   return std::unique_ptr<Level>(
       new Level(context, problem, walls, world, spec, link_tables, flag_tables, plans));
 }
@@ -30,7 +30,7 @@ Level::Level(Context& context, const Problem& problem, const Walls& walls, const
       program(context, spec),
       block(context, program, walls.block, fields_of(problem, world.rank(), spec), flag_tables),
       mirrors(block, problem),
-      links(block, problem, walls, link_tables, flag_tables, plans.wall_model),
+      links(block, problem, walls, link_tables, flag_tables, plans.links),
       stepper(block, problem, mirrors, links,
               possible_sweeps(block, flag_tables.flags, halo_sides(problem, world.rank(), spec)),
               world, context.is_profiled()),

@@ -14,7 +14,7 @@ namespace lbm::solver {
 /// What a level's block needs from the other ranks and levels before it is made.
 struct LevelPlans {
   std::vector<comm::Index3> sampled;  ///< The cells that other levels take samples of.
-  WallModelPlan wall_model;
+  LinkPlans links;
   SurfacePlan surfaces;
 };
 

@@ -22,8 +22,8 @@ std::vector<std::int64_t> without_faces(std::vector<std::int64_t> starts, std::s
 
 }  // namespace
 
-Links::Links(const Block& block, const Problem& problem, const Walls& walls,
-             const LinkTables& tables, const FlagTables& flag_tables, const WallModelPlan& plan)
+Links::Links(Block& block, const Problem& problem, const Walls& walls, const LinkTables& tables,
+             const FlagTables& flag_tables, const LinkPlans& plans)
     : block_(block),
       problem_(problem),
       walls_(walls),
@@ -52,6 +52,7 @@ Links::Links(const Block& block, const Problem& problem, const Walls& walls,
   amounts_ = block.context.allocate(
       static_cast<std::int64_t>(walls.surfaces.size() * feedbacks_per_surface(problem)) * real);
   increments_ = block.context.allocate(active_links_ * real);
+  amendments_ = block.context.allocate(problem.physics.amends_links() ? active_links_ * real : 0);
   const bool has_readings = problem.physics.has_wall_model() ||
                             std::ranges::any_of(walls.surfaces, &Surface::has_feedback);
   readings_ =
@@ -77,12 +78,16 @@ Links::Links(const Block& block, const Problem& problem, const Walls& walls,
                                           state);
   }
   if (problem.physics.has_wall_model()) {
-    wall_model_.emplace(block, problem, walls, plan, tables, flag_tables,
+    wall_model_.emplace(block, problem, walls, plans.wall_model, tables, flag_tables,
                         Arguments{{"factors", factors_},
                                   {"feedback", amounts_},
                                   {"increments", increments_},
+                                  {"amendments", amendments_},
                                   {"readings", readings_}});
   }
+  if (problem.physics.has_fitted_pressure())
+    pressures_.emplace(block, problem, walls, plans.pressures, tables, factors_);
+  if (block.spec().measures_openings) opening_meter_.emplace(block, problem, walls, tables);
   if (has_moments) {
     sum_corrections_ = block.kernel("sum_corrections", {{"link_rules", rule_of_link_},
                                                         {"rules", rules_},
@@ -110,7 +115,18 @@ void Links::start(const comm::World& world, const io::Snapshot* same_run) {
   first_step_ = block_.step;
   if (same_run != nullptr) feedback_.restore(*same_run);
   if (wall_model_) wall_model_->start(world, same_run);
+  if (pressures_) pressures_->start(same_run);
+  find_pressure_lift(world);
   block_.context.write(amounts_, to_bytes(feedback_.amounts(), block_.real()));
+}
+
+void Links::find_pressure_lift(const comm::World& world) {
+  if (!problem_.drive.pressure_floats) return;
+  world.together([&] {
+    Circuit ahead = pressures_.value().circuit();
+    ahead.advance();
+    block_.pressure_lift = ahead.lift();
+  });
 }
 
 void Links::prepare(const comm::World& world, std::int64_t end) {
@@ -119,11 +135,19 @@ void Links::prepare(const comm::World& world, std::int64_t end) {
   if (timed_surfaces_.empty()) return;
   std::vector<double> factors;
   world.together([&] {
+    std::optional<Circuit> ahead = pressures_ ? std::optional(pressures_->circuit()) : std::nullopt;
     for (std::int64_t step = block_.step; step < end; ++step) {
+      if (ahead) ahead->advance();
+      std::size_t outlets = 0;
       factors.insert(factors.end(), {1, 0});
       const double time = (static_cast<double>(step) + 0.5) * problem_.units.time;
       for (const int surface : timed_surfaces_) {
         const io::Boundary& boundary = walls_.surfaces[surface].boundary;
+        if (boundary.windkessel) {
+          const Circuit::Outlet& outlet = ahead.value().outlets()[outlets++];
+          factors.insert(factors.end(), {outlet.flow, outlet.base});
+          continue;
+        }
         factors.insert(factors.end(),
                        {walls_.surfaces[surface].time_factor(step, problem_.units.time),
                         timed_density(problem_.units, boundary, time)});
@@ -134,7 +158,7 @@ void Links::prepare(const comm::World& world, std::int64_t end) {
 }
 
 void Links::apply(const comm::World& world, PhaseClock& clock) {
-  if (active_links_ == 0 && !wall_model_) return;
+  if (active_links_ == 0 && !problem_.physics.amends_links()) return;
   const std::int64_t row = timed_surfaces_.empty() ? 0 : block_.step - prepared_step_;
   const std::int64_t factor_row = row * 2 * (1 + std::ssize(timed_surfaces_));
   const std::int64_t first_link = has_fixed_corrections_ ? fixed_links_ : fused_links_;
@@ -146,6 +170,7 @@ void Links::apply(const comm::World& world, PhaseClock& clock) {
       .set("factor_row", factor_row)
       .run(active_links_ - first_link, clock.time(&PhaseSeconds::links));
   if (wall_model_) wall_model_->apply(world, factor_row, block_.step + 1 == prepared_end_, clock);
+  if (pressures_) pressures_->apply(world, factor_row, increments_, &clock);
   add_increments_[block_.present()]
       .set("step", block_.step)
       .run(links_to_add_, clock.time(&PhaseSeconds::links));
@@ -166,6 +191,7 @@ void Links::collect_readings(const comm::World& world) {
 }
 
 void Links::settle(const comm::World& world) {
+  find_pressure_lift(world);
   if (!feedback_.is_needed() || SurfaceFeedback::next_settlement(block_.step - 1) != block_.step)
     return;
   collect_readings(world);
@@ -177,10 +203,22 @@ void Links::save(const comm::World& world, io::Snapshot& snapshot) {
   collect_readings(world);
   feedback_.save(snapshot);
   if (wall_model_) wall_model_->save(world, snapshot);
+  if (pressures_) pressures_->save(world, snapshot);
+}
+
+Arguments Links::rules_to_measure(const comm::World& world) {
+  prepare(world, block_.step + 1);
+  if (!problem_.physics.amends_links()) return with_rules({});
+  if (wall_model_) wall_model_->recall_links();
+  if (pressures_) pressures_->apply(world, 0, amendments_, nullptr);
+  return with_rules({{"amendments", amendments_}});
+}
+
+std::vector<OpeningTotals> Links::opening_totals(const comm::World& world) {
+  return opening_meter_.value().totals(world, rules_to_measure(world));
 }
 
 std::vector<SurfaceTotals> Links::totals(const comm::World& world, SurfaceSet chosen) {
-  prepare(world, block_.step + 1);
   const io::Domain& domain = problem_.setup.domain;
   std::array<double, 4> periods{};
   for (int axis = 0; axis < 3; ++axis) {
@@ -192,8 +230,8 @@ std::vector<SurfaceTotals> Links::totals(const comm::World& world, SurfaceSet ch
         {{"centres", centres_}, {"periods", periods}, {"has_stepped", block_.step > first_step_}});
     return arguments;
   };
-  Arguments crossings = with_forces(with_rules({{"order", order_}}));
-  if (wall_model_) crossings.emplace_back("modelled_parts", wall_model_->recall_links());
+  Arguments crossings = with_forces(rules_to_measure(world));
+  crossings.emplace_back("order", order_);
   std::vector<Reduced> reduced =
       (chosen == SurfaceSet::bodies ? by_body_ : by_surface_).run("sum_crossings", crossings);
   const auto add = [&](const std::vector<Reduced>& more) {
@@ -212,7 +250,8 @@ std::vector<SurfaceTotals> Links::totals(const comm::World& world, SurfaceSet ch
       summed_over_ranks(reduced, 7 + std::ssize(problem_.physics.scalars), world);
   std::vector<SurfaceTotals> totals(walls_.surfaces.size());
   auto next = sums.begin();
-  const double ambient = -problem_.units.density_excess(problem_.units.force_level);
+  const double ambient =
+      block_.pressure_lift - problem_.units.density_excess(problem_.units.force_level);
   for (std::size_t index = 0; index < totals.size(); ++index) {
     SurfaceTotals& total = totals[index];
     const Surface& surface = walls_.surfaces[index];

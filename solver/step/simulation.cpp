@@ -10,6 +10,8 @@
 namespace lbm::solver {
 namespace {
 
+const std::string compliances_name = "windkessel_pressures";
+
 template <typename Numbers>
 void add_share(Numbers& sums, double share, const Numbers& terms) {
   for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += share * terms[i];
@@ -31,8 +33,10 @@ Simulation::Simulation(const Problem& problem, const Walls& walls, const Device&
   for (int number = 0; number < problem.levels(); ++number) {
     const Problem& own = problem.at_level(number);
     const Walls& own_walls = walls.at_level(number);
-    const LevelPlans plans{sampled_cells(own, interfaces), plan_wall_model(own, own_walls, world),
-                           plan_surfaces(own, own_walls, world)};
+    const LevelPlans plans{
+        sampled_cells(own, interfaces),
+        {plan_wall_model(own, own_walls, world), plan_pressures(own, own_walls, world)},
+        plan_surfaces(own, own_walls, world)};
     world.together([&] {
       run([&] {
         levels_.push_back(
@@ -74,17 +78,53 @@ void Simulation::restore(const io::Snapshot& snapshot, bool same_run) {
   start(snapshot.step, same_run ? &snapshot : nullptr, [&](Level& own) {
     load_saved_state(own.block, own.problem, own.walls, saved_level(snapshot, own.problem.level()));
   });
+  if (!same_run) inherit_windkessels(snapshot);
 }
 
 void Simulation::regrid(const io::Snapshot& snapshot) {
   start(snapshot.step, nullptr,
         [&](Level& own) { load_regridded_state(own.block, own.problem, own.walls, snapshot); });
+  inherit_windkessels(snapshot);
+}
+
+void Simulation::inherit_windkessels(const io::Snapshot& snapshot) {
+  const auto saved = snapshot.numbers.find(compliances_name);
+  for (const auto& own : levels_) {
+    PressureOpenings* openings = own->links.pressures();
+    if (saved == snapshot.numbers.end() || openings == nullptr ||
+        saved->second.size() != openings->circuit().outlets().size())
+      return;
+    run([&] { openings->fill_windkessels(saved->second); });
+    own->links.find_pressure_lift(world_);
+  }
+}
+
+std::map<int, Simulation::WindkesselPressures> Simulation::windkessel_pressures() {
+  std::map<int, WindkesselPressures> pressures;
+  for (const auto& own : levels_) {
+    PressureOpenings* openings = own->links.pressures();
+    if (openings == nullptr) break;
+    const auto states = run([&] { return openings->read_windkessels(world_); });
+    const auto in_units = [&](double excess) {
+      return own->problem.units.pressure_level + excess * own->problem.units.pressure();
+    };
+    for (std::size_t i = 0; i < states.size(); ++i) {
+      const Circuit::Outlet& outlet = openings->circuit().outlets()[i];
+      if (!states[i] && own != levels_.front()) continue;
+      const auto [stored, pressure] = states[i].value_or(PressureOpenings::WindkesselState{});
+      pressures[outlet.surface] = {in_units(outlet.distal + outlet.stored + stored),
+                                   in_units(outlet.base + own->block.pressure_lift + pressure)};
+    }
+  }
+  return pressures;
 }
 
 io::Snapshot Simulation::snapshot() {
   io::Snapshot snapshot = levels_.front()->snapshot();
   for (std::size_t i = 1; i < levels_.size(); ++i) snapshot.finer.push_back(levels_[i]->snapshot());
   if (sub_cycle_) sub_cycle_->save(snapshot);
+  for (const auto& [surface, pressures] : windkessel_pressures())
+    snapshot.numbers[compliances_name].push_back(pressures.compliance);
   return snapshot;
 }
 
@@ -135,6 +175,21 @@ std::vector<SurfaceTotals> Simulation::surface_totals(SurfaceSet chosen) {
       add_share(all[i].force, problem.face_area(), own[i].force);
       add_share(all[i].torque, problem.cell_volume(), own[i].torque);
       add_share(all[i].scalars, problem.face_area(), own[i].scalars);
+    }
+  }
+  return all;
+}
+
+std::vector<OpeningTotals> Simulation::opening_totals() {
+  std::vector<OpeningTotals> all = run([&] { return level(0).links.opening_totals(world_); });
+  for (int number = 1; number < std::ssize(levels_); ++number) {
+    const auto own = run([&] { return level(number).links.opening_totals(world_); });
+    const double area = level(number).problem.face_area();
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      all[i].weight += area * own[i].weight;
+      all[i].density += area * own[i].density;
+      all[i].traffic += area * own[i].traffic;
+      add_share(all[i].scalars, area, own[i].scalars);
     }
   }
   return all;

@@ -52,6 +52,18 @@ class Simulation {
   /// In the order of Walls::surfaces; zero for those left out.
   std::vector<SurfaceTotals> surface_totals(SurfaceSet chosen = SurfaceSet::all);
 
+  /// For each surface. Needs output.monitor.means, and a fluid.
+  std::vector<OpeningTotals> opening_totals();
+
+  /// In the case's units. The outlet's is that of the step whose totals were last taken.
+  struct WindkesselPressures {
+    double compliance = 0;
+    double outlet = 0;
+  };
+
+  /// By surface.
+  std::map<int, WindkesselPressures> windkessel_pressures();
+
   /// Likewise the friction's part of their forces; zero unless the case splits those.
   std::vector<io::Vector3> frictions();
 
@@ -74,6 +86,9 @@ class Simulation {
   std::string compiler_report() const;
 
  private:
+  /// From another run, if it had as many.
+  void inherit_windkessels(const io::Snapshot& snapshot);
+
   template <typename Work>
   auto run(Work work) const {
     return on_device(context_->device(), work);

@@ -117,6 +117,7 @@ FlowCell::FlowCell(const codegen::FlowPhysics& physics)
       is_trt_(physics.collision == "trt"),
       is_cumulant_(physics.collision == "cumulant"),
       relaxes_populations_(is_trt_ || physics.collision == "bgk"),
+      passes_(physics.shear_law ? physics.shear_law->passes_needed(physics.mixing_area()) : 0),
       shares_(stencil_.size()) {
   const bool is_product = stencil_.size() == 9 || stencil_.size() == 27;
   const int highest = physics.collision == "regularized" ? 2 : is_product ? 6 : 3;
@@ -172,15 +173,16 @@ void FlowCell::set_equilibrium(std::span<double> f, double excess, const Vector&
   rebuild(f, state, second);
 }
 
-/// Smagorinsky's model in closed form (Hou, Sterling, Chen & Doolen 1996).
-double FlowCell::relaxation_time(const Tensor& stress, double density) const {
-  const double tau = physics_.relaxation_time;
-  if (!physics_.smagorinsky) return tau;
+/// With Smagorinsky's model in closed form (Hou, Sterling, Chen & Doolen 1996).
+FlowCell::Times FlowCell::relaxation_times(const Tensor& stress, double density) const {
   double square = 0;
   for (const Vector& row : stress) square += dot(row, row);
-  const double constant = *physics_.smagorinsky;
-  return (tau + std::sqrt(tau * tau + 18 * constant * constant * std::sqrt(2 * square) / density)) /
-         2;
+  const double product = 1.5 * std::sqrt(2 * square) / density;
+  const double area = physics_.mixing_area();
+  double tau = physics_.relaxation_time;
+  if (const auto& law = physics_.shear_law)
+    tau = 0.5 + 3 * law->at(law->shear_rate_from(product + 1e-15, area, passes_));
+  return {tau, physics_.smagorinsky ? (tau + std::sqrt(tau * tau + 12 * area * product)) / 2 : tau};
 }
 
 /// With the force of Guo, Zheng & Shi 2002.
@@ -234,7 +236,7 @@ Carrier FlowCell::collide(std::span<double> f, const Vector& acceleration,
       stress[a][b] = second[a][b] - density * u[a] * u[b] + work[a][b] / 2;
     }
   }
-  const double tau = relaxation_time(stress, density);
+  const auto [molecular, tau] = relaxation_times(stress, density);
 
   if (relaxes_populations_) {
     relax_populations(f, state.excess, u, force, tau);
@@ -249,7 +251,7 @@ Carrier FlowCell::collide(std::span<double> f, const Vector& acceleration,
     state.excess += added_density;
     rebuild(f, state, second);
   }
-  return {u, (tau - physics_.relaxation_time) / 3};
+  return {u, (tau - molecular) / 3};
 }
 
 double FlowCell::odd_time(double tau) const {
@@ -277,7 +279,7 @@ double FlowCell::take_sample(std::span<const double> f, const Vector& accelerati
     stress[a][b] +=
         state.density() * ((u[a] * acceleration[b] + acceleration[a] * u[b]) / 2 - u[a] * u[b]);
   }
-  const double tau = relaxation_time(stress, state.density());
+  const auto [molecular, tau] = relaxation_times(stress, state.density());
   for (int k = 0; k < 9; ++k) sample[Sample::stress + k] = stress[k / 3][k % 3] / tau;
   for (int i = 0; relaxes_populations_ && i < stencil_.size(); ++i) {
     const int back = stencil_.opposites[i];
@@ -285,7 +287,7 @@ double FlowCell::take_sample(std::span<const double> f, const Vector& accelerati
     const double facing = f[back] - up_to_second_order(back, state, second);
     sample[Sample::higher + i] = (own + facing) / (2 * tau) + (own - facing) / (2 * odd_time(tau));
   }
-  return (tau - physics_.relaxation_time) / 3;
+  return (tau - molecular) / 3;
 }
 
 double FlowCell::set_ghost(std::span<double> f, std::span<const double> sample,
@@ -296,8 +298,8 @@ double FlowCell::set_ghost(std::span<double> f, std::span<const double> sample,
   const double strain =
       1.5 * ratio / state.density() *
       std::sqrt(2 * std::inner_product(stress.begin(), stress.end(), stress.begin(), 0.0));
-  const double eddy_viscosity = std::pow(physics_.smagorinsky.value_or(0), 2) * strain;
-  const double tau = physics_.relaxation_time + 3 * eddy_viscosity;
+  const double eddy_viscosity = physics_.mixing_area() * strain;
+  const double tau = 0.5 + 3 * physics_.viscosity_at(strain);
   const double bulk = is_cumulant_ ? (stress[0] + stress[4] + stress[8]) / stencil_.dimensions : 0;
   Tensor second{};
   for (int a = 0; a < stencil_.dimensions; ++a) {

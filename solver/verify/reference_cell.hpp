@@ -70,7 +70,12 @@ class FlowCell {
   double up_to_second_order(int i, const Conserved& state, const Tensor& second) const;
   double odd_time(double tau) const;
   Tensor second_moment(std::span<const double> f) const;
-  double relaxation_time(const Tensor& stress, double density) const;
+  struct Times {
+    double molecular;
+    double whole;
+  };
+
+  Times relaxation_times(const Tensor& stress, double density) const;
   void relax_populations(std::span<double> f, double excess, const Vector& velocity,
                          const Vector& force, double tau) const;
   void rebuild(std::span<double> f, const Conserved& state, const Tensor& second) const;
@@ -80,6 +85,7 @@ class FlowCell {
   bool is_trt_;
   bool is_cumulant_;
   bool relaxes_populations_;
+  int passes_;  ///< Of a shear law.
 
   /// For each velocity, its share of each Hermite coefficient a_pqr, at 9 p + 3 q + r.
   std::vector<std::array<double, 27>> shares_;

@@ -67,6 +67,7 @@ ReferenceSolver::ReferenceSolver(const Problem& problem, const Walls& walls,
   for (std::size_t i = 0; i < problem.physics.scalars.size(); ++i) {
     add_field(codegen::scalar_lattice(problem.physics.dimensions));
   }
+  if (problem.physics.has_fitted_pressure()) openings_.emplace(problem, walls, world);
   world.together([&] {
     allocate();
     if (flow_) force_factor_ = problem.setup.fluid->time_factor(0);
@@ -185,6 +186,15 @@ void ReferenceSolver::exchange_ghosts() {
                   populations_per_cell_, start_of(cell));
     });
   }
+}
+
+std::vector<double> ReferenceSolver::through_openings() {
+  if (!openings_) return {};
+  return openings_->advance([&](const comm::Index3& cell) { return observe(cell); },
+                            [&](const FittedLink& link) {
+                              return populations(state_.data(), fields_[0],
+                                                 walls_.block.cell_at(link.cell))[link.direction];
+                            });
 }
 
 void ReferenceSolver::stream(const comm::Index3& cell) {
@@ -327,6 +337,7 @@ void ReferenceSolver::add_density(const comm::Index3& cell, double amount) {
 void ReferenceSolver::advance(const std::vector<double>& feedback,
                               const std::function<void()>& before_collision) {
   exchange_ghosts();
+  const std::vector<double> returned = through_openings();
   world_.together([&] {
     const double time = (static_cast<double>(step_) + 0.5) * problem_.units.time;
     std::vector<double> time_factors;
@@ -344,6 +355,12 @@ void ReferenceSolver::advance(const std::vector<double>& feedback,
       apply(link, time_factors[link.timed_surface], densities[link.timed_surface],
             feedback_weight(problem_, link, walls_.surfaces[link.surface]) *
                 feedback[feedback_index(problem_, link)]);
+    }
+    for (std::size_t i = 0; i < returned.size(); ++i) {
+      const FittedLink& link = walls_.fitted[i];
+      populations(next_.data(), fields_[0],
+                  walls_.block.cell_at(link.cell))[fields_[0].stencil.opposites[link.direction]] =
+          returned[i];
     }
     before_collision();
     if (problem_.cells) arrived_ = next_;

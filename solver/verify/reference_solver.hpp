@@ -8,6 +8,7 @@
 #include "comm/world.hpp"
 #include "solver/boundary/walls.hpp"
 #include "solver/verify/reference_cell.hpp"
+#include "solver/verify/reference_openings.hpp"
 
 namespace lbm::solver {
 
@@ -63,6 +64,7 @@ class ReferenceSolver {
   void allocate();
   void initialise(const comm::Index3& cell);
   void exchange_ghosts();
+  std::vector<double> through_openings();
   void stream(const comm::Index3& cell);
   void apply(const Link& link, double time_factor, double timed_density, double feedback);
   double absorb(const comm::Index3& cell, const reference::Conserved& flow,
@@ -74,6 +76,7 @@ class ReferenceSolver {
   comm::World world_;
   comm::Box with_ghosts_;
   std::optional<reference::FlowCell> flow_;
+  std::optional<ReferenceOpenings> openings_;
   std::vector<Field> fields_;
   int populations_per_cell_ = 0;
   std::vector<double> state_;  ///< After the collision, cell by cell over with_ghosts_.

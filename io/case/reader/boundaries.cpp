@@ -71,14 +71,16 @@ Boundary::Type read_boundary_type(const Entry& entry, const Case& setup, bool on
   if (text::lower_case(given.word()) == "periodic") {
     given.fail("an axis is periodic, not a face; list it under domain.periodic");
   }
-  const auto type = static_cast<Boundary::Type>(
-      given.choice({"wall", "slip", "velocity", "pressure", "outflow"}));
+  const Words types{"wall", "slip", "velocity", "pressure", "outflow", "windkessel"};
+  const std::size_t choice = given.choice(types);
+  const auto type = types[choice] == "windkessel" ? Boundary::Type::pressure
+                                                  : static_cast<Boundary::Type>(choice);
   if (!setup.fluid && type != Boundary::Type::wall) {
     given.fail(fmt::format("{} has no meaning, since {}; use wall", given.word(), without_fluid));
   }
   if (!on_face && (type == Boundary::Type::slip || type == Boundary::Type::outflow)) {
     given.fail(given.word() +
-               " is for the domain's faces; on a body use wall, velocity or pressure");
+               " is for the domain's faces; on a body use wall, velocity, pressure or windkessel");
   }
   return type;
 }
@@ -96,8 +98,24 @@ void read_inflow(const Entry& entry, Boundary& boundary) {
                             entry.get("profile", "uniform").choice({"uniform", "developed"}))};
 }
 
-void read_wall_model(const Entry& entry, Boundary& boundary) {
+void read_windkessel(const Entry& entry, Boundary& boundary) {
+  entry.refuse("time_factor", "the pressure beyond a Windkessel is steady");
+  const std::string resistance = "give a pressure over a flow rate, or 0";
+  const Windkessel windkessel{
+      entry.need("proximal_resistance", resistance).not_negative(),
+      entry.need("compliance", "give a volume over a pressure, or 0").not_negative(),
+      entry.need("distal_resistance", resistance).not_negative()};
+  if (windkessel.proximal_resistance + windkessel.distal_resistance == 0)
+    entry.fail("has no resistance; give one, or use type: pressure");
+  boundary.windkessel = windkessel;
+  boundary.pressure = entry.get("pressure", 0.0).number();
+}
+
+void read_wall_model(const Entry& entry, const Fluid& fluid, Boundary& boundary) {
   if (const auto model = entry.find("wall_model")) boundary.has_wall_model = model->flag();
+  if (boundary.has_wall_model && fluid.shear_law)
+    entry.find("wall_model")
+        ->fail("the law of the wall is a Newtonian fluid's; remove it, or give one viscosity");
   const auto roughness = entry.find("roughness");
   if (roughness) boundary.roughness = roughness->not_negative();
   if (boundary.roughness > 0 && !boundary.has_wall_model)
@@ -178,8 +196,11 @@ TimeFactor read_time_factor(const Entry& entry) {
 }
 
 Words boundary_keys() {
-  return {"type",        "velocity", "flow_rate", "profile",    "pressure", "total",
-          "time_factor", "sponge",   "scalars",   "wall_model", "roughness"};
+  return {"type",        "velocity",         "flow_rate",
+          "profile",     "pressure",         "total",
+          "time_factor", "sponge",           "scalars",
+          "wall_model",  "roughness",        "proximal_resistance",
+          "compliance",  "distal_resistance"};
 }
 
 Boundary read_boundary(const Entry& entry, const Case& setup, std::optional<int> face) {
@@ -196,9 +217,11 @@ Boundary read_boundary(const Entry& entry, const Case& setup, std::optional<int>
   boundary.sets_pressure = entry.node().find("pressure") != nullptr;
   if (boundary.type == Boundary::Type::wall) {
     boundary.velocity = entry.get_vector("velocity").vector_field();
-    read_wall_model(entry, boundary);
+    read_wall_model(entry, *setup.fluid, boundary);
   } else if (boundary.type == Boundary::Type::velocity) {
     read_inflow(entry, boundary);
+  } else if (entry.find("type")->word() == "windkessel") {
+    read_windkessel(entry, boundary);
   } else if (boundary.type == Boundary::Type::pressure) {
     boundary.pressure = entry.get("pressure", setup.reference.pressure.value_or(0)).field();
     if (const auto total = entry.find("total")) boundary.is_total = total->flag();
@@ -222,8 +245,8 @@ void claim_flux_name(const Entry& entry, const std::string& name, const std::str
   const std::string& owner = entry.reading().flux_names.emplace(name, kind).first->second;
   if (owner == kind) return;
   entry.fail(fmt::format(
-      "a {} is already named {}, and both would write one file in fluxes/; choose another name",
-      owner, text::in_quotes(name)));
+      "{} {} is already named {}, and both would write one file in fluxes/; choose another name",
+      owner == "opening" ? "an" : "a", owner, text::in_quotes(name)));
 }
 
 std::size_t patch_index_at(const Face& face, const Vector3& point) {

@@ -246,6 +246,9 @@ void sample_drives(Case& setup) {
       });
     }
   }
+  // The solver samples their formulas, once it has found them.
+  for (Opening& opening : setup.openings)
+    sample_flow(opening.boundary, setup, [](const PointVisitor&) {});
   for (Body& body : setup.bodies) {
     sample_flow(body.boundary, setup,
                 [&](const PointVisitor& visit) { sample_surface(body, setup.domain, visit); });

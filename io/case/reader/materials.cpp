@@ -33,11 +33,13 @@ Reference read_reference(const Entry& root) {
   return reference;
 }
 
-double read_viscosity(const Entry& fluid, const Reference& reference) {
+Fluid read_viscosity(const Entry& fluid, const Reference& reference) {
   const auto given = fluid.one_of({"viscosity", "reynolds"});
   if (!given) fluid.fail("the viscosity is missing; give viscosity (kinematic) or reynolds");
+  if (given->key() == "viscosity" && given->node().kind == text::Node::Kind::map)
+    return {.shear_law = read_shear_law(*given)};
   const double value = given->positive();
-  if (given->key() == "viscosity") return value;
+  if (given->key() == "viscosity") return {value};
   if (!reference.velocity || !reference.length) {
     given->fail("needs the scales that define it; give reference.velocity and reference.length");
   }
@@ -45,7 +47,7 @@ double read_viscosity(const Entry& fluid, const Reference& reference) {
   if (!std::isnormal(viscosity)) {
     given->fail(fmt::format("gives a viscosity of {}; check the reference values", viscosity));
   }
-  return viscosity;
+  return {viscosity};
 }
 
 Buoyancy read_buoyancy(const Entry& entry) {
@@ -81,9 +83,9 @@ void read_fluid(const Entry& root, Case& setup) {
   if (!fluid->node().find("acceleration")) {
     fluid->refuse("time_factor", "no acceleration is given for it to multiply");
   }
-  setup.fluid =
-      Fluid{read_viscosity(*fluid, setup.reference), fluid->get("density", 1.0).positive(),
-            fluid->get_vector("acceleration").vector_field()};
+  setup.fluid = read_viscosity(*fluid, setup.reference);
+  setup.fluid->density = fluid->get("density", 1.0).positive();
+  setup.fluid->acceleration = fluid->get_vector("acceleration").vector_field();
   if (const auto factor = fluid->find("time_factor")) {
     setup.fluid->time_factor = read_time_factor(*factor);
   }

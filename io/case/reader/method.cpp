@@ -108,10 +108,14 @@ void read_magic(const Entry& section, Method& method) {
 void read_time_step(const Entry& section, Case& setup) {
   Method& method = setup.method;
   double speed = std::max(setup.reference.velocity.value_or(0), setup.initial.fastest);
-  bool has_flow_rate = false;
+  bool awaits_speed = false;
   for (const Boundary* boundary : boundaries_of(setup)) {
     speed = std::max(speed, boundary->fastest);
-    has_flow_rate = has_flow_rate || (boundary->flow_rate && boundary->flow_rate->rate != 0);
+    awaits_speed = awaits_speed || (boundary->flow_rate && boundary->flow_rate->rate != 0);
+  }
+  for (const Opening& opening : setup.openings) {
+    awaits_speed =
+        awaits_speed || !std::ranges::all_of(opening.boundary.velocity, &Formula::is_constant);
   }
   method.sets_max_velocity = section.node().find("max_velocity") != nullptr;
   if (method.sets_max_velocity || speed > 0) {
@@ -123,8 +127,8 @@ void read_time_step(const Entry& section, Case& setup) {
     method.relaxation_time = read_relaxation_time(*given);
     return;
   }
-  // The speed of a flow rate is known only once the solver has measured its inlet.
-  if (!has_flow_rate) {
+  // Some speeds are known only once the solver has measured their inlets.
+  if (!awaits_speed) {
     section.need("max_velocity",
                  "the case prescribes no speed to set the time step by, so give the largest speed "
                  "that you expect, or method.relaxation_time");

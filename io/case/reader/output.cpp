@@ -241,7 +241,9 @@ void read_output(const Entry& root, Case& setup) {
       directory ? std::filesystem::path(directory->word()) : "output" / setup.file.stem();
 
   if (const Entry entry = section.section("monitor"); !entry.is_off()) {
-    output.monitor = read_schedule(entry, {}, {Schedule::Unit::steps, 100});
+    output.monitor = read_schedule(entry, {"means"}, {Schedule::Unit::steps, 100});
+    const auto means = entry.find("means");
+    output.has_means = means ? means->flag() : !setup.openings.empty() || setup.has_windkessel();
   }
   if (setup.fluid && !setup.bodies.empty()) {
     if (const Entry entry = section.section("forces"); !entry.is_off()) {

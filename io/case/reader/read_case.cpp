@@ -9,8 +9,9 @@ namespace {
 using text::Node;
 
 void allow_case_sections(const sections::Entry& root) {
-  const text::Words keys{"constants",  "domain", "fluid",   "reference", "method", "initial",
-                         "boundaries", "bodies", "scalars", "run",       "output", "checkpoint"};
+  const text::Words keys{"constants", "domain",     "fluid",     "reference", "method",
+                         "initial",   "boundaries", "bodies",    "openings",  "scalars",
+                         "run",       "output",     "checkpoint"};
   // Any other key may hold anchors for use below, unless it looks like a misspelt section.
   root.node().children.remove_if([&](const Node& node) {
     return node.aliased && !text::is_among(node.key, keys) && !text::closest(node.key, keys);
@@ -72,8 +73,8 @@ void note_physics(const Node& node, const std::string& path, Case& setup) {
     note_physics(
         child, text::path_below(path, keyed ? child.key : std::to_string(steps.size() - 1)), setup);
   }
-  // The first body wins where two overlap, and a checkpoint holds the scalars in order.
-  if ((path == "bodies" || path == "scalars") && !steps.empty()) {
+  // The first body wins where two overlap, and a checkpoint holds the rest in order.
+  if ((path == "bodies" || path == "openings" || path == "scalars") && !steps.empty()) {
     setup.physics[path] = "[" + text::joined(steps, ", ") + "]";
   }
 }
@@ -101,6 +102,7 @@ Case parse_case(const std::string& text, const std::filesystem::path& file,
   sections::read_scalars(root, setup);
   sections::read_faces(root, setup);
   sections::read_bodies(root, setup);
+  sections::read_openings(root, setup);
   sections::read_refinements(root, setup);
   sections::sample_drives(setup);
   sections::read_method(root, setup);

@@ -16,6 +16,7 @@ void read_fluid(const Entry& root, Case& setup);
 void read_scalars(const Entry& root, Case& setup);
 void read_faces(const Entry& root, Case& setup);
 void read_bodies(const Entry& root, Case& setup);
+void read_openings(const Entry& root, Case& setup);
 void read_refinements(const Entry& root, Case& setup);
 
 /// Finds the largest speeds and forces and the ranges of pressure, from a fixed sample.
@@ -26,6 +27,9 @@ void read_run(const Entry& root, Case& setup);
 void read_output(const Entry& root, Case& setup);
 void read_surface_outputs(const Entry& root, Case& setup);
 void read_until(const Entry& root, Case& setup);
+
+/// `fluid.viscosity`, where it is a map.
+codegen::ShearLaw read_shear_law(const Entry& entry);
 
 /// x, y and in 3D z.
 Words axis_names(int dimensions);

@@ -1,0 +1,107 @@
+#include "solver/setup/openings.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "comm/failure.hpp"
+#include "solver/geometry/duct_ends.hpp"
+
+namespace lbm::solver {
+namespace {
+
+std::string key_of_opening(const io::Opening& opening) {
+  return "openings." + opening.name + (opening.near ? ".near" : ".part");
+}
+
+io::DuctEnd nearest_end(io::Case& setup, const io::Opening& opening,
+                        const std::vector<io::DuctEnd>& ends) {
+  const std::string place = setup.place_of(key_of_opening(opening));
+  if (ends.empty()) {
+    throw InputError(place +
+                     ": the body has no open end, and no flat cap with a sharp edge, that is a "
+                     "cell wide. Check its scale, cut its ends flat, or name a part of its file");
+  }
+  const int dimensions = setup.domain.dimensions;
+  const io::Vector3 point = opening.near.value();
+  // The centres settle a tie, as at an edge between two caps.
+  const io::DuctEnd& end = *std::ranges::min_element(ends, {}, [&](const io::DuctEnd& each) {
+    return distance_to(each, point) + 1e-3 * distance_between(each.centre, point);
+  });
+  if (distance_to(end, point) > 2 * diameter_of(end, dimensions)) {
+    setup.warnings.push_back(fmt::format(
+        "{}: the nearest end is {:.3g} away, with {}. If that is not the one, take a centre from "
+        "--dry-run; the point is in the domain, after the body's scale, rotate and translate.",
+        place, distance_to(end, point), end_in_words(end, dimensions)));
+  }
+  return end;
+}
+
+void refuse_shared_end(const io::Case& setup, const io::Opening& opening) {
+  for (const io::Opening* other = setup.openings.data(); other != &opening; ++other) {
+    const double apart = distance_between(other->end->centre, opening.end->centre);
+    if (other->body != opening.body || apart > 1e-3 * setup.domain.spacing ||
+        inner(other->end->normal, opening.end->normal) < 0.9)
+      continue;
+    throw InputError(
+        fmt::format("{}: that is the end of {} too, with {}. Choose another; --dry-run with one of "
+                    "the two left out lists them all",
+                    setup.place_of(key_of_opening(opening)), other->name,
+                    end_in_words(*opening.end, setup.domain.dimensions)));
+  }
+}
+
+/// From a grid of points on each facet.
+void measure_formulas(const io::DuctEnd& end, int dimensions, io::Boundary& boundary) {
+  const int parts = std::clamp(static_cast<int>(400 / std::sqrt(end.facets.size())), 1, 64);
+  double fastest = 0;
+  boundary.pressures = {INFINITY, -INFINITY};
+  for (const auto& [a, b, c] : end.facets) {
+    for (int i = 0; i <= parts; ++i) {
+      for (int j = 0; i + j <= parts; ++j) {
+        io::Vector3 point = stepped(stepped(a, 1.0 * i / parts, stepped(b, -1, a)), 1.0 * j / parts,
+                                    stepped(c, -1, a));
+        if (dimensions == 2) point[2] = 0;
+        const io::VectorFormula& velocity = boundary.velocity;
+        fastest = std::fmax(fastest,
+                            std::hypot(velocity[0].unchecked(point), velocity[1].unchecked(point),
+                                       velocity[2].unchecked(point)));
+        const double pressure = boundary.pressure.unchecked(point);
+        boundary.pressures = {std::fmin(boundary.pressures.lowest, pressure),
+                              std::fmax(boundary.pressures.highest, pressure)};
+      }
+    }
+  }
+  boundary.fastest = fastest;
+}
+
+}  // namespace
+
+void settle_openings(io::Case& setup) {
+  std::map<std::size_t, std::vector<io::DuctEnd>> ends;
+  // Those of parts come last, so that the duct is closed by then.
+  for (const bool is_part : {false, true}) {
+    for (io::Opening& opening : setup.openings) {
+      if (opening.end || opening.near.has_value() == is_part) continue;
+      if (!is_part && !ends.contains(opening.body))
+        ends[opening.body] = find_ends(setup, opening.body);
+      opening.end = std::make_shared<io::DuctEnd>(
+          is_part ? find_part(setup, opening) : nearest_end(setup, opening, ends[opening.body]));
+      if (auto* mesh = std::get_if<io::MeshFile>(&setup.bodies[opening.body].shape))
+        mesh->lids.insert(mesh->lids.end(), opening.end->lid.begin(), opening.end->lid.end());
+      measure_formulas(*opening.end, setup.domain.dimensions, opening.boundary);
+    }
+  }
+  for (const io::Opening& opening : setup.openings) refuse_shared_end(setup, opening);
+}
+
+std::optional<double> duct_diameter(const io::Case& setup) {
+  std::optional<double> widest;
+  for (const io::Opening& opening : setup.openings) {
+    if (opening.boundary.is_open())
+      widest = std::max(widest.value_or(0), diameter_of(*opening.end, setup.domain.dimensions));
+  }
+  return widest;
+}
+
+}  // namespace lbm::solver
