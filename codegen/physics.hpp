@@ -118,6 +118,7 @@ struct ScalarPhysics {
   double scale = 1;
   double source = 0;  ///< Per step, unless it varies from cell to cell.
   bool source_varies = false;
+  bool conducts = false;  ///< In some body.
 
   /// The acceleration is buoyancy * (held value - neutral).
   std::array<double, 3> buoyancy{};
@@ -138,11 +139,17 @@ struct Physics {
   bool has_fitted_pressure() const { return flow && flow->has_fitted_pressure; }
 
   /// Whether kernels of their own add to some links' rules.
-  bool amends_links() const { return has_wall_model() || has_fitted_pressure(); }
+  bool amends_links() const {
+    return has_wall_model() || has_fitted_pressure() || has_conduction();
+  }
+  bool has_conduction() const { return std::ranges::any_of(scalars, &ScalarPhysics::conducts); }
 
-  /// Inputs with a value for each cell: the scalars' sources that vary, then the acceleration's.
+  /// Inputs with a value for each cell: the scalars' sources that vary, the acceleration's, and the
+  /// relaxation times of the scalars that conduct. Those are 0 in the fluid, and negative in a body
+  /// that conducts only other scalars.
   int source_fields() const {
-    auto count = std::ranges::count(scalars, true, &ScalarPhysics::source_varies);
+    auto count = std::ranges::count(scalars, true, &ScalarPhysics::source_varies) +
+                 std::ranges::count(scalars, true, &ScalarPhysics::conducts);
     if (flow) count += std::ranges::count(flow->acceleration_varies, true);
     return static_cast<int>(count);
   }

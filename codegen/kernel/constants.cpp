@@ -210,6 +210,18 @@ std::string sponge_table(const KernelSpec& spec) {
   return table("Sponge SPONGE[SPONGES]", rows);
 }
 
+// For the flow and each scalar, which of the sources is its relaxation time in a body.
+std::string conduction_constants(const Physics& physics) {
+  std::string text = define("CONDUCTS", physics.has_conduction());
+  if (!physics.has_conduction()) return text;
+  auto field =
+      physics.source_fields() - std::ranges::count(physics.scalars, true, &ScalarPhysics::conducts);
+  Texts fields{"-1"};
+  for (const ScalarPhysics& scalar : physics.scalars)
+    fields.push_back(std::to_string(scalar.conducts ? field++ : -1));
+  return text + table("int SOLID_TIME[1 + SCALARS]", fields);
+}
+
 std::string pressure_constants(const KernelSpec& spec) {
   const auto [constant, linear, square] = spec.physics.flow->magic_terms();
   return define("PRESSURE_TAPS", PressureConstants::taps(spec.physics.dimensions)) +
@@ -251,7 +263,8 @@ std::string wall_constants(const KernelSpec& spec) {
 
 std::string print_constants(const KernelSpec& spec) {
   return block_constants(spec) + shape_constants(spec) + state_constants(spec) +
-         population_tables(spec) + moment_table(spec) + sponge_table(spec) + wall_constants(spec);
+         population_tables(spec) + moment_table(spec) + sponge_table(spec) + wall_constants(spec) +
+         conduction_constants(spec.physics);
 }
 
 }  // namespace lbm::codegen

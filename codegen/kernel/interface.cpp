@@ -115,31 +115,34 @@ Declarations link_signatures(const KernelSpec& spec) {
                          torque_parameters(spec) + Members{{"int", "has_stepped"}};
   const Members amendments =
       spec.physics.amends_links() ? Members{{reads("real"), "amendments"}} : Members{};
+  const Members capacities =
+      spec.physics.has_conduction() ? Members{{reads("real"), "capacities"}} : Members{};
   const Members ordered =
       reduction_parameters() + Members{{reads("uint"), "order"}, {"uint", "active_links"}};
-  return {{"find_increments", changed + links + inputs +
-                                  Members{{"uint", "factor_row"},
-                                          {"uint", "first"},
-                                          {"uint", "active_links"},
-                                          {writes("real"), "increments"},
-                                          {writes("long"), "readings"},
-                                          {"int", "at_once"}}},
-          {"add_increments",
-           changed + links + increments + Members{{"uint", "first"}, {"uint", "active_links"}}},
-          {"sum_corrections", rules + increments +
-                                  Members{{"uint", "first"},
-                                          {"uint", "end"},
-                                          {reads("uint2"), "corrected"},
-                                          {writes("real"), "corrections"}}},
-          {"sum_crossings", ordered + forces + links + inputs + increments + amendments},
-          {"sum_openings", ordered + observer_parameters(spec) + links + inputs + increments +
-                               amendments + Members{{reads("real"), "weights"}}},
-          {"sum_bounces", reduction_parameters() + forces + cut_parameters() +
-                              Members{{reads("uchar"), "flags"},
-                                      {reads("cell_index"), "cells"},
-                                      {reads("ushort"), "surfaces"},
-                                      {"int", "are_left"}}},
-          {"collect_readings", ordered + rules + Members{{writes("long"), "readings"}}}};
+  return {
+      {"find_increments", changed + links + inputs +
+                              Members{{"uint", "factor_row"},
+                                      {"uint", "first"},
+                                      {"uint", "active_links"},
+                                      {writes("real"), "increments"},
+                                      {writes("long"), "readings"},
+                                      {"int", "at_once"}}},
+      {"add_increments",
+       changed + links + increments + Members{{"uint", "first"}, {"uint", "active_links"}}},
+      {"sum_corrections", rules + increments +
+                              Members{{"uint", "first"},
+                                      {"uint", "end"},
+                                      {reads("uint2"), "corrected"},
+                                      {writes("real"), "corrections"}}},
+      {"sum_crossings", ordered + forces + links + inputs + increments + amendments + capacities},
+      {"sum_openings", ordered + observer_parameters(spec) + links + inputs + increments +
+                           amendments + Members{{reads("real"), "weights"}}},
+      {"sum_bounces", reduction_parameters() + forces + cut_parameters() +
+                          Members{{reads("uchar"), "flags"},
+                                  {reads("cell_index"), "cells"},
+                                  {reads("ushort"), "surfaces"},
+                                  {"int", "are_left"}}},
+      {"collect_readings", ordered + rules + Members{{writes("long"), "readings"}}}};
 }
 
 Declarations observer_signatures(const KernelSpec& spec) {
@@ -282,6 +285,14 @@ Declarations pressure_signatures(const KernelSpec& spec) {
                                                  {"uint", "step"}}}};
 }
 
+Declarations contact_signatures(const KernelSpec& spec) {
+  const Members offers{{"uint", "count"}, {writes(spec.real_name() + "2"), "offers"}};
+  return {{"offer_contacts",
+           offers + state(spec, reads("stored")) + Members{{reads("ContactEnd"), "ends"}}},
+          {"join_contacts",
+           offers + Members{{reads("Contact"), "contacts"}, {writes("real"), "increments"}}}};
+}
+
 Declarations surface_signatures(const KernelSpec& spec) {
   const Members feet{{reads("SurfaceFoot"), "feet"}};
   const Members modelled =
@@ -313,6 +324,7 @@ Declarations signatures_of(const KernelSpec& spec) {
   if (spec.level) signatures.merge(level_signatures(spec));
   if (spec.physics.has_wall_model()) signatures.merge(wall_model_signatures(spec));
   if (spec.physics.has_fitted_pressure()) signatures.merge(pressure_signatures(spec));
+  if (spec.physics.has_conduction()) signatures.merge(contact_signatures(spec));
   if (spec.measures_surfaces) signatures.merge(surface_signatures(spec));
   return signatures;
 }

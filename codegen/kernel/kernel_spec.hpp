@@ -75,7 +75,7 @@ struct KernelSpec {
   /// Whether there is the kernel step_and_leave_forces.
   bool leaves_forces() const {
     return pulls_by_cell() && !level && physics.flow && !physics.has_wall_model() &&
-           format.precision != Precision::f16;
+           !physics.has_conduction() && format.precision != Precision::f16;
   }
 
   /// What a cell of a modelled wall remembers, in vectors of four: see wall_model.cl.

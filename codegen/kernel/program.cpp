@@ -176,6 +176,7 @@ std::string generate_program(const KernelSpec& spec) {
   if (spec.level) parts.push_back("levels");
   if (spec.physics.has_wall_model()) parts.push_back("wall_model");
   if (spec.physics.has_fitted_pressure()) parts.push_back("openings");
+  if (spec.physics.has_conduction()) parts.push_back("contacts");
   if (spec.measures_surfaces) parts.push_back("surfaces");
   for (const char* part : parts) text += fill_template(part, names);
   return text;

@@ -53,8 +53,14 @@ Routine derive_collision(const Physics& physics, Storage storage) {
     velocity = state.flow.velocity;
     eddy_time = scalar_eddy_time(steps, physics, eddy_time);
   }
+  const Sources& sources = state.sources;
+  for (Expression& along : velocity) {
+    if (physics.has_conduction()) along = steps.let("carrier", sources.in_fluid * along);
+  }
   for (std::size_t i = 0; i < state.scalars.size(); ++i) {
-    const Expression odd_time = scalar_relaxation_time(steps, physics, i, eddy_time, velocity);
+    Expression odd_time = scalar_relaxation_time(steps, physics, i, eddy_time, velocity);
+    if (physics.scalars[i].conducts)
+      odd_time = steps.let("medium_tau", sources.in_fluid * odd_time + sources.solid_times[i]);
     append(out, collide_scalar(steps, lattice, state.scalars[i], velocity, odd_time));
   }
   steps.results("out", out);
@@ -90,7 +96,9 @@ Routine derive_equilibrium(const Physics& physics, Storage storage) {
   }
   for (std::size_t i = 0; i < scalars.size(); ++i) {
     const Expression total = steps.let("scalar_total", scalars[i] + sources.scalars[i] / 2);
-    append(state, scalar_equilibrium(symbolic_scalar_lattice(physics), total, velocity));
+    Expressions carrier = velocity;
+    for (Expression& along : carrier) along *= sources.in_fluid;
+    append(state, scalar_equilibrium(symbolic_scalar_lattice(physics), total, carrier));
   }
   steps.results("state", state);
   return steps.routine();

@@ -71,7 +71,8 @@ Sources read_sources(Derivation& steps, const Physics& physics) {
   const bool is_timed = physics.flow && physics.flow->has_time_factor;
   const int fields = physics.source_fields();
   const Expressions given =
-      steps.inputs("source", fields + (is_timed ? 1 : 0) + (physics.has_wall_model() ? 1 : 0));
+      steps.inputs("source", fields + (is_timed ? 1 : 0) + (physics.has_conduction() ? 1 : 0) +
+                                 (physics.has_wall_model() ? 1 : 0));
   auto next = given.begin();
   Sources sources;
   if (physics.has_wall_model()) sources.wall_time = given.back();
@@ -86,6 +87,9 @@ Sources read_sources(Derivation& steps, const Physics& physics) {
                                                   physics.flow->acceleration[axis]);
     sources.body_force.push_back(is_timed ? field * given[fields] : field);
   }
+  for (const ScalarPhysics& scalar : physics.scalars)
+    sources.solid_times.push_back(scalar.conducts ? *next++ : 0);
+  if (physics.has_conduction()) sources.in_fluid = given[fields + (is_timed ? 1 : 0)];
   return sources;
 }
 
@@ -122,7 +126,7 @@ CellState read_state(Derivation& steps, const Physics& physics, Storage storage,
 
   CellState state;
   auto next = in.begin() + flow_count;
-  const Sources sources = read_sources(steps, physics);
+  const Sources& sources = state.sources = read_sources(steps, physics);
   for (const Expression& source : sources.scalars) {
     state.scalars.push_back(scalar_cell(steps, {next, next + scalar_count}, source, source_share));
     state.scalar_values.push_back(state.scalars.back().value);
@@ -143,7 +147,6 @@ CellState read_state(Derivation& steps, const Physics& physics, Storage storage,
     state.drift.push_back(state.inverse_density * flow.moments[first_order(axis)]);
   }
   state.acceleration = acceleration_of(steps, physics, sources, state.scalar_values);
-  state.wall_time = sources.wall_time;
   return state;
 }
 
@@ -162,7 +165,8 @@ Expression ready_for_collision(Derivation& steps, const Physics& physics, CellSt
                              ? eddy_relaxation_time(steps, state, *flow.smagorinsky, molecular)
                              : molecular;
   if (flow.has_wall_model)
-    cell.relaxation_time = steps.at_least("tau", cell.relaxation_time, molecular + state.wall_time);
+    cell.relaxation_time =
+        steps.at_least("tau", cell.relaxation_time, molecular + state.sources.wall_time);
   cell.magic = steps.constant("magic", flow.magic);
   cell.rate = steps.reciprocal("omega", cell.relaxation_time);
   return steps.let("eddy_time", cell.relaxation_time - molecular);

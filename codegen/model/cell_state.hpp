@@ -22,7 +22,9 @@ Moments equilibrium_moments(Derivation& steps, int dimensions, const Expression&
 struct Sources {
   Expressions scalars;
   Expressions body_force;
-  Expression wall_time;  ///< The least that turbulence adds to the relaxation time.
+  Expression wall_time;     ///< The least that turbulence adds to the relaxation time.
+  Expression in_fluid = 1;  ///< 0 in a body that conducts.
+  Expressions solid_times;  ///< For each scalar; 0 in the fluid.
 };
 
 Sources read_sources(Derivation& steps, const Physics& physics);
@@ -36,7 +38,7 @@ struct CellState {
   Expression inverse_density;
   Expressions drift;  ///< Momentum over density.
   Expressions acceleration;
-  Expression wall_time;
+  Sources sources;
   std::vector<ScalarCell> scalars;
   Expressions scalar_values;
 };

@@ -173,7 +173,8 @@ INLINE realv load_east(READ_SOURCE, int k, cell_index address, int x) {
 
 // After the fields, `sources` holds the force's time factor: that of the present state, then one for
 // each of the coming steps.
-enum { SOURCES = AT_LEAST_ONE(SOURCE_FIELDS + (TIMED_STEPS > 0) + WALL_MODEL), PRESENT_FACTOR = 0 };
+enum { IN_FLUID = SOURCE_FIELDS + (TIMED_STEPS > 0), SOURCES = AT_LEAST_ONE(IN_FLUID + CONDUCTS + WALL_MODEL) };
+enum { PRESENT_FACTOR = 0 };
 INLINE uint factor_of_step(uint step) { return 1 + step % AT_LEAST_ONE(TIMED_STEPS); }
 
 // The arrays of a wall model's `wall_layer`: what it adds to the relaxation time, then to the momentum.
@@ -184,6 +185,9 @@ INLINE void load_sources(const global real* sources, cell_index n, uint factor, 
 #if TIMED_STEPS > 0
   source[SOURCE_FIELDS] = sources[SOURCE_FIELDS * ARRAY_SIZE + factor];
 #endif
+#if CONDUCTS
+  source[IN_FLUID] = source[SOURCE_FIELDS - 1] == 0 ? 1 : 0;
+#endif
 }
 
 INLINE void load_sources_v(const global real* sources, cell_index n, uint factor, realv source[]) {
@@ -193,7 +197,20 @@ INLINE void load_sources_v(const global real* sources, cell_index n, uint factor
 #if TIMED_STEPS > 0
   source[SOURCE_FIELDS] = sources[SOURCE_FIELDS * ARRAY_SIZE + factor];
 #endif
+#if CONDUCTS
+  source[IN_FLUID] = source[SOURCE_FIELDS - 1] == 0 ? (realv)1 : (realv)0;
+#endif
 }
+
+// A body that conducts has cells like the fluid's, in which all else is zero. This says whether a
+// cell holds the flow (0) or a scalar (from 1 on).
+#if CONDUCTS
+#define HOLDS(source, field) (source[IN_FLUID] + (SOLID_TIME[field] < 0 ? 0 : source[max(SOLID_TIME[field], 0)]) > 0)
+#else
+#define HOLDS(source, field) true
+#endif
+INLINE int field_of_value(int k) { return k < VALUES ? max(k - 3, 0) : 0; }
+INLINE int field_of_component(int k) { return k < FLOW_COMPONENTS ? 0 : 1 + SCALAR_OF[population_of(k)]; }
 
 // Keeps the first cell whose value did not fit in 16 bits: a mark, the step and the cell's index.
 INLINE void report_overflow(global uint* overflow, uint step, cell_index n) {

@@ -1,10 +1,12 @@
 // Quantities in the case's units, laid out as the datasets of a file hold them.
 
-INLINE void store_columns(const global Column* columns, int column_count, const widest known[],
-                          uint sample, global uchar* output) {
-  const bool is_solid = known[IS_SOLID] != 0;
+INLINE void store_columns(OBSERVER_PARAMETERS, cell_index n, const global Column* columns, int column_count,
+                          const widest known[], uint sample, global uchar* output) {
+  real source[SOURCES];
+  load_sources(sources, n, PRESENT_FACTOR, source);
   for (int i = 0; i < column_count; ++i) {
     const Column column = columns[i];
+    const bool is_solid = flags[n] == SOLID || !HOLDS(source, field_of_value(column.quantity));
     global uchar* place = output + column.first_byte + sample * column.bytes_per_sample;
     const widest value = is_solid ? 0 : column.offset + known[column.quantity];
     if (column.bytes == 1) {
@@ -69,7 +71,6 @@ kernel void derive_quantities(${derive_quantities}) {
   observe_cell(OBSERVER_ARGUMENTS, n, value);
   UNROLL for (int k = 0; k < VALUES; ++k) known[k] = value[k] * units[k];
   known[SPEED] = sqrt(known[1] * known[1] + known[2] * known[2] + known[3] * known[3]);
-  known[IS_SOLID] = flag == SOLID;
 
   if (needs_gradient && flag != SOLID) {
     const int cut = cut_of(flag, n, first_entries, cuts);
@@ -99,7 +100,7 @@ kernel void derive_quantities(${derive_quantities}) {
     }
     derive_from_gradient(gradient, known);
   }
-  store_columns(columns, column_count, known, item, output);
+  store_columns(OBSERVER_ARGUMENTS, n, columns, column_count, known, item, output);
 }
 
 INLINE uint number_in(int3 at, int4 extent) { return (at.z * extent.y + at.y) * extent.x + at.x; }
@@ -121,6 +122,6 @@ kernel void derive_averages(${derive_averages}) {
     }
   }
   UNROLL for (int k = 0; k < VALUES; ++k) known[k] *= units[k];
-  known[IS_SOLID] = flags[n] == SOLID;
-  store_columns(columns, column_count, known, number_in(sample - output_low.xyz, output_extent), output);
+  store_columns(OBSERVER_ARGUMENTS, n, columns, column_count, known, number_in(sample - output_low.xyz, output_extent),
+                output);
 }

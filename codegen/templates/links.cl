@@ -211,6 +211,9 @@ FIRST_STAGE void sum_crossings(${sum_crossings}) {
     // The wall model's part changes slowly, so that of the last step stands in for the coming one's.
     if (link < active_links) increment += amendments[link];
 #endif
+#if CONDUCTS
+    if (p >= Q) increment *= capacities[rule->medium * SCALARS + SCALAR_OF[p]];
+#endif
     UNROLL for (int s = 0; s < SCALARS; ++s) accumulate(total, 7 + s, SCALAR_OF[p] == s ? increment : 0);
     if (p >= Q) continue;
     accumulate(total, 0, increment);

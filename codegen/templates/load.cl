@@ -4,7 +4,8 @@ kernel void load_state(${load_state}) {
   if (item >= count) return;
   const cell_index n = INDEX_OF(low.xyz + nth_cell(item, extent));
   if (is_left_out(n)) return;
-  real state[COMPONENTS] = {0};
+  real state[COMPONENTS] = {0}, source[SOURCES];
+  load_sources(sources, n, PRESENT_FACTOR, source);
   if (kind == GIVEN_COMPONENTS) {
     UNROLL for (int k = 0; k < COMPONENTS; ++k) {
       if (k >= first && k < end) state[k] = given[(k - first) * count + item];
@@ -16,14 +17,13 @@ kernel void load_state(${load_state}) {
     from_other_storage(other, state);
 #endif
   } else {
-    real value[VALUES], source[SOURCES];
+    real value[VALUES];
     UNROLL for (int k = 0; k < VALUES; ++k) value[k] = given[kind == GIVEN_VALUES ? k * count + item : k];
-    load_sources(sources, n, PRESENT_FACTOR, source);
     equilibrium(value, source, state);
   }
-  const bool is_solid = flags[n] == SOLID;
   UNROLL for (int k = 0; k < COMPONENTS; ++k) {
     if (k < first || k >= end) continue;
-    store_checked(SOURCE, k, n, is_solid ? 0 : state[k], 0x80000000, overflow, step);
+    const bool is_empty = flags[n] == SOLID || !HOLDS(source, field_of_component(k));
+    store_checked(SOURCE, k, n, is_empty ? 0 : state[k], 0x80000000, overflow, step);
   }
 }

@@ -3,7 +3,7 @@ INLINE void observe_with(OBSERVER_PARAMETERS, cell_index n, uint factor, real va
   UNROLL for (int k = 0; k < COMPONENTS; ++k) state[k] = value_at(SOURCE, k, n);
   load_sources(sources, n, factor, source);
   observe(state, source, value);
-  UNROLL for (int k = 0; k < VALUES; ++k) value[k] = flags[n] == SOLID ? 0 : value[k];
+  UNROLL for (int k = 0; k < VALUES; ++k) value[k] = flags[n] == SOLID || !HOLDS(source, field_of_value(k)) ? 0 : value[k];
 }
 
 INLINE void observe_cell(OBSERVER_PARAMETERS, cell_index n, real value[]) {
@@ -11,11 +11,13 @@ INLINE void observe_cell(OBSERVER_PARAMETERS, cell_index n, real value[]) {
 }
 
 // The maxima are the bits of the squared speed, and how far from the arrays' end the first cell
-// lies that has diverged. The sums are the squared speed and each value. Ranges count vectors.
+// lies that has diverged. The sums are the squared speed, each value, and each scalar within the bodies.
+// Ranges count vectors.
+enum { CELL_SUMS = 1 + VALUES + CONDUCTS * SCALARS };
 FIRST_STAGE void sum_cells(${sum_cells}) {
   local long scratch[SCRATCH];
-  long${n} lanes[MAXIMA + 3 * (1 + VALUES)];
-  UNROLL for (int k = 0; k < MAXIMA + 3 * (1 + VALUES); ++k) lanes[k] = 0;
+  long${n} lanes[MAXIMA + 3 * CELL_SUMS];
+  UNROLL for (int k = 0; k < MAXIMA + 3 * CELL_SUMS; ++k) lanes[k] = 0;
   const Share share = share_of(ranges, FIRST_STAGE_GROUP);
   for (long vector = share.first; vector < share.end; vector += share.stride) {
     const cell_index n = vector * LANES;
@@ -23,6 +25,9 @@ FIRST_STAGE void sum_cells(${sum_cells}) {
     UNROLL for (int k = 0; k < COMPONENTS; ++k) state[k] = decode_v(load_v(SOURCE_AT(k, n), k), k);
     load_sources_v(sources, n, PRESENT_FACTOR, source);
     observe_v(state, source, value);
+#if CONDUCTS
+    UNROLL for (int k = 0; k < VALUES; ++k) value[k] = HOLDS(source, field_of_value(k)) ? value[k] : (realv)0;
+#endif
     const realv squared = fma(value[1], value[1], fma(value[2], value[2], value[3] * value[3]));
 
 #if REFINED
@@ -38,10 +43,14 @@ FIRST_STAGE void sum_cells(${sum_cells}) {
     lanes[1] = max(lanes[1], convert_long${n}(is_fluid ^ counts) ? distance : (long${n})0);
     accumulate_v(lanes, 0, counts ? squared : (realv)0);
     UNROLL for (int k = 0; k < VALUES; ++k) accumulate_v(lanes, 1 + k, counts ? value[k] : (realv)0);
+#if CONDUCTS
+    const maskv is_in_body = counts & !HOLDS(source, 0);
+    UNROLL for (int s = 0; s < SCALARS; ++s) accumulate_v(lanes, 1 + VALUES + s, is_in_body ? value[4 + s] : (realv)0);
+#endif
   }
 
   long total[ACCUMULATORS] = {0};
-  UNROLL for (int k = 0; k < MAXIMA + 3 * (1 + VALUES); ++k) {
+  UNROLL for (int k = 0; k < MAXIMA + 3 * CELL_SUMS; ++k) {
     const LANES_OF(long, long${n}) each = {lanes[k]};
     UNROLL for (int i = 0; i < LANES; ++i) total[k] = joined(k, total[k], each.lane[i]);
   }

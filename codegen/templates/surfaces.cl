@@ -26,14 +26,18 @@ kernel void measure_surfaces(${measure_surfaces}) {
   if (item >= count) return;
   const SurfaceFoot foot = feet[item];
   scalars += (long)item * SCALARS;
-  real excess = 0, flux[AT_LEAST_ONE(SCALARS)] = {0};
+  real excess = 0, slopes = 0, flux[AT_LEAST_ONE(SCALARS)] = {0}, lack[AT_LEAST_ONE(SCALARS)] = {0};
   ${real}3 slope = foot.wall_slope.xyz * factors[foot.factor];
   for (uint i = item == 0 ? 0 : feet[item - 1].end_term; i < foot.end_term; ++i) {
     const SurfaceTerm term = terms[i];
     const global real* value = samples + (long)term.slot * VALUES;
     excess += term.value * value[0];
     slope += term.slope * (${real}3)(value[1], value[2], value[3]);
-    UNROLL for (int s = 0; s < SCALARS; ++s) flux[s] += term.slope * (scalars[s].amount - value[4 + s]);
+    slopes += term.slope;
+    UNROLL for (int s = 0; s < SCALARS; ++s) {
+      flux[s] += term.slope * (scalars[s].amount - value[4 + s]);
+      lack[s] += term.value * (scalars[s].amount - value[4 + s]);
+    }
   }
   slope -= inner(slope, foot.normal.xyz) * foot.normal.xyz;
   const real shear_rate = sqrt(inner(slope, slope)), eddy_viscosity = MIXING_AREA * shear_rate;
@@ -44,7 +48,9 @@ kernel void measure_surfaces(${measure_surfaces}) {
   ${real}3 shear = (1 + excess) * viscosity * slope;
 #if SCALARS > 0
   UNROLL for (int s = 0; s < SCALARS; ++s) {
-    flux[s] = scalars[s].is_value ? flux[s] * (DIFFUSIVITY[s] + eddy_viscosity / TURBULENT_PRANDTL) : scalars[s].amount;
+    const real fall = scalars[s].is_value ? flux[s] : flux[s] - slopes * lack[s];
+    flux[s] = scalars[s].diffuses ? fall * (DIFFUSIVITY[s] + eddy_viscosity / TURBULENT_PRANDTL)
+                                  : fma(scalars[s].transfer, lack[s], scalars[s].flux);
   }
 #endif
 #if WALL_MODEL

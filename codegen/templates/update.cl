@@ -152,6 +152,12 @@ INLINE realv feel_modelled_wall(STEP_PARAMETERS, cell_index n, flagv flag, realv
 }
 #endif
 
+INLINE void clear_bodies(const realv source[], realv out[]) {
+#if CONDUCTS
+  UNROLL for (int k = 0; k < COMPONENTS; ++k) out[k] = HOLDS(source, field_of_component(k)) ? out[k] : (realv)0;
+#endif
+}
+
 INLINE void collide_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, bool near_sponge,
                           const realv in[], realv wall_time, realv mean[], realv out[]) {
   realv source[SOURCES];
@@ -161,6 +167,7 @@ INLINE void collide_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, bo
 #if HAS_SPONGE_KERNEL
   if (!near_sponge) {
     collide_outside_sponges_v(in, source, out, mean);
+    clear_bodies(source, out);
     return;
   }
 #endif
@@ -178,6 +185,7 @@ INLINE void collide_cells(STEP_PARAMETERS, int3 at, cell_index n, flagv flag, bo
   }
 #endif
   collide_v(in, source, pull, memory, mean, out, mean);
+  clear_bodies(source, out);
 #if SPONGES > 0
   UNROLL for (int s = 0; s < SPONGES; ++s) {
     if (!in_slab(s, at)) continue;

@@ -38,6 +38,16 @@ bool Case::has_windkessel() const {
   });
 }
 
+bool Case::has_conduction() const { return std::ranges::any_of(bodies, &Body::conducts); }
+
+double Case::largest_capacity() const {
+  double largest = 1;
+  for (const Body& body : bodies) {
+    for (const auto& [scalar, solid] : body.scalars) largest = std::max(largest, solid.capacity);
+  }
+  return largest;
+}
+
 int Case::finest_level() const {
   return refinements.empty() ? 0 : std::ranges::max(refinements, {}, &Refinement::level).level;
 }

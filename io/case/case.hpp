@@ -104,9 +104,13 @@ struct Initial {
 };
 
 struct ScalarCondition {
-  enum class Kind { natural, value, flux };
+  enum class Kind { natural, value, flux, transfer };
   Kind kind = Kind::natural;  ///< Natural: no flux through a wall, and out through an opening.
-  Formula amount;
+  Formula amount;             ///< With `transfer`, the ambient value.
+  Formula transfer;
+
+  /// Whether `amount` is a value of the scalar.
+  bool gives_value() const { return kind == Kind::value || kind == Kind::transfer; }
 };
 
 /// Into the fluid, as a volume in a unit of time.
@@ -205,6 +209,17 @@ struct VoxelFile {
   bool is_smoothed = false;
 };
 
+/// Above this, what a step brings to a solid is lost in the rounding of single precision.
+constexpr double most_single_capacity = 30;
+
+/// A scalar within a body.
+struct SolidScalar {
+  double diffusivity = 0;
+  double capacity = 1;  ///< For a volume, over the fluid's.
+  Formula source;
+  Formula initial;
+};
+
 struct Body {
   std::string name;
   std::variant<Sphere, Cylinder, Cuboid, MeshFile, VoxelFile> shape;
@@ -212,6 +227,9 @@ struct Body {
   bool staircase = false;
   Boundary boundary;
   std::optional<Vector3> torque_center;
+  std::map<std::size_t, SolidScalar> scalars;  ///< Those that it conducts, by their index.
+
+  bool conducts() const { return !scalars.empty(); }
 };
 
 /// A boundary on one end of an inverted body.
@@ -373,6 +391,10 @@ struct Case {
   int finest_level() const;
   bool has_wall_model() const;
   bool has_windkessel() const;
+  bool has_conduction() const;
+
+  /// Of a scalar in a body; 1 if there is none.
+  double largest_capacity() const;
 
   /// A run that is interrupted writes a checkpoint even if the case asks for none.
   bool packs_checkpoints() const {

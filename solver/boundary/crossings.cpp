@@ -97,6 +97,15 @@ bool CrossingFinder::pass_to_opening(Crossing& crossing, std::optional<std::size
   return true;
 }
 
+Crossing CrossingFinder::on_patch(const comm::Index3& cell, int direction) const {
+  const io::Vector3 c = vector_of(lattice_.velocities[direction]);
+  const int axis = c[0] != 0 ? 0 : c[1] != 0 ? 1 : 2;
+  return {.direction = direction,
+          .surface = patch_at(2 * axis + (c[axis] > 0 ? 1 : 0), cell),
+          .point = stepped(setup_.domain.centre_of(cell), setup_.domain.spacing / 2, c),
+          .normal = stepped({}, -1, c)};
+}
+
 Crossing CrossingFinder::on_face(const comm::Index3& cell, int direction,
                                  std::span<const BodyLink> body_links) const {
   const codegen::Velocity& c = lattice_.velocities[direction];

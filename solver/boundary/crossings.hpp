@@ -18,11 +18,15 @@ class CrossingFinder {
   std::uint32_t find(const comm::Index3& cell, std::span<const BodyLink> body_links,
                      std::vector<Crossing>& crossings) const;
 
+  Crossing on_body(const comm::Index3& cell, int direction, const BodyLink& link) const;
+
+  /// For a link along an axis, from any cell at the domain's face.
+  Crossing on_patch(const comm::Index3& cell, int direction) const;
+
  private:
   bool leaves_along(const comm::Index3& cell, const comm::Offset& step, int axis) const;
   bool is_fluid(const comm::Index3& cell, const comm::Offset& step) const;
   int patch_at(int face, comm::Index3 cell) const;
-  Crossing on_body(const comm::Index3& cell, int direction, const BodyLink& link) const;
   Crossing on_face(const comm::Index3& cell, int direction,
                    std::span<const BodyLink> body_links) const;
 

@@ -16,7 +16,7 @@ std::vector<std::uint8_t> flag_solids(const Walls& walls, const codegen::Layout&
   parallel_for(extent[1] * extent[2], [&](std::int64_t row) {
     const comm::Index3 first = walls.block.cell_at(row * extent[0]);
     const std::int64_t start = layout.address_of({0, row % extent[1], row / extent[1]});
-    walls.solid.for_each_fluid(first, walls.block.high[0], [&](std::int64_t x) {
+    walls.idle().for_each_fluid(first, walls.block.high[0], [&](std::int64_t x) {
       flags[layout.index_at(start + x - first[0])] = Flag::plain;
     });
   });
@@ -67,8 +67,13 @@ FlagTables make_flag_tables(const Walls& walls, const LinkTables& links,
       .flags = flag_solids(walls, spec.layout),
       .first_entries = std::vector<std::uint32_t>(spec.layout.size / Flag::segment + 1),
       .cuts = std::vector<std::uint32_t>(Flag::listed)};
-  const std::vector<WallCell>& cells =
+  const std::vector<WallCell>& of_fluid =
       links.mirrored_cells.empty() ? walls.cells : links.mirrored_cells;
+  std::vector<WallCell> merged;
+  if (walls.conductors)
+    std::ranges::merge(of_fluid, walls.conductors->cells, std::back_inserter(merged), {},
+                       &WallCell::cell, &WallCell::cell);
+  const std::vector<WallCell>& cells = walls.conductors ? merged : of_fluid;
   const std::unordered_map<std::uint32_t, int> common = flags_of_common_cuts(cells, spec);
   for (const auto& [cut, flag] : common) tables.cuts[flag] = cut;
 

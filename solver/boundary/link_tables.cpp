@@ -22,7 +22,8 @@ struct LinkRule {
   std::uint16_t source = 0;
   std::uint16_t surface = 0;
   std::uint16_t factor = 0;
-  std::int64_t inward = 0;  ///< Wide, so that the hash meets no padding.
+  std::int32_t inward = 0;  ///< These two are wide, so that the hash meets no padding.
+  std::int32_t medium = 0;
 
   friend bool operator==(const LinkRule&, const LinkRule&) = default;
 };
@@ -66,9 +67,9 @@ class LinkEncoder {
     for (; staircase != thin_steps.end(); ++staircase) add_cancellation(*staircase);
     tables_.flow_links = std::ssize(tables_.rule_of_link);
     std::ranges::sort(tables_.modelled, {}, &LinkTables::Numbered::link);
-    for (const Link& link : walls_.links) {
+    for_each_link(walls_, [&](const Link& link) {
       if (!is_flow(link)) add(link);
-    }
+    });
     tables_.active_links = std::ssize(tables_.rule_of_link);
     for (const Link& link : walls_.links) {
       if (is_flow(link) && !is_active(link)) add(link);
@@ -215,11 +216,12 @@ class LinkEncoder {
                         .surface = link.surface,
                         .factor = static_cast<std::uint16_t>(
                             is_timed ? tables_.factor_column(link.timed_surface) : 0),
-                        .inward = link.inward};
-    if (link.is_modelled)
-      tables_.modelled.push_back({&link, static_cast<std::uint32_t>(tables_.rule_of_link.size())});
-    if (link.is_fitted)
-      tables_.fitted.push_back(static_cast<std::uint32_t>(tables_.rule_of_link.size()));
+                        .inward = link.inward,
+                        .medium = link.medium};
+    const auto number = static_cast<std::uint32_t>(tables_.rule_of_link.size());
+    if (link.is_modelled) tables_.modelled.push_back({&link, number});
+    if (link.is_fitted) tables_.fitted.push_back(number);
+    if (link.is_contact) tables_.contacts.push_back(number);
     add(link.cell, {link.shift[0], link.shift[1], link.shift[2]}, rule,
         link.is_owned ? link.surface : no_surface);
     if (link.other != 0 || link.back != 0 || link.density != 0 || link.is_amended())
@@ -243,7 +245,8 @@ class LinkEncoder {
                          {"source", rule.source},
                          {"surface", rule.surface},
                          {"factor", rule.factor},
-                         {"inward", rule.inward}});
+                         {"inward", rule.inward},
+                         {"medium", rule.medium}});
     }
     tables_.rule_of_link.push_back(entry->second);
     tables_.cells.push_back(layout_index(walls_, spec_.layout, cell));

@@ -10,7 +10,7 @@ void add_roles(const LevelCells& cells, const Walls& walls, const codegen::Kerne
     set.for_each_run(walls.block, [&](const comm::Box& run) {
       const std::int64_t start =
           layout.address_of(run.relative_to(walls.block.low).low) - run.low[0];
-      walls.solid.for_each_fluid(run.low, run.high[0], [&](std::int64_t x) {
+      walls.idle().for_each_fluid(run.low, run.high[0], [&](std::int64_t x) {
         tables.roles[layout.index_at(start + x)] = role;
       });
     });

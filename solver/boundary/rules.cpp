@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "solver/boundary/outflow.hpp"
-#include "solver/boundary/wall_carriage.hpp"
+#include "solver/boundary/scalar_rules.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -16,22 +16,6 @@ using BoundaryType = io::Boundary::Type;
 void take_from(Link& link, const comm::Offset& shift, int source) {
   for (int axis = 0; axis < 3; ++axis) link.shift[axis] = static_cast<std::int8_t>(shift[axis]);
   link.source = static_cast<std::uint8_t>(source);
-}
-
-// Bouzidi, Firdaouss & Lallemand, Phys. Fluids 13, 2001. With `sign` -1 it is the anti-bounce-back
-// of Li, Mei & Klausner, J. Comput. Phys. 237, 2013. A near wall in a gap one cell wide has nothing
-// to interpolate from, and is taken as half-way.
-void interpolate_upwind(Link& link, const Crossing& crossing, bool can_look_behind, double sign) {
-  const double twice = 2 * crossing.fraction;
-  link.own = sign;
-  if (twice > 1) {
-    link.own = sign / twice;
-    link.back = 1 - 1 / twice;
-    link.value /= twice;
-  } else if (can_look_behind) {
-    link.own = sign * twice;
-    link.other = sign * (1 - twice);
-  }
 }
 
 // Ginzburg, Verhaeghe & d'Humieres 2008. With TRT a steady flow does not depend on the viscosity.
@@ -209,36 +193,23 @@ Link flow_rule(Link link, const Problem& problem, const std::vector<Surface>& su
   return link;
 }
 
-Link scalar_rule(Link link, const Problem& problem, const Surface& surface,
-                 const Crossing& crossing, std::size_t scalar) {
-  const codegen::Lattice& lattice = codegen::scalar_lattice(problem.physics.dimensions);
-  const codegen::Velocity& c = lattice.velocities[link.direction];
-  const codegen::ScalarPhysics& held = problem.physics.scalars[scalar];
-  const io::ScalarCondition& condition = surface.boundary.scalars[scalar];
-  if (condition.kind == io::ScalarCondition::Kind::value) {
-    link.value = 2 * lattice.weights[link.direction] *
-                 (condition.amount(crossing.point) - held.offset) / held.scale;
-    take_from(link, comm::reversed(c), link.direction);
-    interpolate_upwind(link, crossing, crossing.behind == nullptr, -1);
-    return link;
-  }
-  if (surface.boundary.is_open()) {
-    link.own = 0;
-    link.back = 1;
-  } else if (surface.leaks && !link.is_modelled) {
-    link.timed_surface = link.surface;
-    link.density = carried_by_wall(problem, surface.boundary, crossing, scalar);
-  }
-  if (condition.kind == io::ScalarCondition::Kind::flux) {
-    // The links' shares add up to the true area of a staircase.
-    double share = 0;
-    for (int axis = 0; axis < 3; ++axis) share += std::abs(c[axis] * crossing.normal[axis]);
-    link.value = share * condition.amount(crossing.point) / (problem.units.velocity() * held.scale);
-  }
-  return link;
-}
-
 }  // namespace
+
+// Bouzidi, Firdaouss & Lallemand, Phys. Fluids 13, 2001. With `sign` -1 it is the anti-bounce-back
+// of Li, Mei & Klausner, J. Comput. Phys. 237, 2013. A near wall in a gap one cell wide has nothing
+// to interpolate from, and is taken as half-way.
+void interpolate_upwind(Link& link, const Crossing& crossing, bool can_look_behind, double sign) {
+  const double twice = 2 * crossing.fraction;
+  link.own = sign;
+  if (twice > 1) {
+    link.own = sign / twice;
+    link.back = 1 - 1 / twice;
+    link.value /= twice;
+  } else if (can_look_behind) {
+    link.own = sign * twice;
+    link.other = sign * (1 - twice);
+  }
+}
 
 double timed_density(const Units& units, const io::Boundary& boundary, double time) {
   if (boundary.type != BoundaryType::pressure || boundary.time_factor.is_one()) return 0;
@@ -255,7 +226,8 @@ FittedLink fitted_link(const Problem& problem, const Surface& surface, const Cro
 }
 
 void add_rules(const Problem& problem, const std::vector<Surface>& surfaces,
-               const Crossing& crossing, std::vector<Link>& links) {
+               const Crossing& crossing, std::vector<Link>& links,
+               std::vector<ContactEnd>& contacts) {
   const Surface& surface = surfaces[crossing.surface];
   Link link{.cell = crossing.cell, .surface = static_cast<std::uint16_t>(crossing.surface)};
   link.is_modelled = surface.boundary.has_wall_model;
@@ -277,7 +249,13 @@ void add_rules(const Problem& problem, const std::vector<Surface>& surfaces,
   if (direction < 0) return;
   link.direction = static_cast<std::uint8_t>(direction);
   for (std::size_t scalar = 0; scalar < problem.physics.scalars.size(); ++scalar, ++link.lattice) {
-    const Link rule = scalar_rule(link, problem, surface, crossing, scalar);
+    Link rule = link;
+    rule.is_contact = surface.body && problem.setup.bodies[*surface.body].scalars.contains(scalar);
+    if (rule.is_contact) {
+      contacts.push_back(contact_end(link, problem, crossing, scalar));
+    } else {
+      rule = scalar_rule(link, problem, surface, crossing, scalar);
+    }
     if (!rule.only_bounces()) links.push_back(rule);
   }
 }

@@ -24,7 +24,10 @@ struct Crossing {
 /// Appends the link's rule for the flow and for each scalar. Plain bounce-back gets one only on a
 /// body, whose force is summed over its links.
 void add_rules(const Problem& problem, const std::vector<Surface>& surfaces,
-               const Crossing& crossing, std::vector<Link>& links);
+               const Crossing& crossing, std::vector<Link>& links,
+               std::vector<ContactEnd>& contacts);
+
+void interpolate_upwind(Link& link, const Crossing& crossing, bool can_look_behind, double sign);
 
 /// For a surface that has a fitted pressure.
 FittedLink fitted_link(const Problem& problem, const Surface& surface, const Crossing& crossing);

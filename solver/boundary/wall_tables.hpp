@@ -52,8 +52,9 @@ struct LinkTables {
     const Link* link;  ///< Among the walls'.
     std::uint32_t number;
   };
-  std::vector<Numbered> modelled;     ///< The flow's and then the scalars', each by cell.
-  std::vector<std::uint32_t> fitted;  ///< The numbers of Walls::fitted.
+  std::vector<Numbered> modelled;       ///< The flow's and then the scalars', each by cell.
+  std::vector<std::uint32_t> fitted;    ///< The numbers of Walls::fitted.
+  std::vector<std::uint32_t> contacts;  ///< Those of Conductors::contacts.
 };
 
 LinkTables make_link_tables(const Problem& problem, const Walls& walls,

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "comm/failure.hpp"
-#include "solver/boundary/crossings.hpp"
+#include "solver/boundary/conductors.hpp"
 #include "solver/boundary/opening_links.hpp"
 #include "solver/boundary/split_bodies.hpp"
 #include "solver/boundary/suction.hpp"
@@ -82,6 +82,8 @@ struct WallsOfPiece {
   std::vector<WallCell> cells;
   std::vector<Link> links;
   std::vector<FittedLink> fitted;
+  std::vector<ContactEnd> contacts;
+  ConductorsOfPiece conductors;
   std::vector<WallFoot> modelled;
   std::vector<WallFoot> measured;
   std::vector<BodyLink> body_links;  ///< Of the cells at a body that is no resting wall.
@@ -121,6 +123,8 @@ WallsOfPiece walls_of_piece(const Problem& problem, const comm::Box& piece, Bloc
   walls.solid.add(piece.grown(setup.domain.dimensions), bodies.solid);
   WallsOfPiece part;
   const CrossingFinder finder(problem, walls);
+  if (walls.conductors)
+    part.conductors = conductors_of_piece(problem, piece, bodies, finder, walls);
   const std::int64_t first_cell = walls.block.index_of(piece.low);
   const auto is_at_rest = [&](const BodyLink& link) {
     return setup.bodies[link.body].boundary.is_resting_wall();
@@ -146,7 +150,7 @@ WallsOfPiece walls_of_piece(const Problem& problem, const comm::Box& piece, Bloc
     if (!lists_flow && problem.physics.scalars.empty()) continue;
     rules.clear();
     for (const Crossing& crossing : crossings) {
-      add_rules(problem, walls.surfaces, crossing, rules);
+      add_rules(problem, walls.surfaces, crossing, rules, part.contacts);
       const Surface& surface = walls.surfaces[crossing.surface];
       if (surface.has_fitted_pressure())
         part.fitted.push_back(fitted_link(problem, surface, crossing));
@@ -258,7 +262,22 @@ Walls walls_without_links(const Problem& problem, const comm::Box& block) {
   Walls walls{.block = block, .surfaces = surfaces_of(problem)};
   if (!problem.setup.bodies.empty() || problem.cells)
     walls.solid = SolidCells(block.grown(problem.physics.dimensions));
+  if (problem.physics.has_conduction()) {
+    walls.conductors = {std::vector<std::uint16_t>(block.volume()),
+                        SolidCells(block.grown(problem.physics.dimensions))};
+  }
   return walls;
+}
+
+void join_conductors(const Problem& problem, std::vector<WallsOfPiece>& parts,
+                     Conductors& conductors) {
+  conductors.contacts = joined_list(parts, &WallsOfPiece::contacts);
+  for (const WallsOfPiece& part : parts) {
+    std::ranges::copy(part.conductors.cells, std::back_inserter(conductors.cells));
+    std::ranges::copy(part.conductors.links, std::back_inserter(conductors.links));
+    std::ranges::copy(part.conductors.contacts, std::back_inserter(conductors.contacts));
+  }
+  if (problem.cells) conductors.idle.add_all_but(problem.cells->held, problem.setup.domain);
 }
 
 /// What a level's tracing leaves for the checks.
@@ -284,6 +303,7 @@ TracedLevel trace_level(const Problem& problem, const comm::World& world, Walls&
     walls.modelled = joined_list(parts, &WallsOfPiece::modelled);
     walls.measured = joined_list(parts, &WallsOfPiece::measured);
     traced.body_links = joined_list(parts, &WallsOfPiece::body_links);
+    if (walls.conductors) join_conductors(problem, parts, *walls.conductors);
     // Only now, since what a level leaves out is no wall to the cells beside it.
     if (problem.cells) walls.solid.add_all_but(problem.cells->held, problem.setup.domain);
   });
@@ -323,7 +343,8 @@ Walls build_walls(const Problem& problem, const comm::World& world) {
     walls.fluid_volume += cells * problem.at_level(level).cell_volume();
     walls.updates_per_step += std::ldexp(cells, level);
   }
-  if (walls.fluid_volume == 0) {
+  if (walls.conductors) survey_conductors(problem, world, walls);
+  if (walls.fluid_volume == 0 && (problem.physics.flow || !walls.conductors)) {
     throw SharedFailure(
         problem.setup.place_of("bodies") +
             ": they leave no cell for the fluid. Check their size, invert and solid.",

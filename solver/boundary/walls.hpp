@@ -102,9 +102,11 @@ struct Link {
   bool is_owned = true;      ///< As its cell is.
   bool is_modelled = false;  ///< The wall model adds to it.
   bool is_fitted = false;    ///< It has a FittedLink, which adds to it.
+  bool is_contact = false;   ///< It has a ContactEnd, likewise.
+  std::uint16_t medium = 0;  ///< 0 in the fluid, or one more than its body's number.
 
   /// Whether a kernel of its own adds to the rule.
-  bool is_amended() const { return is_modelled || is_fitted; }
+  bool is_amended() const { return is_modelled || is_fitted || is_contact; }
 
   bool only_bounces() const {
     return own == 1 && other == 0 && back == 0 && density == 0 && value == 0 && !is_amended();
@@ -119,6 +121,33 @@ struct FittedLink {
   double depth = 0;      ///< Of its middle, from the surface into the fluid.
   io::Vector3 normal{};  ///< Into the fluid.
   double density = 0;    ///< The excess that is wanted, before the time factor.
+};
+
+/// One end of a link along which a scalar passes into another medium: see contacts.cl.
+struct ContactEnd {
+  std::int64_t cell = 0;
+  int scalar = 0;
+  int direction = 0;  ///< In the scalars' lattice.
+
+  /// As in a Link. They give the value on the surface at which nothing would pass.
+  double own = 0;
+  double other = 0;
+  double back = 0;
+  double conductance = 0;  ///< What passes for each unit that the surface has more.
+  double capacity = 1;
+};
+
+/// The cells of the bodies that conduct. The flow takes them for solid.
+struct Conductors {
+  std::vector<std::uint16_t> media;  ///< Over the block: 0, or one more than such a body's number.
+  SolidCells idle;                   ///< The solid cells that are none of these.
+  std::vector<WallCell> cells;       ///< Sorted.
+  std::vector<Link> links;           ///< Sorted by cell.
+
+  /// Those of the fluid's links and then those of these, in their order.
+  std::vector<ContactEnd> contacts;
+  std::vector<double>
+      volumes;  ///< Level 0's, for all levels and ranks: of each scalar, in its cells.
 };
 
 /// The surface as one of its cut cells sees it. A modelled cell's foot lies straight under it. A
@@ -163,6 +192,7 @@ struct Walls {
   std::vector<std::int64_t> narrow_cells;  ///< In narrow gaps too few for a warning; sorted.
   std::int64_t fluid_cells = 0;            ///< That the level owns, on all ranks.
   ProbeFeet probe_feet;
+  std::optional<Conductors> conductors;
 
   // These are level 0's, for all the levels.
   std::vector<Walls> finer;
@@ -173,7 +203,23 @@ struct Walls {
   const Walls& at_level(int level) const { return level == 0 ? *this : finer.at(level - 1); }
   Walls& at_level(int level) { return level == 0 ? *this : finer.at(level - 1); }
   bool is_solid(const comm::Index3& cell) const { return solid.at(cell); }
+
+  /// The cells that have no state.
+  const SolidCells& idle() const { return conductors ? conductors->idle : solid; }
+
+  /// For a cell of the block: 0, or one more than the number of its body if that conducts.
+  int medium_at(const comm::Index3& cell) const {
+    return conductors ? conductors->media[block.index_of(cell)] : 0;
+  }
 };
+
+/// The fluid's, and then the conductors'.
+template <typename AnyWalls, typename Visit>
+void for_each_link(AnyWalls& walls, const Visit& visit) {
+  for (auto& link : walls.links) visit(link);
+  if (!walls.conductors) return;
+  for (auto& link : walls.conductors->links) visit(link);
+}
 
 /// Collective.
 Walls build_walls(const Problem& problem, const comm::World& world);

@@ -21,6 +21,14 @@ bool has_mesh(const io::Case& setup) {
 
 }  // namespace
 
+std::vector<std::uint8_t> BlockBodies::idle_cells(const io::Case& setup) const {
+  std::vector<std::uint8_t> idle = solid;
+  for (std::size_t i = 0; i < media.size(); ++i) {
+    if (media[i] != 0 && setup.bodies[media[i] - 1].conducts()) idle[i] = 0;
+  }
+  return idle;
+}
+
 std::vector<comm::Box> pieces_to_trace(const io::Case& setup, const comm::Box& block) {
   if (setup.bodies.empty()) return {block};
   std::vector<comm::Box> pieces;
@@ -83,6 +91,8 @@ std::vector<std::string> judge_bodies(const io::Case& setup, const BodyFindings&
     if (!complaint.empty()) throw SharedFailure(complaint, ExitStatus::bad_input);
   }
   std::vector<std::string> warnings = findings.warnings;
+  // A hidden body may heat one that conducts.
+  if (setup.has_conduction()) return warnings;
   const std::vector<std::int64_t>& won_links = findings.won_links;
   if (const auto hidden = std::ranges::find(won_links, 0); hidden != won_links.end()) {
     const auto more = std::count(hidden + 1, won_links.end(), 0);

@@ -38,6 +38,18 @@ struct BlockBodies {
   /// two fluid cells that crosses a thin sheet, from both its ends. No link that ends beyond a
   /// face of the domain is, unless it meets a body before the face.
   std::vector<BodyLink> links;
+
+  // These two are empty unless some body conducts.
+
+  /// As `solid`: 0, or one more than the number of the first body that holds the centre.
+  std::vector<std::uint16_t> media;
+
+  /// Sorted: where the links along the axes from the cells of those bodies meet the surface of
+  /// their own body, or of another.
+  std::vector<BodyLink> inner_links;
+
+  /// 1 for the cells in `solid` that do not conduct.
+  std::vector<std::uint8_t> idle_cells(const io::Case& setup) const;
 };
 
 /// What is the same on every rank.

@@ -125,6 +125,7 @@ PlacedBody place_shape(const io::Case& setup, const io::Body& body, const std::s
 PlacedBody place_body(const io::Case& setup, int index, const io::Domain& grid) {
   const io::Body& body = setup.bodies[index];
   PlacedBody placed = place_shape(setup, body, "bodies." + body.name, grid);
+  placed.conducts = body.conducts();
   placed.index = static_cast<std::uint16_t>(index);
   if (const auto warning = short_body_warning(setup, body, placed.shape))
     placed.warnings.push_back(*warning);

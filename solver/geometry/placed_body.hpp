@@ -15,6 +15,7 @@ struct PlacedBody {
   bool invert = false;
   bool staircase = false;
   bool is_voxels = false;  ///< Its solid cells are voxels, which seal where they touch.
+  bool conducts = false;
   Shape shape;
   comm::Box reach;   ///< The cells with a link that may meet the shape.
   comm::Box images;  ///< The shifts, in domain lengths, that bring it to the domain.

@@ -32,9 +32,9 @@ comm::Box existing_cells(const io::Domain& grid) {
 }
 
 /// Calls combine(target value, source value) over the cells of `within` that the imprint has.
-template <typename Combine>
+template <typename Value, typename Combine>
 void overlay(const Imprint& source, const comm::Box& within, const comm::Box& target_box,
-             std::vector<std::uint8_t>& target, Combine&& combine) {
+             std::vector<Value>& target, Combine&& combine) {
   comm::Box rows = comm::intersection(source.region, within);
   if (rows.empty()) return;
   const std::int64_t length = rows.extent()[0];
@@ -137,6 +137,45 @@ void keep_one_of_each(std::vector<BodyLink>& links, Beats&& beats) {
   links.resize(kept);
 }
 
+void mark_medium(const PlacedBody& body, const BodyTrace& trace, const io::Domain& grid,
+                 const comm::Box& cells, std::vector<std::uint16_t>& media) {
+  const auto own = static_cast<std::uint16_t>(body.index + 1);
+  for (const Imprint& solid : trace.solids) {
+    overlay(solid, existing_cells(grid), cells, media,
+            [own](std::uint16_t known, std::uint8_t inside) {
+              return inside != 0 && (known == 0 || own < known) ? own : known;
+            });
+  }
+}
+
+/// Before the links that start in solids are dropped.
+std::vector<BodyLink> inner_links_of(const std::vector<PlacedBody>& bodies, const io::Domain& grid,
+                                     const codegen::Lattice& lattice, const comm::Box& block,
+                                     const BlockBodies& traced) {
+  const comm::Box cells = block.grown(grid.dimensions);
+  std::vector<BodyLink> inner;
+  const auto is_inner = [&](const BodyLink& link) {
+    const int medium = traced.media[cells.index_of(block.cell_at(link.cell))];
+    return medium != 0 && bodies[medium - 1].conducts && link.direction <= 2 * grid.dimensions;
+  };
+  std::ranges::copy_if(traced.links, std::back_inserter(inner), is_inner);
+  for (const PlacedBody& body : bodies) {
+    if (!body.conducts) continue;
+    PlacedBody inside_out = body;
+    inside_out.invert = !body.invert;
+    const comm::Box near = body.invert ? block : comm::intersection(block, body.cells_near(grid));
+    if (near.empty()) continue;
+    for (BodyLink link : trace_body(inside_out, grid, lattice, near).links) {
+      link.cell = block.index_of(near.cell_at(link.cell));
+      if (is_inner(link)) inner.push_back(link);
+    }
+  }
+  std::ranges::sort(inner, {}, [](const BodyLink& link) {
+    return std::tie(link.cell, link.direction, link.body, link.fraction, link.image);
+  });
+  return inner;
+}
+
 }  // namespace
 
 BodyTrace trace_body(const PlacedBody& body, const io::Domain& grid,
@@ -171,6 +210,7 @@ BlockBodies trace_bodies(const std::vector<PlacedBody>& bodies, const io::Domain
   const comm::Box cells = block.grown(grid.dimensions);
   BlockBodies result;
   result.solid.resize(cells.volume());
+  if (std::ranges::any_of(bodies, &PlacedBody::conducts)) result.media.resize(cells.volume());
   link_counts.assign(bodies.size(), 0);
 
   const VoxelContacts contacts(bodies);
@@ -186,6 +226,7 @@ BlockBodies trace_bodies(const std::vector<PlacedBody>& bodies, const io::Domain
                 return inside != 0 ? std::max(known, mark) : known;
               });
     }
+    if (!result.media.empty()) mark_medium(bodies[index], trace, grid, cells, result.media);
     result.links.insert(result.links.end(), trace.links.begin(), trace.links.end());
   };
   // A few large bodies go one at a time, since each takes the memory of its whole box.
@@ -194,6 +235,8 @@ BlockBodies trace_bodies(const std::vector<PlacedBody>& bodies, const io::Domain
   } else {
     for (std::int64_t index = 0; index < std::ssize(bodies); ++index) add_body(index);
   }
+  if (!result.media.empty())
+    result.inner_links = inner_links_of(bodies, grid, lattice, block, result);
   std::erase_if(result.links, [&](const BodyLink& link) {
     return result.solid[cells.index_of(block.cell_at(link.cell))] != 0;
   });

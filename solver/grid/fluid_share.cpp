@@ -84,7 +84,7 @@ FluidShare sample_fluid_share(const Problem& problem) {
     const BlockBodies found =
         trace_bodies(bodies, setup.domain, problem.link_lattice(), patches[index], link_counts);
     SolidCells solid(grown);
-    solid.add(grown, found.solid);
+    solid.add(grown, found.idle_cells(setup));
     counts[index].add_fluid(solid, patches[index]);
     counts[index].add_walls(setup, found);
   });

@@ -21,7 +21,7 @@ FluidSurvey::FluidSurvey(const Problem& problem, const comm::World& world)
   std::mutex mutex;
   const BodyFindings findings = voxelise(
       setup, problem.link_lattice(), pieces, world, [&](std::size_t piece, BlockBodies bodies) {
-        solid_.add(pieces[piece].grown(dimensions), bodies.solid);
+        solid_.add(pieces[piece].grown(dimensions), bodies.idle_cells(setup));
         std::erase_if(bodies.links, [&](const BodyLink& link) {
           return problem.cells && !problem.owns(pieces[piece].cell_at(link.cell));
         });

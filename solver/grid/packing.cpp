@@ -66,7 +66,7 @@ codegen::Layout packed_layout(codegen::Layout dense, int granule, const Problem&
     comm::Index3 cell = comm::Box{first}.relative_to(walls.block.low).low;
     cell[0] = 0;
     const std::int64_t start = dense.address_of(cell);
-    walls.solid.for_each_fluid(first, cells.high[0], [&](std::int64_t x) {
+    walls.idle().for_each_fluid(first, cells.high[0], [&](std::int64_t x) {
       cell[0] = x - walls.block.low[0];
       const bool is_ghost = cell[0] < 0 || cell[0] == dense.cells[0];
       rows->hold(is_ghost ? dense.address_of(cell) : start + cell[0]);
@@ -84,7 +84,7 @@ void keep_fluid_cells(const Walls& walls, comm::CopyPlan& plan) {
     for (comm::Region* region : {&route.sent, &route.received}) {
       const comm::Box cells = region->cells.relative_to(domain_corner);
       comm::for_each_cell(cells, [&](const comm::Index3& cell) {
-        if (!walls.is_solid(cell)) region->chosen.push_back(cells.index_of(cell));
+        if (!walls.idle().at(cell)) region->chosen.push_back(cells.index_of(cell));
       });
     }
   }

@@ -35,9 +35,13 @@ std::vector<comm::CellSet> parts_to_keep_whole(const io::Case& setup, const io::
     if (opening.boundary.windkessel) parts.emplace_back(cells_round(bounds_of(*opening.end), grid));
   }
   for (int index = 0; index < std::ssize(setup.bodies); ++index) {
-    if (!setup.bodies[index].boundary.windkessel) continue;
+    if (!setup.bodies[index].boundary.windkessel && !setup.bodies[index].conducts()) continue;
     const PlacedBody body = place_body(setup, index, grid);
     parts.push_back(surface_cells(body, grid, body.cells_near(grid)));
+    if (body.conducts)
+      parts.back() =
+          parts.back() |
+          solid_cells(body, grid, body.invert ? comm::Box{{}, grid.cells} : body.cells_near(grid));
   }
   for (comm::CellSet& part : parts) part = grown_in(grid, part, clearance);
   return parts;

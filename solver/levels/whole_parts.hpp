@@ -5,8 +5,9 @@
 
 namespace lbm::solver {
 
-/// A Windkessel has one pressure, so it must lie on one level. This adds to the cells that the
-/// finer level covers all of each one that they come near.
+/// A Windkessel has one pressure, and only the fluid passes between levels, so Windkessels and
+/// bodies that conduct each lie on one level. This adds to the cells that the finer level covers
+/// all of each that they come near.
 comm::CellSet with_whole_parts(comm::CellSet covered, const io::Case& setup,
                                const io::Domain& grid);
 

@@ -48,8 +48,11 @@ Totals Observation::totals(const comm::World& world) const {
   Totals totals{.density_excess = value(CellValue::density_excess),
                 .kinetic_energy = reduced.sums[0].value() / 2};
   for (int axis = 0; axis < 3; ++axis) totals.velocity[axis] = value(CellValue::velocity + axis);
-  for (int index = CellValue::scalars; index < block_.spec().value_count(); ++index)
+  for (int index = CellValue::scalars; index < block_.spec().value_count(); ++index) {
     totals.scalars.push_back(value(index));
+    totals.scalars_in_bodies.push_back(
+        value(index + block_.spec().value_count() - CellValue::scalars));
+  }
 
   const std::int64_t bits = world.max(reduced.maxima[0]);
   totals.max_speed = std::sqrt(block_.real() == io::NumberType::float64

@@ -35,7 +35,8 @@ struct Totals {
   double density_excess = 0;
   double kinetic_energy = 0;  ///< Of u.u / 2.
   std::array<double, 3> velocity{};
-  std::vector<double> scalars;  ///< As held.
+  std::vector<double> scalars;  ///< As held, with the bodies that conduct them.
+  std::vector<double> scalars_in_bodies;
   double max_speed = 0;
   std::optional<Fault> fault;
 };

@@ -39,9 +39,14 @@ void add_scalars_at(const Problem& problem, const Surface& surface, const WallFo
     const io::ScalarCondition& condition = surface.boundary.scalars[index];
     const bool is_value = condition.kind == io::ScalarCondition::Kind::value;
     const double amount = condition.amount(foot.point);
-    table.add({{"amount",
-                (is_value ? amount - held.offset : amount / problem.units.velocity()) / held.scale},
-               {"is_value", is_value}});
+    const double unit = problem.units.velocity();
+    table.add(
+        {{"amount", condition.gives_value() ? (amount - held.offset) / held.scale : 0},
+         {"flux", condition.gives_value() ? 0 : amount / unit / held.scale},
+         {"transfer", condition.transfer(foot.point) / unit},
+         {"is_value", is_value},
+         {"diffuses", is_value || (surface.body &&
+                                   problem.setup.bodies[*surface.body].scalars.contains(index))}});
   }
 }
 

@@ -80,7 +80,7 @@ void save_checkpoint(const RunView& run, const std::string& physics) {
   if (run.problem.cells) snapshot.texts["refinement"] = levels_signature(run.problem);
   for (int level = 0; setup.packs_checkpoints() && level < snapshot.levels(); ++level) {
     snapshot.at_level(level).fluid_in =
-        std::bind_front(&SolidCells::fluid_bytes, &run.walls.at_level(level).solid);
+        std::bind_front(&SolidCells::fluid_bytes, &run.walls.at_level(level).idle());
   }
 
   // A restart goes on from this step, so the rows up to it must be safe first.

@@ -13,6 +13,11 @@
 namespace lbm::solver {
 namespace {
 
+/// A solid is grey, unless it has a value of its own.
+double shown_value(double value, bool is_solid) {
+  return is_solid && value == 0 ? std::nan("") : value;
+}
+
 constexpr std::int64_t most_image_samples = 1600;
 
 io::FileSeries image_series(const io::Domain& domain, const io::ImageOutput& image) {
@@ -64,9 +69,8 @@ std::vector<double> image_values(const RunView& run, const io::ImageOutput& imag
       comm::for_each_cell(box, [&](const comm::Index3& point) {
         const std::int64_t index = box.index_of(point);
         values[all.index_of(point)] =
-            bytes[1][index] != std::byte{0}
-                ? std::nan("")
-                : numbers[index * components + (components == 1 ? 0 : image.normal)];
+            shown_value(numbers[index * components + (components == 1 ? 0 : image.normal)],
+                        bytes[1][index] != std::byte{0});
       });
     });
   });
@@ -83,9 +87,8 @@ std::vector<double> resampled_image_values(const RunView& run, const io::ImageOu
       reader.resample(level, grid, run.world.is_root() ? grid.points() : comm::Box{});
   std::vector<double> values;
   for (std::size_t first = 0; first < all.size(); first += components + 1) {
-    values.push_back(all[first + components] != 0
-                         ? std::nan("")
-                         : all[first + (components == 1 ? 0 : image.normal)]);
+    values.push_back(shown_value(all[first + (components == 1 ? 0 : image.normal)],
+                                 all[first + components] != 0));
   }
   return values;
 }

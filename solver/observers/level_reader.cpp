@@ -89,6 +89,7 @@ std::vector<double> LevelReader::fetch(int level, const comm::Box& cells) const 
 }
 
 // `sums` has, for each cell, the values times the share of it that is fluid, and then that share.
+// The same for the solid follows after all the cells, since a solid may conduct.
 void LevelReader::add_finer(int level, int source, const comm::Box& cells,
                             std::vector<double>& sums) const {
   const int dimensions = run_.problem.physics.dimensions;
@@ -100,9 +101,9 @@ void LevelReader::add_finer(int level, int source, const comm::Box& cells,
     const std::vector<double> values = fetch(source, piece);
     owned.for_each_cell(piece, [&](const comm::Index3& cell) {
       const double* own = &values[piece.index_of(cell) * width_];
-      if (own[width_ - 1] != 0) return;
       const comm::Index3 holder = comm::box_at(cell).scaled(dimensions, level - source).low;
-      double* sum = &sums[cells.index_of(holder) * width_];
+      double* sum =
+          &sums[(cells.index_of(holder) + (own[width_ - 1] != 0 ? cells.volume() : 0)) * width_];
       for (std::int64_t k = 0; k + 1 < width_; ++k) sum[k] += share * own[k];
       sum[width_ - 1] += share;
     });
@@ -122,11 +123,11 @@ void LevelReader::add_coarser(int level, int source, const comm::Box& cells,
   std::vector<io::Vector3> slopes(width_);
   owned.for_each_cell(parents, [&](const comm::Index3& parent) {
     const double* own = &values[around.index_of(parent) * width_];
-    if (own[width_ - 1] != 0) return;
+    const bool is_solid = own[width_ - 1] != 0;
     const auto rise_to = [&](int side, std::int64_t k) -> std::optional<double> {
       const double* next =
           &values[around.index_of(comm::moved(parent, comm::step_towards(side))) * width_];
-      if (next[width_ - 1] != 0) return std::nullopt;
+      if (is_solid || next[width_ - 1] != 0) return std::nullopt;
       return side % 2 == 0 ? own[k] - next[k] : next[k] - own[k];
     };
     for (std::int64_t k = 0; k + 1 < width_; ++k) {
@@ -135,7 +136,7 @@ void LevelReader::add_coarser(int level, int source, const comm::Box& cells,
     }
     const comm::Box children = comm::box_at(parent).scaled(dimensions, level - source);
     comm::for_each_cell(comm::intersection(children, cells), [&](const comm::Index3& cell) {
-      double* sum = &sums[cells.index_of(cell) * width_];
+      double* sum = &sums[(cells.index_of(cell) + (is_solid ? cells.volume() : 0)) * width_];
       std::copy_n(own, width_ - 1, sum);
       sum[width_ - 1] = 1;
       for (int axis = 0; axis < dimensions; ++axis) {
@@ -148,16 +149,19 @@ void LevelReader::add_coarser(int level, int source, const comm::Box& cells,
 }
 
 std::vector<double> LevelReader::resample_cells(int level, const comm::Box& cells) const {
-  std::vector<double> values(cells.volume() * width_);
+  std::vector<double> values(2 * cells.volume() * width_);
   for (int source = 0; source < run_.problem.levels(); ++source)
     source < level ? add_coarser(level, source, cells, values)
                    : add_finer(level, source, cells, values);
   for (std::int64_t cell = 0; cell < cells.volume(); ++cell) {
     const std::span own = std::span(values).subspan(cell * width_, width_);
-    const double fluid = own.back();
-    for (double& value : own) value = fluid < 0.5 ? 0 : value / fluid;
-    own.back() = fluid < 0.5 ? 1 : 0;
+    const bool is_solid = own.back() < 0.5;
+    if (is_solid) std::copy_n(&values[(cell + cells.volume()) * width_], width_, own.begin());
+    const double share = own.back();
+    for (double& value : own) value = share > 0 ? value / share : 0;
+    own.back() = is_solid ? 1 : 0;
   }
+  values.resize(cells.volume() * width_);
   return values;
 }
 

@@ -32,6 +32,10 @@ struct ProbePoint {
 
   const Foot* foot = nullptr;  ///< On a body within a cell of it.
   WallStencil from_foot;
+
+  std::vector<ProbePoint>
+      in_body;  ///< At most one: the same point among the cells of a body that conducts.
+  const io::Body* within = nullptr;  ///< That body, for such a point.
 };
 
 io::Vector3 probe_in_cells(const io::Vector3& place, const io::Domain& domain) {
@@ -60,9 +64,10 @@ int level_at(const Problem& problem, const io::Vector3& place) {
   return 0;
 }
 
-/// Collective.
-std::vector<Surroundings> survey_points(const RunView& run,
-                                        const std::vector<io::Vector3>& places) {
+/// Collective. The flags are `unheld` where the level has no cell, and else what `flag_at` says.
+template <typename FlagAt>
+std::vector<Surroundings> survey_points(const RunView& run, const std::vector<io::Vector3>& places,
+                                        int unheld, const FlagAt& flag_at) {
   const io::Domain& domain = run.setup().domain;
   std::vector<Surroundings> all;
   for (const io::Vector3& place : places) {
@@ -76,15 +81,14 @@ std::vector<Surroundings> survey_points(const RunView& run,
   }
   if (run.setup().bodies.empty()) return all;
 
-  AxisCuts cuts(run.problem, run.walls);
   std::vector<std::int64_t> flags;
   for (const Surroundings& around : all) {
     comm::for_each_cell(around.box, [&](const comm::Index3& unwrapped) {
       const comm::Index3 cell = comm::wrapped(unwrapped, domain.cells);
       std::int64_t& flag = flags.emplace_back();
-      if (!run.problem.holds(cell)) flag = run.world.is_root() ? Surroundings::solid : 0;
+      if (!run.problem.holds(cell)) flag = run.world.is_root() ? unheld : 0;
       if (!run.problem.holds(cell) || !run.walls.block.contains(cell)) return;
-      flag = run.walls.is_solid(cell) ? Surroundings::solid : cuts.at(cell);
+      flag = flag_at(cell);
     });
   }
   run.world.sum(flags);
@@ -158,24 +162,56 @@ void tie_to_body(ProbePoint& probe, const RunView& run, const Surroundings& arou
     term.cell = comm::wrapped(term.cell, domain.cells);
 }
 
+/// If the point is in a body that conducts, or on it, gives it that body's cells too. `media` has
+/// each cell's.
+void look_into_body(ProbePoint& probe, const io::Case& setup, const Surroundings& around,
+                    Surroundings media) {
+  const io::Vector3 point = probe_in_cells(probe.place, setup.domain);
+  std::pair<double, std::int64_t> nearest(1, 0);
+  double to_fluid = INFINITY;
+  comm::for_each_cell(media.box, [&](const comm::Index3& cell) {
+    const std::int64_t index = media.box.index_of(cell);
+    const double distance = distance_between(vector_of(cell), point);
+    if (media.flags[index] != 0) nearest = std::min(nearest, {distance, media.flags[index]});
+    if ((around.flags[index] & Surroundings::solid) == 0) to_fluid = std::min(to_fluid, distance);
+  });
+  const bool is_in_fluid =
+      probe.foot != nullptr ? !probe.from_foot.change.empty() : to_fluid < nearest.first;
+  if (nearest.second == 0 || is_in_fluid) return;
+  for (std::int64_t& flag : media.flags) flag = flag == nearest.second ? 0 : Surroundings::solid;
+  probe.in_body = {locate_probe(setup, probe.place, media)};
+  probe.in_body.front().within = &setup.bodies[nearest.second - 1];
+}
+
 /// Those points of a probe that lie on one level.
 class LevelProbe {
  public:
   /// Collective.
   LevelProbe(const RunView& run, const std::vector<io::Vector3>& places) : run_(run) {
-    const std::vector<Surroundings> around = survey_points(run, places);
+    AxisCuts cuts(run.problem, run.walls);
+    const std::vector<Surroundings> around =
+        survey_points(run, places, Surroundings::solid, [&](const comm::Index3& cell) {
+          return run.walls.is_solid(cell) ? Surroundings::solid : cuts.at(cell);
+        });
+    const std::vector<Surroundings> media =
+        !run.walls.conductors ? std::vector<Surroundings>{}
+                              : survey_points(run, places, 0, [&](const comm::Index3& cell) {
+                                  return run.walls.medium_at(cell);
+                                });
     run.world.together([&] {
       for (std::size_t i = 0; i < around.size(); ++i) {
         points_.push_back(locate_probe(run.setup(), places[i], around[i]));
         tie_to_body(points_.back(), run, around[i]);
+        if (!media.empty()) look_into_body(points_.back(), run.setup(), around[i], media[i]);
       }
     });
     list_cells();
   }
 
   bool is_all_in_bodies() const {
-    return std::ranges::all_of(points_,
-                               [](const ProbePoint& point) { return point.stencils.empty(); });
+    return std::ranges::all_of(points_, [](const ProbePoint& point) {
+      return point.stencils.empty() && point.in_body.empty();
+    });
   }
 
   /// Collective.
@@ -219,6 +255,7 @@ class LevelProbe {
     for (const ProbePoint& point : points_) {
       std::ranges::for_each(point.stencils, list);
       list(point.from_foot.change);
+      for (const ProbePoint& inner : point.in_body) std::ranges::for_each(inner.stencils, list);
     }
   }
 
@@ -240,13 +277,17 @@ class LevelProbe {
   }
 
   double value_at(const ProbePoint& point, int value, const std::vector<double>& cells) const {
+    for (const ProbePoint& inner : point.in_body) {
+      if (value >= CellValue::scalars && inner.within->scalars.contains(value - CellValue::scalars))
+        return value_at(inner, value, cells);
+    }
     if (point.stencils.empty()) return 0;
     std::array<double, 3> on_face{};
     unsigned subset = 0;
     for (std::size_t i = 0; i < point.faces.size(); ++i) {
       const NearFace& face = point.faces[i];
       const auto given = prescribed_value(*face.boundary, face.axis, value, face.foot, run_.time());
-      if (given) subset |= 1U << i;
+      if (given && (point.within == nullptr || !face.boundary->is_open())) subset |= 1U << i;
       on_face[i] = given.value_or(0);
     }
     double result = sum_over(point.stencils[subset], value, cells);

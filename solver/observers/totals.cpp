@@ -20,12 +20,15 @@ std::vector<double> monitor_row(const RunView& run) {
   }
   for (std::size_t index = 0; index < totals.scalars.size(); ++index) {
     const codegen::ScalarPhysics& scalar = run.problem.physics.scalars[index];
-    row.push_back((scalar.offset * fluid_cells + scalar.scale * totals.scalars[index]) / cells);
+    const double volume =
+        fluid_cells + (run.walls.conductors ? run.walls.conductors->volumes[index] : 0);
+    row.push_back((scalar.offset * volume + scalar.scale * totals.scalars[index]) / cells);
   }
   for (std::size_t index = 0; run.setup().output.has_means && index < totals.scalars.size();
        ++index) {
     const codegen::ScalarPhysics& scalar = run.problem.physics.scalars[index];
-    row.push_back(scalar.offset + scalar.scale * totals.scalars[index] / fluid_cells);
+    const double in_fluid = totals.scalars[index] - totals.scalars_in_bodies[index];
+    row.push_back(fluid_cells > 0 ? scalar.offset + scalar.scale * in_fluid / fluid_cells : 0);
   }
   return row;
 }

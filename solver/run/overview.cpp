@@ -70,6 +70,22 @@ void add_flow_numbers(Overview& overview, const Problem& problem) {
   }
 }
 
+void add_conductors(Overview& overview, const Problem& problem) {
+  std::size_t left = 8;
+  for (const io::Body& body : problem.setup.bodies) {
+    for (const auto& [index, solid] : body.scalars) {
+      if (left-- == 0) return;
+      const io::Scalar& scalar = problem.setup.scalars[index];
+      overview.emplace_back("Solid",
+                            fmt::format("{} conducts {} {:.4g} times as well as its surroundings, "
+                                        "at a relaxation time of {:.6g}",
+                                        body.name, scalar.name,
+                                        solid.diffusivity * solid.capacity / scalar.diffusivity,
+                                        problem.scalar_time(solid.diffusivity)));
+    }
+  }
+}
+
 void add_shortening(Overview& overview, const Problem& problem) {
   const double usual = usual_time_step(problem.setup);
   if (std::abs(problem.units.time - usual) < 1e-9 * usual) return;
@@ -180,6 +196,7 @@ Overview overview_of(const Plan& plan) {
                                                 problem.physics.scalars[index].relaxation_time,
                                                 setup.scalars[index].diffusivity));
   }
+  add_conductors(overview, problem);
   overview.insert(
       overview.end(),
       {{"Decomposition", decomposition_text(plan)},

@@ -16,6 +16,7 @@ namespace {
 
 constexpr double warned_share = 0.05;
 constexpr io::Range no_values{INFINITY, -INFINITY};
+constexpr io::Range any_value{-INFINITY, INFINITY};
 
 void widen(io::Range& range, const io::Range& other) {
   range = {std::min(range.lowest, other.lowest), std::max(range.highest, other.highest)};
@@ -66,17 +67,30 @@ io::Range initial_range(const RunView& run, std::size_t scalar) {
 io::Range fixed_range(const RunView& run, std::size_t scalar) {
   const codegen::Lattice& lattice = codegen::scalar_lattice(run.problem.physics.dimensions);
   io::Range range = no_values;
-  for (const Link& link : run.walls.links) {
-    if (link.lattice != scalar + 1) continue;
-    if (run.walls.surfaces[link.surface].boundary.scalars[scalar].kind ==
-        io::ScalarCondition::Kind::value) {
+  for_each_link(run.walls, [&](const Link& link) {
+    if (link.lattice != scalar + 1 || link.is_contact) return;
+    if (run.walls.surfaces[link.surface].boundary.scalars[scalar].gives_value()) {
       // The uniform value that the rule leaves as it is.
       const double value =
           link.value / (lattice.weights[link.direction] * (1 - link.own - link.other - link.back));
       widen(range, {value, value});
     } else if (link.value != 0) {
-      return {-INFINITY, INFINITY};
+      range = any_value;
     }
+  });
+  return range;
+}
+
+/// As held. A source leaves no bounds, and an initial value that varies is not followed.
+io::Range range_in_bodies(const Problem& problem, std::size_t scalar) {
+  const codegen::ScalarPhysics& held = problem.physics.scalars[scalar];
+  io::Range range = no_values;
+  for (const io::Body& body : problem.setup.bodies) {
+    if (!body.scalars.contains(scalar)) continue;
+    const io::SolidScalar& solid = body.scalars.at(scalar);
+    if (!solid.source.is_zero() || !solid.initial.is_constant()) return any_value;
+    const double value = (solid.initial({}) - held.offset) / held.scale;
+    widen(range, {value, value});
   }
   return range;
 }
@@ -99,7 +113,7 @@ ScalarBounds::ScalarBounds(const RunView& run, std::int64_t origin)
   const auto width = static_cast<std::size_t>(run.level().values_per_cell());
   for (std::size_t scalar = 0; scalar < setup.scalars.size(); ++scalar) {
     if (!setup.scalars[scalar].source.is_zero()) continue;
-    io::Range bounds = no_values;
+    io::Range bounds = range_in_bodies(run.problem, scalar);
     for (const RunView& level : run.levels()) {
       widen(bounds, fixed_range(level, scalar));
       widen(bounds, initial_range(level, scalar));

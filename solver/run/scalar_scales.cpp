@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "codegen/kernel/state_format.hpp"
+#include "solver/boundary/scalar_rules.hpp"
 #include "solver/geometry/parallel.hpp"
 #include "solver/setup/scalar_range.hpp"
 
@@ -50,16 +51,24 @@ std::vector<double> spreads_in_block(const Problem& problem, const Walls& walls)
                                    setup.domain, walls),
                  farthest_in_fluid(given.source, 0, setup.domain, walls) * gains.back().of_source));
   }
-  for (const Link& link : walls.links) {
+  for (std::size_t scalar = 0; scalar < spreads.size(); ++scalar)
+    spreads[scalar] = std::max(
+        spreads[scalar], spread_in_bodies(setup, scalar, problem.physics.scalars[scalar].offset));
+  for_each_link(walls, [&](const Link& link) {
     const int scalar = scalar_of_link(problem, link);
-    if (scalar < 0) continue;
-    const bool is_flux = walls.surfaces[link.surface].boundary.scalars[scalar].kind ==
-                         io::ScalarCondition::Kind::flux;
-    const double gain = is_flux ? problem.units.velocity() * gains[scalar].of_flux
-                                : 1 / (2 * lattice.weights[link.direction]);
+    if (scalar < 0 || link.value == 0) return;
+    const io::ScalarCondition::Kind kind =
+        walls.surfaces[link.surface].boundary.scalars[scalar].kind;
+    const double gain =
+        kind == io::ScalarCondition::Kind::flux
+            ? problem.units.velocity() * gains[scalar].of_flux *
+                  capacity_of(setup, link.medium, scalar)
+            : 1 / (lattice.weights[link.direction] * (kind == io::ScalarCondition::Kind::value
+                                                          ? 2
+                                                          : 1 - link.own - link.other - link.back));
     spreads[scalar] = std::max(spreads[scalar],
                                std::abs(link.value) * problem.physics.scalars[scalar].scale * gain);
-  }
+  });
   return spreads;
 }
 
@@ -102,10 +111,10 @@ std::vector<double> saved_scales(const Problem& problem, const io::Snapshot& sna
 void rescale_level(Problem& problem, Walls& walls, const std::vector<double>& scales) {
   std::vector<codegen::ScalarPhysics>& scalars = problem.physics.scalars;
   // Both scales are powers of two, so nothing is rounded.
-  for (Link& link : walls.links) {
+  for_each_link(walls, [&](Link& link) {
     const int scalar = scalar_of_link(problem, link);
     if (scalar >= 0) link.value *= scalars[scalar].scale / scales[scalar];
-  }
+  });
   for (std::size_t scalar = 0; scalar < scalars.size(); ++scalar) {
     codegen::ScalarPhysics& held = scalars[scalar];
     const double factor = held.scale / scales[scalar];

@@ -11,6 +11,7 @@
 #include "solver/run/aliasing.hpp"
 #include "solver/run/buoyancy_warnings.hpp"
 #include "solver/run/collision_warnings.hpp"
+#include "solver/run/conduction_warnings.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -209,6 +210,7 @@ std::vector<std::string> warnings_about(const Plan& plan) {
   }
   check_time_step(problem, warnings);
   check_scalars(problem, warnings);
+  check_conduction(problem, warnings);
   check_buoyancy(problem, warnings);
   check_ending(problem, warnings);
   check_aliasing(problem, warnings);

@@ -86,6 +86,11 @@ codegen::ScalarPhysics scalar_of(const io::Case& setup, const Units& units, std:
       .offset = offset,
       .scale = std::exp2(std::ceil(std::log2(estimate_spread(setup, index, offset)))),
       .source_varies = !scalar.source.is_constant()};
+  for (const io::Body& body : setup.bodies) {
+    if (!body.scalars.contains(index)) continue;
+    held.conducts = true;
+    held.source_varies |= !scalar.source.is_zero() || !body.scalars.at(index).source.is_zero();
+  }
   if (!held.source_varies) held.source = scalar.source({}) * units.time / held.scale;
   if (const std::optional<io::Buoyancy>& buoyancy = scalar.buoyancy) {
     held.neutral = (buoyancy->reference - held.offset) / held.scale;

@@ -80,6 +80,11 @@ struct Problem {
   /// Whether the pressure is far from that of the lattice's density.
   bool has_high_pressure() const { return units.pressure_level != 0 || drive.pressure_floats; }
 
+  double scalar_time(double diffusivity) const {
+    return 0.5 + diffusivity / units.diffusivity() /
+                     codegen::scalar_lattice(units.dimensions).sound_speed_squared;
+  }
+
   /// Whether a time factor goes on changing after the start-up.
   bool drive_varies() const {
     return std::ranges::any_of(

@@ -46,7 +46,8 @@ std::vector<double> boundary_amounts(const io::Case& setup, std::size_t scalar, 
   std::vector<double> amounts;
   const auto add = [&](const io::Boundary& boundary, const std::vector<io::Vector3>& where) {
     const io::ScalarCondition& condition = boundary.scalars[scalar];
-    if (condition.kind != kind || !is_chosen(boundary)) return;
+    if ((condition.gives_value() ? Kind::value : condition.kind) != kind || !is_chosen(boundary))
+      return;
     const std::vector<double> values = values_at(condition.amount, where);
     if (values.empty()) return;
     const auto [lowest, highest] = std::ranges::minmax(values);
@@ -111,11 +112,28 @@ ScalarGains gains_of(const io::Case& setup, std::size_t scalar) {
   return {residence, 8 * residence / length};
 }
 
+double spread_in_bodies(const io::Case& setup, std::size_t scalar, double offset) {
+  double spread = 0;
+  for (const io::Body& body : setup.bodies) {
+    if (!body.scalars.contains(scalar)) continue;
+    const io::SolidScalar& solid = body.scalars.at(scalar);
+    const bool varies = !solid.initial.is_constant() || !solid.source.is_constant();
+    const std::vector<io::Vector3> points =
+        varies ? coarse_sample(setup.domain) : std::vector<io::Vector3>{};
+    for (const double value : values_at(solid.initial, points))
+      spread = std::max(spread, std::abs(value - offset));
+    for (const double value : values_at(solid.source, points))
+      spread =
+          std::max(spread, std::abs(value) * solid.capacity * gains_of(setup, scalar).of_source);
+  }
+  return spread;
+}
+
 double estimate_spread(const io::Case& setup, std::size_t scalar, double offset) {
   const io::Scalar& given = setup.scalars[scalar];
   const std::vector<io::Vector3> points = coarse_sample(setup.domain);
   const ScalarGains gains = gains_of(setup, scalar);
-  double spread = 0;
+  double spread = spread_in_bodies(setup, scalar, offset);
   const auto widen = [&](const std::vector<double>& values, double from, double gain) {
     for (const double value : values) spread = std::max(spread, std::abs(value - from) * gain);
   };

@@ -48,6 +48,17 @@ double step_of_velocity(const io::Case& setup, double lattice_velocity) {
   return lattice_velocity * setup.domain.spacing / setup.method.max_velocity.value();
 }
 
+/// With no fluid, by how much the bodies that conduct shorten the usual step. One that is faster
+/// still is nearly steady all along, and its long relaxation time does no harm.
+double solid_lead(const io::Case& setup) {
+  double lead = 1;
+  for (const io::Body& body : setup.bodies) {
+    for (const auto& [scalar, solid] : body.scalars)
+      lead = std::max(lead, solid.diffusivity / leading_diffusivity(setup));
+  }
+  return std::min(lead, 16.0);
+}
+
 /// The finest level has the largest relaxation time.
 StepLimit relaxation_limit(const io::Case& setup, const std::string& key, double coarse_unit,
                            double tolerated, double warned) {
@@ -159,7 +170,8 @@ double usual_time_step(const io::Case& setup) {
   const io::Method& method = setup.method;
   if (!method.sets_time_step) {
     return setup.fluid ? step_of_velocity(setup, io::Method{}.lattice_velocity)
-                       : std::ldexp(step_of_relaxation(setup, 1), -setup.finest_level());
+                       : std::ldexp(step_of_relaxation(setup, 1) / solid_lead(setup),
+                                    -setup.finest_level());
   }
   return method.relaxation_time ? step_of_relaxation(setup, *method.relaxation_time)
                                 : step_of_velocity(setup, method.lattice_velocity);

@@ -50,7 +50,31 @@ struct GivenField {
   io::Formula formula;
   double offset = 0;
   double unit = 1;
+  std::map<int, io::Formula> in_media;  ///< In the bodies that conduct; 0 in the others.
+
+  bool is_uniform() const { return formula.is_constant() && in_media.empty(); }
 };
+
+std::map<int, io::Formula> in_bodies(const io::Case& setup, std::size_t scalar,
+                                     io::Formula io::SolidScalar::*formula) {
+  std::map<int, io::Formula> formulas;
+  for (int body = 0; body < std::ssize(setup.bodies); ++body) {
+    if (setup.bodies[body].scalars.contains(scalar))
+      formulas[body + 1] = setup.bodies[body].scalars.at(scalar).*formula;
+  }
+  return formulas;
+}
+
+/// See Physics::source_fields.
+GivenField solid_times(const Problem& problem, std::size_t scalar) {
+  GivenField times;
+  for (int body = 0; body < std::ssize(problem.setup.bodies); ++body) {
+    const auto& scalars = problem.setup.bodies[body].scalars;
+    times.in_media[body + 1] =
+        scalars.contains(scalar) ? problem.scalar_time(scalars.at(scalar).diffusivity) : -1;
+  }
+  return times;
+}
 
 // One field after another. A formula need not be finite inside a body.
 std::vector<double> sample_fields(const std::vector<GivenField>& fields, const io::Domain& domain,
@@ -62,9 +86,12 @@ std::vector<double> sample_fields(const std::vector<GivenField>& fields, const i
     for (std::size_t k = 0; k < fields.size(); ++k) {
       comm::Index3 cell = piece.cell_at(row * width);
       for (std::int64_t i = row * width; i < (row + 1) * width; ++i, ++cell[0]) {
-        if (walls.is_solid(cell) && !fields[k].formula.is_constant()) continue;
+        const auto in_body = fields[k].in_media.find(walls.medium_at(cell));
+        const bool is_given = in_body != fields[k].in_media.end();
+        if (walls.is_solid(cell) && !fields[k].is_uniform() && !is_given) continue;
+        const io::Formula& formula = is_given ? in_body->second : fields[k].formula;
         values[k * cells + i] =
-            (fields[k].formula(domain.centre_of(cell)) - fields[k].offset) / fields[k].unit;
+            (formula(domain.centre_of(cell)) - fields[k].offset) / fields[k].unit;
       }
     }
   });
@@ -79,7 +106,8 @@ std::vector<GivenField> initial_fields(const Problem& problem) {
     fields.push_back({velocity, 0, problem.units.velocity()});
   for (std::size_t i = 0; i < setup.scalars.size(); ++i) {
     fields.push_back({setup.scalars[i].initial, problem.physics.scalars[i].offset,
-                      problem.physics.scalars[i].scale});
+                      problem.physics.scalars[i].scale,
+                      in_bodies(setup, i, &io::SolidScalar::initial)});
   }
   return fields;
 }
@@ -130,11 +158,15 @@ void load_sources(const Block& block, const Problem& problem, const Walls& walls
   for (std::size_t i = 0; i < problem.physics.scalars.size(); ++i) {
     if (!problem.physics.scalars[i].source_varies) continue;
     sources.push_back({problem.setup.scalars[i].source, 0,
-                       problem.physics.scalars[i].scale / problem.units.time});
+                       problem.physics.scalars[i].scale / problem.units.time,
+                       in_bodies(problem.setup, i, &io::SolidScalar::source)});
   }
   for (int axis = 0; problem.physics.flow && axis < 3; ++axis) {
     if (!problem.physics.flow->acceleration_varies[axis]) continue;
     sources.push_back({problem.setup.fluid->acceleration[axis], 0, problem.units.acceleration()});
+  }
+  for (std::size_t i = 0; i < problem.physics.scalars.size(); ++i) {
+    if (problem.physics.scalars[i].conducts) sources.push_back(solid_times(problem, i));
   }
   std::int64_t array = 0;
   for (const GivenField& source : sources) {
@@ -173,8 +205,7 @@ void load_force_factors(const Block& block, const Problem& problem, std::int64_t
 void load_initial_state(const Block& block, const Problem& problem, const Walls& walls) {
   const io::Case& setup = problem.setup;
   const std::vector<GivenField> fields = initial_fields(problem);
-  const bool is_uniform = std::ranges::all_of(
-      fields, [](const GivenField& field) { return field.formula.is_constant(); });
+  const bool is_uniform = std::ranges::all_of(fields, &GivenField::is_uniform);
   comm::for_each_piece(
       block.box, is_uniform ? 1 << 28 : cells_per_transfer, [&](const comm::Box& piece) {
         const comm::Box sampled =

@@ -87,6 +87,7 @@ Links::Links(Block& block, const Problem& problem, const Walls& walls, const Lin
   }
   if (problem.physics.has_fitted_pressure())
     pressures_.emplace(block, problem, walls, plans.pressures, tables, factors_);
+  if (walls.conductors) contacts_.emplace(block, problem, walls, plans.contacts, tables);
   if (block.spec().measures_openings) opening_meter_.emplace(block, problem, walls, tables);
   if (has_moments) {
     sum_corrections_ = block.kernel("sum_corrections", {{"link_rules", rule_of_link_},
@@ -171,6 +172,7 @@ void Links::apply(const comm::World& world, PhaseClock& clock) {
       .run(active_links_ - first_link, clock.time(&PhaseSeconds::links));
   if (wall_model_) wall_model_->apply(world, factor_row, block_.step + 1 == prepared_end_, clock);
   if (pressures_) pressures_->apply(world, factor_row, increments_, &clock);
+  if (contacts_) contacts_->apply(world, increments_, &clock);
   add_increments_[block_.present()]
       .set("step", block_.step)
       .run(links_to_add_, clock.time(&PhaseSeconds::links));
@@ -211,6 +213,7 @@ Arguments Links::rules_to_measure(const comm::World& world) {
   if (!problem_.physics.amends_links()) return with_rules({});
   if (wall_model_) wall_model_->recall_links();
   if (pressures_) pressures_->apply(world, 0, amendments_, nullptr);
+  if (contacts_) contacts_->apply(world, amendments_, nullptr);
   return with_rules({{"amendments", amendments_}});
 }
 
@@ -232,6 +235,7 @@ std::vector<SurfaceTotals> Links::totals(const comm::World& world, SurfaceSet ch
   };
   Arguments crossings = with_forces(rules_to_measure(world));
   crossings.emplace_back("order", order_);
+  if (contacts_) crossings.emplace_back("capacities", contacts_->capacities());
   std::vector<Reduced> reduced =
       (chosen == SurfaceSet::bodies ? by_body_ : by_surface_).run("sum_crossings", crossings);
   const auto add = [&](const std::vector<Reduced>& more) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/boundary/surface_feedback.hpp"
+#include "solver/conduction/contacts.hpp"
 #include "solver/device/phase_clock.hpp"
 #include "solver/measure/readings.hpp"
 #include "solver/measure/reduction.hpp"
@@ -15,6 +16,7 @@ namespace lbm::solver {
 struct LinkPlans {
   WallModelPlan wall_model;
   PressurePlan pressures;
+  ContactPlan contacts;
 };
 
 /// The boundary links' rules on the device. They run before the step kernel and leave it what comes
@@ -86,6 +88,7 @@ class Links {
   Kernel sum_corrections_;
   std::optional<WallModel> wall_model_;
   std::optional<PressureOpenings> pressures_;
+  std::optional<Contacts> contacts_;
   std::optional<OpeningMeter> opening_meter_;
 };
 

@@ -35,7 +35,8 @@ Simulation::Simulation(const Problem& problem, const Walls& walls, const Device&
     const Walls& own_walls = walls.at_level(number);
     const LevelPlans plans{
         sampled_cells(own, interfaces),
-        {plan_wall_model(own, own_walls, world), plan_pressures(own, own_walls, world)},
+        {plan_wall_model(own, own_walls, world), plan_pressures(own, own_walls, world),
+         plan_contacts(own, own_walls, world)},
         plan_surfaces(own, own_walls, world)};
     world.together([&] {
       run([&] {
@@ -154,6 +155,7 @@ Totals Simulation::totals() {
     all.kinetic_energy += volume * own.kinetic_energy;
     add_share(all.velocity, volume, own.velocity);
     add_share(all.scalars, volume, own.scalars);
+    add_share(all.scalars_in_bodies, volume, own.scalars_in_bodies);
     all.max_speed = std::max(all.max_speed, own.max_speed);
     if (!own.fault) continue;
     Fault fault = *own.fault;

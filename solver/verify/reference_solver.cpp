@@ -13,12 +13,12 @@ namespace lbm::solver {
 namespace {
 
 template <typename Visit>
-void for_each_fluid_cell(const Walls& walls, const Visit& visit) {
+void for_each_held_cell(const Walls& walls, const Visit& visit) {
   std::vector<comm::Box> pieces;
   comm::for_each_piece(walls.block, 4096, [&](const comm::Box& piece) { pieces.push_back(piece); });
   parallel_for(std::ssize(pieces), [&](std::int64_t piece) {
     comm::for_each_cell(pieces[piece], [&](const comm::Index3& cell) {
-      if (!walls.is_solid(cell)) visit(cell);
+      if (!walls.idle().at(cell)) visit(cell);
     });
   });
 }
@@ -51,7 +51,8 @@ ReferenceSolver::ReferenceSolver(const Problem& problem, const Walls& walls,
     : problem_(problem),
       walls_(walls),
       world_(world),
-      with_ghosts_(walls.block.grown(problem.physics.dimensions)) {
+      with_ghosts_(walls.block.grown(problem.physics.dimensions)),
+      contacts_(plan_contacts(problem, walls, world)) {
   const auto add_field = [&](const codegen::Lattice& lattice) {
     Field field{reference::Stencil(lattice), populations_per_cell_};
     for (const codegen::Velocity& c : lattice.velocities) {
@@ -71,7 +72,7 @@ ReferenceSolver::ReferenceSolver(const Problem& problem, const Walls& walls,
   world.together([&] {
     allocate();
     if (flow_) force_factor_ = problem.setup.fluid->time_factor(0);
-    for_each_fluid_cell(walls, [&](const comm::Index3& cell) { initialise(cell); });
+    for_each_held_cell(walls, [&](const comm::Index3& cell) { initialise(cell); });
   });
 }
 
@@ -87,6 +88,9 @@ void ReferenceSolver::allocate() {
   next_.resize(state_.size());
   cuts_.resize(walls_.block.volume());
   for (const WallCell& cell : walls_.cells) cuts_[cell.cell] = cell.cut;
+  if (walls_.conductors) {
+    for (const WallCell& cell : walls_.conductors->cells) cuts_[cell.cell] = cell.cut;
+  }
   for (const codegen::ScalarPhysics& scalar : problem_.physics.scalars) {
     sources_.emplace_back(scalar.source_varies ? walls_.block.volume() : 0);
   }
@@ -100,6 +104,13 @@ void ReferenceSolver::allocate() {
 
 const ReferenceSolver::Field& ReferenceSolver::scalar_field(std::size_t scalar) const {
   return fields_[scalar + (flow_ ? 1 : 0)];
+}
+
+const io::SolidScalar* ReferenceSolver::solid_at(std::size_t scalar,
+                                                 const comm::Index3& cell) const {
+  const int medium = walls_.medium_at(cell);
+  if (medium == 0 || !problem_.setup.bodies[medium - 1].scalars.contains(scalar)) return nullptr;
+  return &problem_.setup.bodies[medium - 1].scalars.at(scalar);
 }
 
 double ReferenceSolver::source(std::size_t scalar, const comm::Index3& cell) const {
@@ -137,21 +148,27 @@ void ReferenceSolver::initialise(const comm::Index3& cell) {
   const Units& units = problem_.units;
   const io::Vector3 point = setup.domain.centre_of(cell);
   reference::Vector velocity{};
-  for (int axis = 0; flow_ && axis < problem_.physics.dimensions; ++axis) {
+  const bool flows = flow_ && !walls_.is_solid(cell);
+  for (int axis = 0; flows && axis < problem_.physics.dimensions; ++axis) {
     velocity[axis] = setup.initial.velocity[axis](point) / units.velocity();
   }
   for (std::size_t s = 0; s < sources_.size(); ++s) {
     const codegen::ScalarPhysics& scalar = problem_.physics.scalars[s];
+    if (!holds(s, cell)) continue;
+    const io::SolidScalar* solid = solid_at(s, cell);
     if (scalar.source_varies) {
       sources_[s][walls_.block.index_of(cell)] =
-          setup.scalars[s].source(point) * units.time / scalar.scale;
+          (solid != nullptr ? solid->source : setup.scalars[s].source)(point)*units.time /
+          scalar.scale;
     }
-    const double held = (setup.scalars[s].initial(point) - scalar.offset) / scalar.scale;
+    const double held =
+        ((solid != nullptr ? solid->initial : setup.scalars[s].initial)(point)-scalar.offset) /
+        scalar.scale;
     const Field& field = scalar_field(s);
     reference::set_scalar_equilibrium(field.stencil, populations(state_.data(), field, cell),
                                       held + source(s, cell) / 2, velocity);
   }
-  if (!flow_) return;
+  if (!flows) return;
   const reference::Vector pull = acceleration(state_.data(), cell, -0.5);
   for (int axis = 0; axis < 3; ++axis) velocity[axis] += pull[axis] / 2;
   flow_->set_equilibrium(populations(state_.data(), fields_[0], cell),
@@ -195,6 +212,37 @@ std::vector<double> ReferenceSolver::through_openings() {
                               return populations(state_.data(), fields_[0],
                                                  walls_.block.cell_at(link.cell))[link.direction];
                             });
+}
+
+// Each end's flux is linear in the value on the surface, and the two fluxes cancel.
+std::vector<double> ReferenceSolver::through_contacts() const {
+  if (!walls_.conductors) return {};
+  std::vector<std::array<double, 2>> offers(contacts_.offers.slots());
+  for (std::size_t slot = 0; slot < contacts_.ends.size(); ++slot) {
+    const ContactEnd* end = contacts_.ends[slot];
+    if (end == nullptr) continue;
+    const reference::Stencil& stencil = scalar_field(end->scalar).stencil;
+    const int back = stencil.opposites[end->direction];
+    const comm::Index3 cell = walls_.block.cell_at(end->cell);
+    offers[slot] = {
+        end->own * leaving(end->scalar, cell)[end->direction] +
+            end->back * leaving(end->scalar, cell)[back] +
+            end->other *
+                leaving(end->scalar, comm::moved(cell, stencil.velocities[back]))[end->direction],
+        end->conductance};
+  }
+  contacts_.offers.carry(std::as_writable_bytes(std::span(offers).subspan(contacts_.offers.kept())),
+                         world_);
+  std::vector<double> gains;
+  for (const auto& [own_slot, other_slot] : contacts_.slots) {
+    const auto [own, own_weight] = offers[own_slot];
+    const auto [other, other_weight] = offers[other_slot];
+    const double on_surface =
+        (own_weight * own + other_weight * other) / (own_weight + other_weight);
+    gains.push_back(own_weight * (on_surface - own) /
+                    walls_.conductors->contacts[gains.size()].capacity);
+  }
+  return gains;
 }
 
 void ReferenceSolver::stream(const comm::Index3& cell) {
@@ -256,7 +304,7 @@ double ReferenceSolver::absorb(const comm::Index3& cell, const reference::Conser
 
 void ReferenceSolver::collide(const comm::Index3& cell) {
   reference::Carrier carrier;
-  if (flow_) {
+  if (flow_ && !walls_.is_solid(cell)) {
     const std::span<double> f = populations(next_.data(), fields_[0], cell);
     reference::Vector pull = acceleration(next_.data(), cell, 0.5);
     const double added_density = absorb(cell, flow_->conserved(f), pull);
@@ -264,9 +312,11 @@ void ReferenceSolver::collide(const comm::Index3& cell) {
   }
   for (std::size_t s = 0; s < sources_.size(); ++s) {
     const Field& field = scalar_field(s);
+    const io::SolidScalar* solid = solid_at(s, cell);
     reference::collide_scalar(field.stencil, populations(next_.data(), field, cell),
                               source(s, cell), carrier.velocity,
-                              scalar_time(s, carrier.eddy_viscosity));
+                              solid != nullptr ? problem_.scalar_time(solid->diffusivity)
+                                               : scalar_time(s, carrier.eddy_viscosity));
   }
 }
 
@@ -338,6 +388,7 @@ void ReferenceSolver::advance(const std::vector<double>& feedback,
                               const std::function<void()>& before_collision) {
   exchange_ghosts();
   const std::vector<double> returned = through_openings();
+  const std::vector<double> conducted = through_contacts();
   world_.together([&] {
     const double time = (static_cast<double>(step_) + 0.5) * problem_.units.time;
     std::vector<double> time_factors;
@@ -350,11 +401,16 @@ void ReferenceSolver::advance(const std::vector<double>& feedback,
       force_factor_ =
           problem_.setup.fluid->time_factor(static_cast<double>(step_ + 1) * problem_.units.time);
     }
-    for_each_fluid_cell(walls_, [&](const comm::Index3& cell) { stream(cell); });
-    for (const Link& link : walls_.links) {
+    for_each_held_cell(walls_, [&](const comm::Index3& cell) { stream(cell); });
+    for_each_link(walls_, [&](const Link& link) {
       apply(link, time_factors[link.timed_surface], densities[link.timed_surface],
             feedback_weight(problem_, link, walls_.surfaces[link.surface]) *
                 feedback[feedback_index(problem_, link)]);
+    });
+    for (std::size_t i = 0; i < conducted.size(); ++i) {
+      const ContactEnd& end = walls_.conductors.value().contacts[i];
+      arriving(end.scalar, walls_.block.cell_at(end.cell))[codegen::opposite(end.direction)] +=
+          conducted[i];
     }
     for (std::size_t i = 0; i < returned.size(); ++i) {
       const FittedLink& link = walls_.fitted[i];
@@ -364,7 +420,7 @@ void ReferenceSolver::advance(const std::vector<double>& feedback,
     }
     before_collision();
     if (problem_.cells) arrived_ = next_;
-    for_each_fluid_cell(walls_, [&](const comm::Index3& cell) { collide(cell); });
+    for_each_held_cell(walls_, [&](const comm::Index3& cell) { collide(cell); });
   });
   state_.swap(next_);
   ++step_;
@@ -372,11 +428,10 @@ void ReferenceSolver::advance(const std::vector<double>& feedback,
 
 std::vector<double> ReferenceSolver::observe(const comm::Index3& cell) const {
   std::vector<double> values(CellValue::scalars + sources_.size());
-  if (walls_.is_solid(cell)) return values;
   for (std::size_t s = 0; s < sources_.size(); ++s) {
-    values[CellValue::scalars + s] = scalar_value(state_.data(), s, cell, -0.5);
+    if (holds(s, cell)) values[CellValue::scalars + s] = scalar_value(state_.data(), s, cell, -0.5);
   }
-  if (!flow_) return values;
+  if (!flow_ || walls_.is_solid(cell)) return values;
   const reference::Conserved flow = flow_->conserved(populations(state_.data(), fields_[0], cell));
   const reference::Vector pull = acceleration(state_.data(), cell, -0.5);
   values[CellValue::density_excess] = flow.excess;

@@ -7,6 +7,7 @@
 
 #include "comm/world.hpp"
 #include "solver/boundary/walls.hpp"
+#include "solver/conduction/contact_plan.hpp"
 #include "solver/verify/reference_cell.hpp"
 #include "solver/verify/reference_openings.hpp"
 
@@ -61,10 +62,17 @@ class ReferenceSolver {
                                  double source_share) const;
   double scalar_time(std::size_t scalar, double eddy_viscosity) const;
 
+  /// None in the fluid, and in a body that does not conduct the scalar.
+  const io::SolidScalar* solid_at(std::size_t scalar, const comm::Index3& cell) const;
+  bool holds(std::size_t scalar, const comm::Index3& cell) const {
+    return !walls_.is_solid(cell) || solid_at(scalar, cell) != nullptr;
+  }
+
   void allocate();
   void initialise(const comm::Index3& cell);
   void exchange_ghosts();
   std::vector<double> through_openings();
+  std::vector<double> through_contacts() const;
   void stream(const comm::Index3& cell);
   void apply(const Link& link, double time_factor, double timed_density, double feedback);
   double absorb(const comm::Index3& cell, const reference::Conserved& flow,
@@ -77,6 +85,7 @@ class ReferenceSolver {
   comm::Box with_ghosts_;
   std::optional<reference::FlowCell> flow_;
   std::optional<ReferenceOpenings> openings_;
+  ContactPlan contacts_;
   std::vector<Field> fields_;
   int populations_per_cell_ = 0;
   std::vector<double> state_;  ///< After the collision, cell by cell over with_ghosts_.

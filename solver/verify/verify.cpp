@@ -88,6 +88,7 @@ Verification verify(Simulation& simulation, const Problem& problem, const Walls&
         in_lockstep || std::ranges::any_of(walls.at_level(level).surfaces, &Surface::has_feedback);
     cells += walls.at_level(level).fluid_cells;
   }
+  if (walls.conductors) cells += std::llround(std::ranges::max(walls.conductors->volumes));
   for (std::int64_t step = 0; step < steps; ++step) {
     ReferenceLevels::Feedbacks feedbacks(problem.levels());
     if (in_lockstep) {

@@ -93,7 +93,7 @@ MeshFile read_mesh_file(const Entry& body, int dimensions) {
 
 Body read_body(const Entry& entry, const Case& setup) {
   Words keys = shape_keys();
-  keys.insert(keys.end(), {"surface", "boundary", "torque_center"});
+  keys.insert(keys.end(), {"surface", "boundary", "torque_center", "scalars"});
   entry.allow(keys);
   Body body = read_shape(entry, setup.domain);
   const std::string shape = entry.find("shape")->word();
@@ -113,6 +113,7 @@ Body read_body(const Entry& entry, const Case& setup) {
         ->fail(fmt::format("a staircase has no true surface to model; give the body surface: {}",
                            shape == "voxels" ? "smoothed" : "interpolated"));
   }
+  read_solid_scalars(entry, setup, body);
   if (!setup.fluid) entry.refuse("torque_center", without_fluid);
   if (const auto center = entry.find("torque_center")) body.torque_center = center->vector();
   entry.refuse_rest("the shape is " + shape);

@@ -35,29 +35,41 @@ void read_time_table(const Entry& entry, TimeFactor::Source& source) {
   }
 }
 
+ScalarCondition read_scalar_condition(const Entry& entry, bool open) {
+  using Kind = ScalarCondition::Kind;
+  if (!entry.is_scalar()) entry.allow({"value", "flux", "transfer", "ambient"});
+  const auto given = entry.one_of({"value", "flux", "transfer"});
+  if (!given)
+    entry.fail(
+        "does not say what is fixed; write {value: ...}, {flux: ...} or {transfer: ..., ambient: "
+        "...}");
+  ScalarCondition condition{given->key() == "value" ? Kind::value : Kind::flux, given->field()};
+  if (open && condition.kind != Kind::value &&
+      (given->key() == "transfer" || !condition.amount.is_zero())) {
+    given->fail(
+        "the flow carries the scalar through an opening, so its flux cannot be set; give a "
+        "value, or use a wall");
+  }
+  if (given->key() != "transfer") {
+    entry.refuse("ambient", "it belongs to a transfer coefficient");
+    return condition;
+  }
+  if (condition.amount.is_constant()) given->not_negative();
+  return {Kind::transfer, entry.need("ambient", "give the value beyond the wall").field(),
+          condition.amount};
+}
+
 std::vector<ScalarCondition> read_scalar_conditions(const Entry& boundary, const Case& setup,
                                                     bool open) {
   std::vector<ScalarCondition> conditions(setup.scalars.size());
   if (setup.scalars.empty()) boundary.refuse("scalars", "the case defines no scalars");
   const auto section = boundary.find("scalars");
   if (!section) return conditions;
-  Words names;
-  for (const Scalar& scalar : setup.scalars) names.push_back(scalar.name);
+  const Words names = scalar_names(setup);
   section->allow(names);
   for (std::size_t i = 0; i < names.size(); ++i) {
     const auto entry = section->find(names[i]);
-    if (!entry) continue;
-    if (!entry->is_scalar()) entry->allow({"value", "flux"});
-    const auto given = entry->one_of({"value", "flux"});
-    if (!given) entry->fail("does not say what is fixed; write {value: ...} or {flux: ...}");
-    conditions[i] = {
-        given->key() == "value" ? ScalarCondition::Kind::value : ScalarCondition::Kind::flux,
-        given->field()};
-    if (open && given->key() == "flux" && !conditions[i].amount.is_zero()) {
-      given->fail(
-          "the flow carries the scalar through an opening, so its flux cannot be set; give a "
-          "value, or use a wall");
-    }
+    if (entry) conditions[i] = read_scalar_condition(*entry, open);
   }
   return conditions;
 }
@@ -116,6 +128,12 @@ void read_wall_model(const Entry& entry, const Fluid& fluid, Boundary& boundary)
   if (boundary.has_wall_model && fluid.shear_law)
     entry.find("wall_model")
         ->fail("the law of the wall is a Newtonian fluid's; remove it, or give one viscosity");
+  if (boundary.has_wall_model &&
+      std::ranges::count(boundary.scalars, ScalarCondition::Kind::transfer,
+                         &ScalarCondition::kind) > 0)
+    entry.find("wall_model")
+        ->fail(
+            "its scalars take a value or a flux, and no transfer coefficient; give one of those");
   const auto roughness = entry.find("roughness");
   if (roughness) boundary.roughness = roughness->not_negative();
   if (boundary.roughness > 0 && !boundary.has_wall_model)

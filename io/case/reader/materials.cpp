@@ -97,6 +97,42 @@ void read_fluid(const Entry& root, Case& setup) {
   setup.initial.pressure = initial.get("pressure", setup.reference.pressure.value_or(0)).field();
 }
 
+Words scalar_names(const Case& setup) {
+  Words names;
+  for (const Scalar& scalar : setup.scalars) names.push_back(scalar.name);
+  return names;
+}
+
+void read_solid_scalars(const Entry& entry, const Case& setup, Body& body) {
+  if (setup.scalars.empty()) entry.refuse("scalars", "the case defines no scalars");
+  const auto section = entry.find("scalars");
+  if (!section) return;
+  section->allow(scalar_names(setup));
+  for (std::size_t index = 0; index < setup.scalars.size(); ++index) {
+    const auto given = section->find(setup.scalars[index].name);
+    if (!given) continue;
+    for (const char* key : {"value", "flux", "transfer"}) {
+      if (given->node().find(key) != nullptr)
+        given->fail(fmt::format(
+            "this is what the solid is made of; a {} on its surface goes under boundary.scalars",
+            key));
+    }
+    given->allow({"diffusivity", "capacity", "source", "initial"});
+    if (!body.boundary.holds_fluid_still())
+      given->fail(
+          "only a wall at rest, with no wall model, can conduct; remove this, or the body's "
+          "boundary");
+    if (body.boundary.scalars[index].kind != ScalarCondition::Kind::natural)
+      given->fail(
+          "the body's boundary fixes this scalar too; keep one, and heat a solid by its source");
+    const auto initial = given->find("initial");
+    body.scalars[index] = {
+        given->need("diffusivity", "give the solid's own, in area per time").positive(),
+        given->get("capacity", 1.0).positive(), given->get("source", 0.0).field(),
+        initial ? initial->field() : setup.scalars[index].initial};
+  }
+}
+
 void read_scalars(const Entry& root, Case& setup) {
   const auto section = root.find("scalars");
   for (const Entry& entry : section ? section->named() : std::vector<Entry>{}) {

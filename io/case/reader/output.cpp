@@ -207,6 +207,16 @@ AveragesOutput read_averages_output(const Entry& entry, const Case& setup) {
   return averages;
 }
 
+/// Other cases keep the columns that they have always had.
+bool wants_means(const Case& setup) {
+  const auto has_transfer = [](const Boundary* boundary) {
+    return std::ranges::count(boundary->scalars, ScalarCondition::Kind::transfer,
+                              &ScalarCondition::kind) > 0;
+  };
+  return !setup.openings.empty() || setup.has_windkessel() || setup.has_conduction() ||
+         std::ranges::any_of(boundaries_of(setup), has_transfer);
+}
+
 std::optional<double> read_statistics_start(const Entry& entry) {
   entry.allow({"start_time"});
   const Entry start = entry.get("start_time", "auto");
@@ -243,7 +253,7 @@ void read_output(const Entry& root, Case& setup) {
   if (const Entry entry = section.section("monitor"); !entry.is_off()) {
     output.monitor = read_schedule(entry, {"means"}, {Schedule::Unit::steps, 100});
     const auto means = entry.find("means");
-    output.has_means = means ? means->flag() : !setup.openings.empty() || setup.has_windkessel();
+    output.has_means = means ? means->flag() : wants_means(setup);
   }
   if (setup.fluid && !setup.bodies.empty()) {
     if (const Entry entry = section.section("forces"); !entry.is_off()) {

@@ -35,6 +35,10 @@ codegen::ShearLaw read_shear_law(const Entry& entry);
 Words axis_names(int dimensions);
 
 Words body_names(const Case& setup);
+Words scalar_names(const Case& setup);
+
+/// Those of a body whose boundary has been read.
+void read_solid_scalars(const Entry& entry, const Case& setup, Body& body);
 
 /// `others` are the entry's keys apart from the schedule's.
 Schedule read_schedule(const Entry& entry, const Words& others = {}, Schedule usual = {});
