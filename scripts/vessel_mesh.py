@@ -84,7 +84,9 @@ def cut_end(points: Array, triangles: Indices, branch: Branch) -> tuple[Array, I
             face += [] if is_beyond[a] else [a]
             if is_beyond[a] != is_beyond[b]:
                 face.append(cuts.setdefault((min(a, b), max(a, b)), len(added)))
-                added.append(points[a] + (points[b] - points[a]) * height[a] / (height[a] - height[b]))
+                added.append(
+                    points[a] + (points[b] - points[a]) * height[a] / (height[a] - height[b])
+                )
         kept += [[face[0], face[i - 1], face[i]] for i in range(2, len(face))]
     used, numbers = np.unique(kept, return_inverse=True)
     return np.array(added)[used], numbers.reshape(-1, 3)

@@ -246,6 +246,7 @@ Declarations wall_model_signatures(const KernelSpec& spec) {
                                   {reads("uint"), "mates"},
                                   {reads("FlowLink"), "flow_links"},
                                   {reads("cell_index"), "cells_behind"},
+                                  {reads("cell_pair"), "link_cells"},
                                   {reads("uint"), "slot_links"},
                                   {"int", "is_recalled"},
                                   {reads("ScalarLink"), "scalar_links"},

@@ -49,7 +49,8 @@ Declarations structs_of(const KernelSpec& spec) {
         {"uint", "first_slot"},
         {"uint", "end_scalar_link"},
         {"long", "leaking_link"},  // Negative if none has feedback.
-        {"int", "entry"}}},        // Among the listed cells, if only this kernel corrects it.
+        {"uint", "layer_place"},
+        {"int", "entry"}}},  // Among the listed cells, if only this kernel corrects it.
       // Cells that see their wall alike share one, and one run of links.
       {"ModelledWall",
        // The rows of the projection along the wall.
@@ -62,6 +63,7 @@ Declarations structs_of(const KernelSpec& spec) {
         {real, "roughness"},  // Over the height.
         {real, "area"},       // 0 where the exchange is not balanced.
         {"uint", "cut"},
+        {"uint", "cancelled"},  // Those of the cut links that have fluid beyond them.
         {"uint", "first_link"},
         {"ushort", "surface"},
         {"ushort", "factor"},

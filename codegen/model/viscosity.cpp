@@ -30,7 +30,7 @@ SlopedViscosity power_law(Derivation& steps, const ShearLaw& law, const Expressi
     logarithm =
         at_most(steps, "log_viscosity", logarithm, steps.constant("log_max", std::log(law.max)));
   }
-  const Expression viscosity = steps.call(Function::exponential, "viscosity", logarithm);
+  const Expression viscosity = steps.call(Function::exponential, "power_law", logarithm);
   return {viscosity, thinning * viscosity};
 }
 

@@ -141,6 +141,8 @@ INLINE realv feel_modelled_wall(STEP_PARAMETERS, cell_index n, flagv flag, realv
   const Found found = vector_among(layer_words, n);
   if (!found.is_held) return 0;
   UNROLL for (int axis = 0; axis < DIMENSIONS; ++axis) {
+    // Only cut cells have a force, and with moments those are listed.
+    if (STORES_MOMENTS && !any_flag(flag, LISTED)) break;
     const realv force = ((const global realv*)(wall_layer + (WALL_FORCE + axis) * layer_cells))[found.index];
     UNROLL for (int k = 1; k < (STORES_MOMENTS ? 1 + DIMENSIONS : Q); ++k) {
       const int length = abs(VELOCITY[k][0]) + abs(VELOCITY[k][1]) + abs(VELOCITY[k][2]);

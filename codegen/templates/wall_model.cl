@@ -98,14 +98,41 @@ INLINE real plain_increment(READ_SOURCE, FlowLink link, cell_index cell_behind, 
          fma(link.value, factor, link.weight * feedback);
 }
 
+// The momentum that the links would exchange by bouncing back, measured against the equilibrium that
+// slips, at the sample's density.
+INLINE ${real}3 bounced_exchange(uint cut, const real f[], real density_excess, ${real}3 moving) {
+  const real gauge[4] = {density_excess, moving.x, moving.y, moving.z};
+  real even[Q];
+  wall_equilibrium(gauge, even);
+  ${real}3 exchange = 0;
+  UNROLL for (int p = 1; p < Q; ++p) {
+    const real out = cut & LINK_BIT[p] ? f[p] - even[p] : 0, back = cut & LINK_BIT[p] ? f[p] - even[OPPOSITE[p]] : 0;
+    exchange += velocity_of(p) * (out + back) + moving * (back - out);
+  }
+  return exchange;
+}
+
+#if STORES_MOMENTS
+// Moment storage gathers from every neighbour, so what a fluid one sends through a cut link is taken out
+// again. The link that says where that is follows the cut link's own.
+INLINE void cancel_arrivals(READ_SOURCE, uint cut, uint cancelled, const global uint* slot_links,
+                            const global cell_pair* link_cells, real correction[]) {
+  for (; cancelled != 0; cancelled &= cancelled - 1) {
+    const uint below = (cancelled & -cancelled) - 1;
+    const int arriving = opposite_of(popcount(below));
+    const real arrived = population_at(SOURCE, link_cells[slot_links[popcount(cut & below) * LINK_STRIDE] + 1].y, arriving);
+    UNROLL for (int k = 0; k < MOMENTS; ++k) correction[k] = fma(MOMENT_OF[arriving][k], -arrived, correction[k]);
+  }
+}
+#endif
+
 // Comes between find_increments and what uses them, and adds the model's part. For a fused cell it
-// does the work of find_increments and sum_corrections too.
+// does the work of find_increments and sum_corrections too. Its speed follows its registers, so little
+// is kept through the loop over the links.
 kernel void model_walls(${model_walls}) {
   const uint item = get_global_id(0);
   if (item >= count) return;
   const ModelledCell cell = modelled[item];
-  const long read_before = readings[max(cell.leaking_link, 0L)];
-  const long layer_place = place_among(layer_words, cell.cell);
   const ModelledWall wall = walls[cell.wall];
   WallMemory old;
   UNROLL for (int v = 0; v < MEMORY_VECTORS; ++v) old.vector[v] = memory[(long)item * MEMORY_VECTORS + v];
@@ -120,7 +147,8 @@ kernel void model_walls(${model_walls}) {
     }
   }
   real law[LAW_SIZE], own[VALUES];
-  const ${real}3 wall_velocity = wall.wall_velocity.xyz * factors[factor_row + wall.factor];
+  const real factor = factors[factor_row + wall.factor], repaid = feedback[wall.surface * (1 + SCALARS)];
+  const ${real}3 wall_velocity = wall.wall_velocity.xyz * factor;
   const ${real}3 stream = along_wall(&wall, kept.vector[SAMPLED].xyz - wall_velocity), heading = heading_of(stream);
   const real speed = sqrt(inner(stream, stream));
   const real friction = is_sampled ? friction_at(&wall, speed) : old.vector[BALANCE].w;
@@ -134,18 +162,29 @@ kernel void model_walls(${model_walls}) {
   // Between its two steps, a finer level's outer ghosts are not valid.
   const real rate = !wall.is_ghost ? FAST_RATE : step % 2 == 0 ? 2 * FAST_RATE : 0;
   const ${real}3 slip = along_wall(&wall, kept.vector[SLIP].xyz + rate * (own_slip - old.vector[SLIP].xyz));
-
-  // The exchange is measured against the equilibrium that slips, at the sample's density.
   const ${real}3 moving = wall_velocity + slip;
-  const real gauge[4] = {kept.vector[SAMPLED].w, moving.x, moving.y, moving.z};
-  real f[Q], even[Q], leak = 0;
+  kept.vector[SLIP] = (${real}4)(slip, 3 * law[WALL_VISCOSITY]);
+  // Without mixing along the surface, a scalar grows without bound where the flow stagnates.
+  real mixed[AT_LEAST_ONE(SCALARS)];
+  UNROLL for (int s = 0; s < SCALARS; ++s) {
+    mixed[s] = SURFACE_MIXING * (kept.value[OWN_SCALARS + s] - old.value[OWN_SCALARS + s]);
+    kept.value[OWN_SCALARS + s] += rate * (own[4 + s] - old.value[OWN_SCALARS + s]);
+  }
+  UNROLL for (int v = 0; v < MEMORY_VECTORS; ++v) {
+    if (v != BALANCE) next_memory[(long)item * MEMORY_VECTORS + v] = kept.vector[v];
+  }
+
+  // The force moves towards what the links exchange beyond the law. Their increments' part follows.
+  real f[Q];
   flow_populations(SOURCE, cell.cell, f);
-  wall_equilibrium(gauge, even);
-  ${real}3 exchange = 0;
+  const real memory_rate = wall.is_ghost ? 0 : SLOW_RATE, gain = wall.area > 0 ? share : 0;
+  const ${real}3 excess = bounced_exchange(wall.cut, f, kept.vector[SAMPLED].w, moving) - density * stress * wall.area * heading;
+  ${real}3 force = kept.vector[BALANCE].xyz + memory_rate * (gain * excess - old.vector[BALANCE].xyz);
+
   const bool is_fused = STORES_MOMENTS && cell.entry >= 0;
-  const real factor = factors[factor_row + wall.factor], repaid = feedback[wall.surface * (1 + SCALARS)];
-  real correction[MOMENTS] = {0};
-  long reading = 0;
+  // The increments' plain moments. They arrive against their links.
+  real correction[MOMENTS] = {0}, leak = 0;
+  long reading = readings[max(cell.leaking_link, 0L)];
   uint slot = cell.first_slot;
   const global FlowLink* links = flow_links + wall.first_link;
   cell_index next = cells_behind[slot];
@@ -160,40 +199,36 @@ kernel void model_walls(${model_walls}) {
     const real plain =
         is_fused ? plain_increment(SOURCE, link, behind, p, f, factor, repaid) : increments[slot_links[slot]];
     if (is_fused && link.weight != 0) reading += counted(plain, 0);
-    const ${real}3 c = velocity_of(p);
-    const real part = link.weights.w * density * inner(c, slip), increment = plain + part;
+    const real part = link.weights.w * density * inner(velocity_of(p), slip), increment = plain + part;
     if (!is_fused) increments[slot_links[slot]] = increment;
     if (is_recalled) last_increments[slot] = (${real}2)(increment, part);
     slot += LINK_STRIDE;
     leak += part;
-    exchange += (c - moving) * (f[p] - even[p]) + (c + moving) * (f[p] + increment - even[OPPOSITE[p]]);
 #if STORES_MOMENTS
     UNROLL for (int k = 0; k < MOMENTS; ++k) {
       if (MOMENT_OF[OPPOSITE[p]][k] != 0) correction[k] = fma(MOMENT_OF[OPPOSITE[p]][k], increment, correction[k]);
     }
+#else
+    correction[0] += increment;
+    UNROLL for (int axis = 0; axis < DIMENSIONS; ++axis) correction[1 + axis] -= VELOCITY[p][axis] * increment;
 #endif
   }
-  if (cell.leaking_link >= 0) readings[cell.leaking_link] = read_before + reading + counted(leak, 0);
-  if (is_fused) {
-    UNROLL for (int k = 0; k < MOMENTS; ++k) corrections[(long)cell.entry * MOMENTS + k] = correction[k];
-  }
-
-  const ${real}3 excess = wall.area > 0 ? share * (exchange - density * stress * wall.area * heading) : 0;
-  const ${real}3 change = wall.is_ghost ? 0 : SLOW_RATE * (excess - old.vector[BALANCE].xyz);
-  const ${real}3 force = along_wall(&wall, kept.vector[BALANCE].xyz + change);
-  kept.vector[SLIP] = (${real}4)(slip, 3 * law[WALL_VISCOSITY]);
-  kept.vector[BALANCE] = (${real}4)(force, friction);
-  // Without mixing along the surface, a scalar grows without bound where the flow stagnates.
-  real mixed[AT_LEAST_ONE(SCALARS)];
-  UNROLL for (int s = 0; s < SCALARS; ++s) {
-    mixed[s] = SURFACE_MIXING * (kept.value[OWN_SCALARS + s] - old.value[OWN_SCALARS + s]);
-    kept.value[OWN_SCALARS + s] += rate * (own[4 + s] - old.value[OWN_SCALARS + s]);
-  }
-  UNROLL for (int v = 0; v < MEMORY_VECTORS; ++v) next_memory[(long)item * MEMORY_VECTORS + v] = kept.vector[v];
-  global real* pushed = wall_layer + WALL_FORCE * layer_cells + layer_place;
+  if (cell.leaking_link >= 0) readings[cell.leaking_link] = reading + counted(leak, 0);
+  const ${real}3 returned = (${real}3)(correction[1], correction[2], DIMENSIONS == 3 ? correction[3] : 0);
+  const ModelledWall again = walls[modelled[item].wall];
+  force = along_wall(&again, force + memory_rate * gain * (moving * correction[0] - returned));
+  next_memory[(long)item * MEMORY_VECTORS + BALANCE] = (${real}4)(force, friction);
+  global real* pushed = wall_layer + WALL_FORCE * layer_cells + cell.layer_place;
   UNROLL for (int axis = 0; axis < DIMENSIONS; ++axis) {
     pushed[axis * layer_cells] = axis == 0 ? force.x : axis == 1 ? force.y : force.z;
   }
+#if STORES_MOMENTS
+  if (is_fused) {
+    cancel_arrivals(SOURCE, wall.cut, again.cancelled, slot_links + cell.first_slot, link_cells, correction);
+    global ${real}2* pairs = (global ${real}2*)corrections + (long)cell.entry * (MOMENTS / 2);
+    UNROLL for (int k = 0; k < MOMENTS / 2; ++k) pairs[k] = (${real}2)(correction[2 * k], correction[2 * k + 1]);
+  }
+#endif
 
 #if SCALARS > 0
   // A wall that holds a scalar's value gives the law's flux instead. Any wall carries it as it slips.

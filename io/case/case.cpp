@@ -40,12 +40,12 @@ bool Case::has_windkessel() const {
 
 bool Case::has_conduction() const { return std::ranges::any_of(bodies, &Body::conducts); }
 
-double Case::largest_capacity() const {
-  double largest = 1;
-  for (const Body& body : bodies) {
-    for (const auto& [scalar, solid] : body.scalars) largest = std::max(largest, solid.capacity);
-  }
-  return largest;
+// With no fluid, the step is short against the time that heat takes to cross a body.
+bool Case::has_slow_solids() const {
+  return std::ranges::any_of(bodies, [&](const Body& body) {
+    return std::ranges::any_of(
+        body.scalars, [&](const auto& each) { return !fluid || each.second.capacity > 1; });
+  });
 }
 
 int Case::finest_level() const {

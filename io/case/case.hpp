@@ -209,9 +209,6 @@ struct VoxelFile {
   bool is_smoothed = false;
 };
 
-/// Above this, what a step brings to a solid is lost in the rounding of single precision.
-constexpr double most_single_capacity = 30;
-
 /// A scalar within a body.
 struct SolidScalar {
   double diffusivity = 0;
@@ -393,8 +390,8 @@ struct Case {
   bool has_windkessel() const;
   bool has_conduction() const;
 
-  /// Of a scalar in a body; 1 if there is none.
-  double largest_capacity() const;
+  /// Whether what a step brings to a conducting body may be lost in single precision.
+  bool has_slow_solids() const;
 
   /// A run that is interrupted writes a checkpoint even if the case asks for none.
   bool packs_checkpoints() const {

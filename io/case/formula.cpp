@@ -160,6 +160,15 @@ double Formula::operator()(const Vector3& point) const {
       parsed_->dimensions == 3 ? fmt::format(", z = {}", point[2]) : ""));
 }
 
+double Formula::not_negative_at(const Vector3& point) const {
+  const double value = (*this)(point);
+  if (value >= 0 || !parsed_) return value;
+  throw InputError(fmt::format(
+      "{}: the formula is negative at x = {}, y = {}{}; keep it from that with max(0, ...)",
+      parsed_->place, point[0], point[1],
+      parsed_->dimensions == 3 ? fmt::format(", z = {}", point[2]) : ""));
+}
+
 TimeFactor::TimeFactor(std::shared_ptr<const Source> source) : source_(std::move(source)) {}
 
 std::vector<double> TimeFactor::table_times() const {

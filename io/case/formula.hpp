@@ -28,6 +28,9 @@ class Formula {
   /// Throws an InputError that names the key and the point if the result is not finite.
   double operator()(const Vector3& point) const;
 
+  /// Throws an InputError where it is negative, too.
+  double not_negative_at(const Vector3& point) const;
+
   /// The same, but the result may be infinite or not a number.
   double unchecked(const Vector3& point) const;
 

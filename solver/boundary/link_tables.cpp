@@ -162,8 +162,7 @@ class LinkEncoder {
       const bool is_usual = link.density == 0 &&
                             (link.other == 0 || link.source == link.direction) &&
                             (link.value == 0 || link.timed_surface == link.surface);
-      if (!link.is_modelled || meets_two || !is_usual || has_fluid_beyond(link))
-        is_fused[link.cell] = false;
+      if (!link.is_modelled || meets_two || !is_usual) is_fused[link.cell] = false;
       before = &link;
     }
     return is_fused;
@@ -187,7 +186,9 @@ class LinkEncoder {
   void add_flow(const Link& link) {
     if (is_served_by_mirror(link)) return;
     if (is_active(link)) add(link);
-    if (spec_.format.has_moments() && has_fluid_beyond(link)) add_cancellation(link);
+    if (!spec_.format.has_moments() || !has_fluid_beyond(link)) return;
+    if (link.is_modelled) tables_.modelled.back().is_cancelled = true;
+    add_cancellation(link);
   }
 
   // Moment storage gathers from every neighbour, so what a fluid one sends must be taken out again.

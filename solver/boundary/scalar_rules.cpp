@@ -49,7 +49,7 @@ Link scalar_rule(Link link, const Problem& problem, const Surface& surface,
                        (condition.amount(crossing.point) - held.offset) / held.scale);
     if (condition.kind == Kind::value) return link;
     const double transfer =
-        share * std::max(condition.transfer(crossing.point), 0.0) / problem.units.velocity();
+        share * condition.transfer.not_negative_at(crossing.point) / problem.units.velocity();
     weaken(link, transfer / (gain + transfer));
   }
   if (surface.boundary.is_open()) {

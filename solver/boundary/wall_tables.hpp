@@ -51,6 +51,7 @@ struct LinkTables {
   struct Numbered {
     const Link* link;  ///< Among the walls'.
     std::uint32_t number;
+    bool is_cancelled = false;  ///< The next link takes out what comes from the fluid beyond it.
   };
   std::vector<Numbered> modelled;       ///< The flow's and then the scalars', each by cell.
   std::vector<std::uint32_t> fitted;    ///< The numbers of Walls::fitted.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "comm/failure.hpp"
+#include "solver/boundary/ambient_forces.hpp"
 #include "solver/boundary/conductors.hpp"
 #include "solver/boundary/opening_links.hpp"
 #include "solver/boundary/split_bodies.hpp"
@@ -213,48 +214,6 @@ void make_flow_rates_exact(const Problem& problem, Walls& walls) {
     for (Link& link : own.links) {
       if (link.lattice == 0) link.value *= corrections[link.surface];
     }
-  }
-}
-
-// As sum_crossings in links.cl finds them.
-void add_ambient_forces(const Problem& problem, const comm::World& world, Walls& walls) {
-  const io::Domain& domain = problem.setup.domain;
-  const codegen::Lattice& lattice = problem.link_lattice();
-  std::vector<comm::ExactSum> sums(6 * walls.surfaces.size());
-  const auto add = [&](const Link& link) {
-    const Surface& surface = walls.surfaces[link.surface];
-    if (link.lattice != 0 || !surface.body || !link.is_owned) return;
-    std::array<double, 3> force{};
-    std::array<double, 3> arm{};
-    for (int axis = 0; axis < 3; ++axis) {
-      const auto period = static_cast<double>(domain.cells[axis]);
-      force[axis] = 2 * lattice.weights[link.direction] * lattice.velocities[link.direction][axis];
-      arm[axis] =
-          static_cast<double>(walls.block.cell_at(link.cell)[axis]) - surface.torque_center[axis];
-      if (domain.periodic[axis]) arm[axis] -= period * std::rint(arm[axis] / period);
-    }
-    for (int axis = 0; axis < 3; ++axis) {
-      const int next = (axis + 1) % 3;
-      const int last = (axis + 2) % 3;
-      sums[6 * link.surface + axis].add(force[axis]);
-      sums[6 * link.surface + 3 + axis].add(arm[next] * force[last] - arm[last] * force[next]);
-    }
-  };
-  std::ranges::for_each(walls.links, add);
-  for (const WallCell& cell : walls.cells) {
-    for (int q = 1; cell.staircase != WallCell::no_staircase && q < lattice.size(); ++q) {
-      if ((cell.cut >> q & 1U) == 0) continue;
-      add({.cell = cell.cell,
-           .surface = cell.staircase,
-           .direction = static_cast<std::uint8_t>(q),
-           .is_owned = cell.is_owned});
-    }
-  }
-  world.sum(sums);
-  auto sum = sums.begin();
-  for (Surface& surface : walls.surfaces) {
-    for (double& force : surface.ambient_force) force = (sum++)->value();
-    for (double& torque : surface.ambient_torque) torque = (sum++)->value();
   }
 }
 

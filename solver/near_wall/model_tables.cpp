@@ -67,11 +67,13 @@ WallModelTables make_wall_model_tables(const Block& block, const Problem& proble
     const bool is_fused =
         flow != flow_end && flow->link->cell == foot.cell && flow->number < links.fused_links;
     std::uint32_t cut = 0;
+    std::uint32_t cancelled = 0;
     std::int64_t leaking = -1;
     for (std::size_t slot = first_slot; flow != flow_end && flow->link->cell == foot.cell;
          ++flow, slot += stride) {
       const Link& link = *flow->link;
       cut |= 1U << link.direction;
+      if (flow->is_cancelled) cancelled |= 1U << link.direction;
       if (leaking < 0 && walls.surfaces[link.surface].leaks) leaking = flow->number;
       if (slot >= slots.size()) slots.resize(slots.size() + stride, UINT32_MAX);
       slots[slot] = flow->number;
@@ -92,6 +94,7 @@ WallModelTables make_wall_model_tables(const Block& block, const Problem& proble
                       {"roughness", std::min(roughness / plan.heights[i], 1.0)},
                       {"area", foot.is_flat ? foot.area : 0.0},
                       {"cut", cut},
+                      {"cancelled", cancelled},
                       {"first_link", tables.flow_links.share_last(std::popcount(cut))},
                       {"surface", foot.surface},
                       {"factor", links.factor_column(foot.surface)},
@@ -102,6 +105,7 @@ WallModelTables make_wall_model_tables(const Block& block, const Problem& proble
          {"first_slot", first_slot},
          {"end_scalar_link", scalar - flow_end},
          {"leaking_link", leaking},
+         {"layer_place", flags.layer.value().index_at(block.index_of(cell))},
          {"entry", is_fused ? std::int64_t{flags.corrected_cells[fused_cells++][0]} : -1}});
   }
   // The kernel loads one slot ahead.

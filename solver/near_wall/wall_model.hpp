@@ -15,8 +15,8 @@ cl::Buffer sampled_indices(const Block& block, const Problem& problem, const com
 /// The wall model on the device: see codegen/templates/wall_model.cl.
 class WallModel {
  public:
-  /// `links` has the arguments "factors", "feedback", "increments", "amendments" and "readings".
-  /// Does not communicate.
+  /// `links` has the arguments "factors", "feedback", "increments", "amendments", "link_cells" and
+  /// "readings". Does not communicate.
   WallModel(const Block& block, const Problem& problem, const Walls& walls,
             const WallModelPlan& plan, const LinkTables& tables, const FlagTables& flags,
             const Arguments& links);

@@ -7,12 +7,14 @@
 namespace lbm::solver {
 namespace {
 
+constexpr double most_brisk_capacity = 30;
+
 std::optional<std::string> doubt_about_solid(const Problem& problem, const io::SolidScalar& solid) {
   const io::Case& setup = problem.setup;
   const std::string lighter = fmt::format(
       "capacity: 1 and diffusivity: {:.6g}{}", solid.capacity * solid.diffusivity,
       solid.source.is_zero() ? "" : fmt::format(", and {:g} times the source", solid.capacity));
-  if (solid.capacity > io::most_single_capacity && (setup.run.steady || !setup.run.until.empty())) {
+  if (solid.capacity > most_brisk_capacity && (setup.run.steady || !setup.run.until.empty())) {
     return fmt::format(
         "with a capacity of {:g} the solid warms so slowly that the run takes long, or is taken "
         "for steady too soon. The same steady state comes far sooner with {}.",
@@ -20,12 +22,12 @@ std::optional<std::string> doubt_about_solid(const Problem& problem, const io::S
   }
   const codegen::Precision precision = setup.method.precision;
   if (precision == codegen::Precision::f16 ||
-      (solid.capacity > io::most_single_capacity && precision == codegen::Precision::f32)) {
+      (setup.has_slow_solids() && precision == codegen::Precision::f32)) {
     return fmt::format(
         "what a step brings to the solid may be lost in the rounding of {} precision, so its heat "
         "may not balance. Use a higher method.precision{}.",
         codegen::name_of(precision),
-        solid.capacity > io::most_single_capacity ? ", or for a steady state " + lighter : "");
+        solid.capacity > 1 && setup.fluid ? ", or for a steady state " + lighter : "");
   }
   // The flux in the solid follows the gradient with this lag.
   const double lag = problem.scalar_time(solid.diffusivity);

@@ -6,6 +6,7 @@
 
 #include "comm/failure.hpp"
 #include "solver/geometry/duct_ends.hpp"
+#include "solver/geometry/mesh_ends.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -37,17 +38,59 @@ io::DuctEnd nearest_end(io::Case& setup, const io::Opening& opening,
   return end;
 }
 
+std::vector<io::DuctEnd> holes_of(io::MeshFile mesh) {
+  mesh.lids.clear();
+  std::vector<io::DuctEnd> holes = holes_and_caps(mesh, std::nullopt);
+  std::erase_if(holes, [](const io::DuctEnd& end) { return end.lid.empty(); });
+  return holes;
+}
+
+// Its lid would close the other hole too, and so the inner wall would be lost.
+void refuse_hole_in_hole(const io::Case& setup, const io::Opening& opening,
+                         const std::vector<io::DuctEnd>& holes) {
+  const io::DuctEnd& end = *opening.end;
+  const auto holds = [&](const io::DuctEnd& outer, const io::DuctEnd& inner) {
+    return inner.area < 0.999 * outer.area &&
+           std::ranges::all_of(inner.outline, [&](const io::DuctEnd::Segment& edge) {
+             return distance_to(outer, edge[0]) < setup.domain.spacing / 2;
+           });
+  };
+  for (const io::DuctEnd& hole : holes) {
+    if (end.lid.empty() || !(holds(end, hole) || holds(hole, end))) continue;
+    throw InputError(setup.place_of(key_of_opening(opening)) +
+                     ": that end is a hole with another hole in it, as between two open tubes. "
+                     "Close the ring with a cap, or make the inner tube a closed body of its own");
+  }
+}
+
+void doubt_periodic_profile(io::Case& setup, const io::Opening& opening) {
+  const io::Domain& domain = setup.domain;
+  const io::Cuboid bounds = bounds_of(*opening.end);
+  const auto& flow_rate = opening.boundary.flow_rate;
+  if (!flow_rate || flow_rate->profile != io::FlowRate::Profile::developed) return;
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    const double period = static_cast<double>(domain.cells[axis]) * domain.spacing;
+    if (!domain.periodic[axis] || bounds.max[axis] - bounds.min[axis] < period - domain.spacing / 2)
+      continue;
+    setup.warnings.push_back(fmt::format(
+        "{}: the end spans the periodic axis {}, but its developed profile has walls all round. "
+        "Give the velocity as a formula, or let the duct reach a face and use a patch.",
+        setup.place_of("openings." + opening.name + ".profile"), "xyz"[axis]));
+  }
+}
+
 void refuse_shared_end(const io::Case& setup, const io::Opening& opening) {
   for (const io::Opening* other = setup.openings.data(); other != &opening; ++other) {
     const double apart = distance_between(other->end->centre, opening.end->centre);
     if (other->body != opening.body || apart > 1e-3 * setup.domain.spacing ||
         inner(other->end->normal, opening.end->normal) < 0.9)
       continue;
-    throw InputError(
-        fmt::format("{}: that is the end of {} too, with {}. Choose another; --dry-run with one of "
-                    "the two left out lists them all",
-                    setup.place_of(key_of_opening(opening)), other->name,
-                    end_in_words(*opening.end, setup.domain.dimensions)));
+    throw InputError(fmt::format(
+        "{}: the end found there is that of {} too, with {}. Points are in the domain, "
+        "after the body's scale. --dry-run with one of the two left out lists the ends; "
+        "if one is missing, name a part of the body's file",
+        setup.place_of(key_of_opening(opening)), other->name,
+        end_in_words(*opening.end, setup.domain.dimensions)));
   }
 }
 
@@ -87,8 +130,12 @@ void settle_openings(io::Case& setup) {
         ends[opening.body] = find_ends(setup, opening.body);
       opening.end = std::make_shared<io::DuctEnd>(
           is_part ? find_part(setup, opening) : nearest_end(setup, opening, ends[opening.body]));
-      if (auto* mesh = std::get_if<io::MeshFile>(&setup.bodies[opening.body].shape))
+      if (auto* mesh = std::get_if<io::MeshFile>(&setup.bodies[opening.body].shape)) {
+        if (setup.domain.dimensions == 3 && !opening.end->lid.empty())
+          refuse_hole_in_hole(setup, opening, holes_of(*mesh));
         mesh->lids.insert(mesh->lids.end(), opening.end->lid.begin(), opening.end->lid.end());
+      }
+      doubt_periodic_profile(setup, opening);
       measure_formulas(*opening.end, setup.domain.dimensions, opening.boundary);
     }
   }

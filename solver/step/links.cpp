@@ -83,6 +83,7 @@ Links::Links(Block& block, const Problem& problem, const Walls& walls, const Lin
                                   {"feedback", amounts_},
                                   {"increments", increments_},
                                   {"amendments", amendments_},
+                                  {"link_cells", cells_},
                                   {"readings", readings_}});
   }
   if (problem.physics.has_fitted_pressure())

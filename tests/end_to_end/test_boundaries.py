@@ -87,15 +87,3 @@ def test_a_uniform_flow_over_a_rolling_road_passes_through_the_openings_alone(so
 def test_an_inlet_without_an_outlet_gets_a_warning(solve):
     inlet = settings(boundaries__x_min={"type": "velocity", "velocity": [0.2, 0]})
     assert "each inlet has an outlet" in solve(CAVITY, *inlet).stderr
-
-
-@pytest.mark.parametrize(
-    ("shape", "is_warned"),
-    [
-        ({"shape": "sphere", "center": [0.6, 0.5], "radius": 0.2}, True),
-        ({"shape": "box", "min": [1, -1], "max": [2, 2]}, False),
-    ],
-)
-def test_a_pressure_on_a_slanted_surface_gets_a_warning(solve, shape, is_warned):
-    sink = settings(bodies__sink={**shape, "boundary": {"type": "pressure"}}, run__steps=0)
-    assert ("only roughly" in solve(CAVITY, *sink).stderr) == is_warned

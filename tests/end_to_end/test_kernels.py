@@ -76,6 +76,23 @@ def test_oclgrind_finds_none_at_modelled_walls(solve, dimensions, method, ranks)
     assert_oclgrind_is_clean(solve, case, 2, ranks)
 
 
+@pytest.mark.parametrize(
+    ("dimensions", "method"),
+    [
+        (2, {"layout": "packed"}),
+        pytest.param(3, {"collision": "cumulant", "storage": "moments"}, marks=pytest.mark.slow),
+    ],
+)
+def test_oclgrind_finds_none_at_windkessels_and_conductors(solve, dimensions, method):
+    case = tunnel(dimensions, **method)
+    law = {"model": "power_law", "consistency": 0.5, "index": 0.7, "min": 0.1, "max": 2}
+    outlet = {"proximal_resistance": 1, "compliance": 1, "distal_resistance": 1}
+    case["fluid"]["viscosity"] = law
+    case["boundaries"]["x_max"] = {"type": "windkessel", **outlet}
+    case["bodies"]["ball"]["scalars"] = {"heat": {"diffusivity": 2, "capacity": 3}}
+    assert_oclgrind_is_clean(solve, case, 1, 1)
+
+
 def assert_oclgrind_is_clean(solve, case, cells_per_item, ranks):
     # Small groups make the grid span several, and keep the race check quick.
     shape = {"work_group": 8, "tile": [8, 4], "depth": 3, "reduction_groups": [4, 2]}

@@ -153,8 +153,7 @@ void read_method(const Entry& root, Case& setup) {
   method.sets_time_step =
       section.node().find("lattice_velocity") || section.node().find("relaxation_time");
   method.precision = static_cast<codegen::Precision>(
-      section
-          .get("precision", setup.largest_capacity() > most_single_capacity ? "double" : "single")
+      section.get("precision", setup.has_slow_solids() ? "double" : "single")
           .choice({codegen::precision_names.begin(), codegen::precision_names.end()}));
   method.layout = read_layout(section);
   if (!setup.fluid) {

@@ -21,7 +21,7 @@ def held_at(value: float) -> dict[str, Any]:
 
 
 def ring(solver: Solver) -> Result:
-    """Solid from radius 1 to 2, and still fluid from there to 3. The last row is aluminium in air."""
+    """Solid from radius 1 to 2, and still fluid from there to 3. At last, aluminium in air."""
     cells = solver.cells(12)
     rows = []
     for ratio, capacity in ((0.1, 1), (10, 1), (8000, 1), (8000, 2000)):
@@ -50,7 +50,12 @@ def heated_slabs(solver: Solver) -> Result:
     profile = f"1.5 * (1 - (y - {shift})^2)"
     heated = {"scalars": {"T": {"flux": 0.1}}}
     output = solver.run(
-        domain={"size": [8 / cells, 3], "origin": [0, -1.5], "spacing": 2 / cells, "periodic": ["x"]},
+        domain={
+            "size": [8 / cells, 3],
+            "origin": [0, -1.5],
+            "spacing": 2 / cells,
+            "periodic": ["x"],
+        },
         fluid={"viscosity": 0.1, "acceleration": [0.3, 0]},
         method={"max_velocity": 1.5, "precision": "double"},
         scalars={"T": {"diffusivity": 0.1, "source": f"-0.1 * {profile}"}},
@@ -93,22 +98,30 @@ def layered_wall(diffusivity: float, capacity: float, solver: Solver) -> Result:
         domain={"size": [1, 2 / cells], "cells": [cells, 2], "periodic": ["y"]},
         scalars={"T": {"diffusivity": 1}},
         boundaries={"x_min": held_at(1)},
-        bodies={"layer": {"shape": "box", "min": [seam, -1], "max": [2, 1], "scalars": {"T": solid}}},
+        bodies={
+            "layer": {"shape": "box", "min": [seam, -1], "max": [2, 1], "scalars": {"T": solid}}
+        },
         run={"time": 1},
         output={"fields": {"every_time": 0.05}, "monitor": {"every_time": 0.05}},
     )
     errors = [
-        output.field("T", index)[0, 0] - layered_exact(centres(cells, 1), time, seam, diffusivity, capacity)
+        output.field("T", index)[0, 0]
+        - layered_exact(centres(cells, 1), time, seam, diffusivity, capacity)
         for index, time in enumerate(output.table("monitor")["time"])
         if time > 0
     ]
     label = f"temperature at diffusivity {diffusivity:g}, capacity {capacity:g}"
-    return Result(f"{cells} through both", [Row(label, None, None, 100 * np.abs(errors).max(), 1, percent=True)])
+    return Result(
+        f"{cells} through both",
+        [Row(label, None, None, 100 * np.abs(errors).max(), 1, percent=True)],
+    )
 
 
 def heat_sink(solver: Solver) -> Result:
     cell = 0.0005 / solver.scale
-    output = solver.run_file(CONFIGS / "heat-sink.yaml", {"constants.cell": cell, "checkpoint": False})
+    output = solver.run_file(
+        CONFIGS / "heat-sink.yaml", {"constants.cell": cell, "checkpoint": False}
+    )
     carried = -1200 * sum(output.last(f"fluxes/{face}", "T") for face in ("x_min", "x_max"))
     return Result(f"{1000 * cell:g} mm", [relative("heat that the air takes, W", carried, 1, 0.1)])
 

@@ -55,7 +55,9 @@ def wall_shears(output: Output, pipe: Pipe) -> Array:
     medians = []
     for name in sorted(output.folder.glob("surfaces/pipe_*.h5")):
         with h5py.File(name) as file:
-            medians.append(np.median(file["wall_shear"][()][file["wetted_area"][()] > 0] @ pipe.axis))
+            medians.append(
+                np.median(file["wall_shear"][()][file["wetted_area"][()] > 0] @ pipe.axis)
+            )
     return np.array(medians)
 
 
@@ -67,7 +69,11 @@ def poiseuille_errors(solver: Solver, seed: int, cells: int, reynolds: float) ->
         **pipe.sections({"type": "pressure", "pressure": drop}, {"type": "pressure"}),
         fluid={"viscosity": 1 / reynolds},
         # The step falls with the spacing's square, as an order needs.
-        method={"max_velocity": 2, "lattice_velocity": min(1, 0.07 * reynolds) / cells, "layout": "packed"},
+        method={
+            "max_velocity": 2,
+            "lattice_velocity": min(1, 0.07 * reynolds) / cells,
+            "layout": "packed",
+        },
         initial={
             "velocity": pipe.velocity(f"2 - 8 * {pipe.radius_squared}"),
             "pressure": f"{drop} * (0.5 - ({pipe.along}) / {pipe.length})",
@@ -76,7 +82,7 @@ def poiseuille_errors(solver: Solver, seed: int, cells: int, reynolds: float) ->
         output={"surfaces": {"pipe": True}},
     )
     rate, shear = output.last("fluxes/in", "flow_rate"), wall_shears(output, pipe)[-1]
-    return 100 * (np.array([rate / AREA, shear * reynolds / 8]) - 1)
+    return np.array([100 * (rate / AREA - 1), 100 * (shear * reynolds / 8 - 1)])
 
 
 def worst(quantity: str, percents: Array, limit: float) -> Row:
@@ -120,15 +126,40 @@ def rotation(degrees: Array) -> Array:
 
 def share_of_first_branch(solver: Solver, seed: int, spacing: float) -> float:
     degrees = np.random.default_rng(seed).uniform(0, 360, 3)
-    ends = np.array([each.length * each.axis for each in VESSELS["symmetric"]]) @ rotation(degrees).T
-    low, high = np.floor((ends.min(axis=0) - 4) / spacing), np.ceil((ends.max(axis=0) + 4) / spacing)
-    inlet = {"type": "velocity", "flow_rate": 32, "profile": "developed", "time_factor": "min(t / 5, 1)"}
-    kinds = {"in": inlet, "left": {"type": "pressure"}, "right": {"type": "pressure"}}
+    ends = (
+        np.array([each.length * each.axis for each in VESSELS["symmetric"]]) @ rotation(degrees).T
+    )
+    low, high = (
+        np.floor((ends.min(axis=0) - 4) / spacing),
+        np.ceil((ends.max(axis=0) + 4) / spacing),
+    )
+    inlet = {
+        "type": "velocity",
+        "flow_rate": 32,
+        "profile": "developed",
+        "time_factor": "min(t / 5, 1)",
+    }
+    kinds: dict[str, dict[str, object]] = {
+        "in": inlet,
+        "left": {"type": "pressure"},
+        "right": {"type": "pressure"},
+    }
     output = solver.run(
-        domain={"origin": list(low * spacing), "size": list((high - low) * spacing), "spacing": spacing},
+        domain={
+            "origin": list(low * spacing),
+            "size": list((high - low) * spacing),
+            "spacing": spacing,
+        },
         fluid={"viscosity": 0.16},
         method={"layout": "packed"},
-        bodies={"vessel": {"shape": "mesh", "file": "vessel.obj", "rotate": list(degrees), "invert": True}},
+        bodies={
+            "vessel": {
+                "shape": "mesh",
+                "file": "vessel.obj",
+                "rotate": list(degrees),
+                "invert": True,
+            }
+        },
         openings={
             name: {"body": "vessel", "near": list(end)} | kind
             for (name, kind), end in zip(kinds.items(), ends, strict=True)
@@ -171,12 +202,21 @@ def womersley(number: int, cells: int, solver: Solver) -> Result:
     depth = f"{number / np.sqrt(2)} * (1 - {radius})"
     start = f"{gradient} * exp(-{depth}) * sin({depth}) / sqrt({radius})"
     output = solver.run(
-        **pipe.sections({"type": "pressure", "pressure": gradient * pipe.length, "time_factor": "cos(t)"}, {"type": "pressure"}),
+        **pipe.sections(
+            {"type": "pressure", "pressure": gradient * pipe.length, "time_factor": "cos(t)"},
+            {"type": "pressure"},
+        ),
         fluid={"viscosity": viscosity},
         method={"max_velocity": 1.2 * gradient, "layout": "packed"},
-        initial={"pressure": f"{gradient} * ({pipe.length / 2} - ({pipe.along}))", "velocity": pipe.velocity(start)},
+        initial={
+            "pressure": f"{gradient} * ({pipe.length / 2} - ({pipe.along}))",
+            "velocity": pipe.velocity(start),
+        },
         run={"time": 2 * np.pi * 3},
-        output={"probes": {"line": {"at": points.tolist()} | eighths}, "surfaces": {"pipe": eighths}},
+        output={
+            "probes": {"line": {"at": points.tolist()} | eighths},
+            "surfaces": {"pipe": eighths},
+        },
     )
     probe = output.table("probes/line")
     speeds = (np.stack([probe[f"u{x}"] for x in "xyz"], 1) @ pipe.axis).reshape(-1, len(radii))[-8:]
@@ -185,7 +225,11 @@ def womersley(number: int, cells: int, solver: Solver) -> Result:
     shear = (-4 * viscosity * (series * np.arange(len(series))).sum() * turns).real
     rows = [
         worst(f"velocity at a = {number}, of its peak", 100 * (speeds - exact) / exact.max(), 2),
-        worst("wall shear, of its peak", 100 * (wall_shears(output, pipe)[-8:] - shear) / shear.max(), 5),
+        worst(
+            "wall shear, of its peak",
+            100 * (wall_shears(output, pipe)[-8:] - shear) / shear.max(),
+            5,
+        ),
     ]
     return Result(f"{pipe.cells} across", rows)
 
@@ -195,7 +239,11 @@ def windkessel(solver: Solver) -> Result:
     pipe = Pipe(1, solver.cells(10), 2)
     proximal, compliance, distal, omega = 200, 1e-3, 2000, 2 * np.pi / 8
     inlet = {"type": "velocity", "flow_rate": AREA, "profile": "developed"}
-    outlet = {"proximal_resistance": proximal, "compliance": compliance, "distal_resistance": distal}
+    outlet = {
+        "proximal_resistance": proximal,
+        "compliance": compliance,
+        "distal_resistance": distal,
+    }
     point = pipe.centre + (1 - 1 / pipe.cells) * pipe.axis
     output = solver.run(
         **pipe.sections(

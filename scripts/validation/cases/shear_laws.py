@@ -14,7 +14,7 @@ Law = dict[str, Any]
 
 
 def exact_profile(viscosity: Callable[[Array], Array], heights: Array) -> Array:
-    """Under an acceleration of 1 the stress is the height, which gives the rate, and that the speed."""
+    """Under an acceleration of 1 the stress is the height, which gives the rate and the speed."""
     rates = np.geomspace(1e-9, 1e4, 20001)
     y = np.linspace(0, 1, 4001)
     slope = np.interp(y, rates * viscosity(rates), rates)
@@ -28,14 +28,21 @@ def channel(law: Law, viscosity: Callable[[Array], Array], solver: Solver) -> Re
     rows = []
     for collision in ("trt", "bgk", "regularized", "cumulant"):
         output = solver.run(
-            domain={"size": [8 / cells, 2], "origin": [0, -1], "cells": [4, cells], "periodic": ["x"]},
+            domain={
+                "size": [8 / cells, 2],
+                "origin": [0, -1],
+                "cells": [4, cells],
+                "periodic": ["x"],
+            },
             fluid={"viscosity": law, "acceleration": [1, 0]},
             method={"collision": collision, "max_velocity": exact.max()},
             run={"time": 60},
             output={"fields": {}},
         )
         error = np.abs(output.field("velocity")[0, :, 0, 0] - exact).max() / exact.max()
-        rows.append(Row(f"velocity with {collision}, of its peak", None, None, 100 * error, 1, True))
+        rows.append(
+            Row(f"velocity with {collision}, of its peak", None, None, 100 * error, 1, True)
+        )
     return Result(f"{cells} across", rows)
 
 
@@ -45,7 +52,14 @@ def power_law(index: float, solver: Solver) -> Result:
 
 
 def carreau_yasuda(solver: Solver) -> Result:
-    law = {"model": "carreau_yasuda", "zero_shear": 2, "infinite_shear": 0.12, "time": 5, "a": 1.5, "n": 0.35}
+    law = {
+        "model": "carreau_yasuda",
+        "zero_shear": 2,
+        "infinite_shear": 0.12,
+        "time": 5,
+        "a": 1.5,
+        "n": 0.35,
+    }
     return channel(law, lambda rate: 0.12 + 1.88 * (1 + (5 * rate) ** 1.5) ** (-0.65 / 1.5), solver)
 
 
