@@ -1,12 +1,12 @@
 # An aluminium heat sink that gives 1 W to air in a duct. Metres, seconds and degrees Celsius.
 #
-#   lbm-solve heat-sink.yaml --set constants.cell=0.001      # a first look
+#   lbm-solve heat-sink.yaml --set constants.cell=0.001      # a first look, under-resolved
 #   lbm-solve heat-sink.yaml
 #
 # The probe `chip` has the temperature under the base. See docs/heat.md.
 
 constants:
-  cell: 0.0005
+  cell: 0.00025
   air: 1200             # Its heat capacity, in J / (m^3 K).
   watts: 1
   capacity: 1           # Aluminium has 2,000 times the air's. The steady state is the same, and comes sooner.
