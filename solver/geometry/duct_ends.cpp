@@ -134,9 +134,9 @@ std::vector<io::DuctEnd> possible_ends(const io::Case& setup, const io::Body& bo
 }
 
 std::string short_vector(const io::Vector3& vector, double unit, int dimensions) {
-  std::vector<double> rounded;
+  std::vector<double> rounded(dimensions);
   for (int axis = 0; axis < dimensions; ++axis)
-    rounded.push_back(std::abs(vector[axis]) < 1e-5 * unit ? 0 : vector[axis]);
+    rounded[axis] = std::abs(vector[axis]) < 1e-5 * unit ? 0 : vector[axis];
   return fmt::format("[{:.5g}]", fmt::join(rounded, ", "));
 }
 

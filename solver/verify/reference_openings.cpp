@@ -6,7 +6,7 @@
 namespace lbm::solver {
 namespace {
 
-constexpr int flow_values = CellValue::scalars;
+constexpr int sampled_values = CellValue::scalars;
 
 io::Vector3 velocity_in(const double* sample) { return {sample[1], sample[2], sample[3]}; }
 
@@ -27,11 +27,11 @@ ReferenceOpenings::ReferenceOpenings(const Problem& problem, const Walls& walls,
 
 std::vector<double> ReferenceOpenings::gather_samples(const Observe& observe) const {
   const comm::Relay& relay = plan_.samples;
-  std::vector<double> samples(relay.slots() * flow_values);
+  std::vector<double> samples(relay.slots() * sampled_values);
   for (std::size_t slot = 0; slot < relay.made().size(); ++slot)
-    std::copy_n(observe(problem_.bounds().cell_at(relay.made()[slot])).begin(), flow_values,
-                &samples[slot * flow_values]);
-  relay.carry(std::as_writable_bytes(std::span(samples).subspan(relay.kept() * flow_values)),
+    std::copy_n(observe(problem_.bounds().cell_at(relay.made()[slot])).begin(), sampled_values,
+                &samples[slot * sampled_values]);
+  relay.carry(std::as_writable_bytes(std::span(samples).subspan(relay.kept() * sampled_values)),
               world_);
   return samples;
 }
@@ -43,7 +43,7 @@ double ReferenceOpenings::returned(const FittedLink& link, std::size_t cell,
   const codegen::FlowPhysics& flow = *problem_.physics.flow;
   const io::Vector3& n = plan_.cells[cell].normal;
   const std::size_t first = cell * plan_.taps_per_cell;
-  const double* own = &samples[std::size_t{plan_.slots[first]} * flow_values];
+  const double* own = &samples[std::size_t{plan_.slots[first]} * sampled_values];
   const io::Vector3 u = velocity_in(own);
   const double rho = 1 + own[0];
   const double inflow = std::max(inner(u, n), 0.0);
@@ -53,7 +53,7 @@ double ReferenceOpenings::returned(const FittedLink& link, std::size_t cell,
   io::Vector3 fitted = u;
   double excess = held;
   for (std::size_t i = first; i < first + plan_.taps_per_cell; ++i) {
-    const double* sample = &samples[std::size_t{plan_.slots[i]} * flow_values];
+    const double* sample = &samples[std::size_t{plan_.slots[i]} * sampled_values];
     const io::Vector3 change = stepped(velocity_in(sample), -1, u);
     for (int k = 0; k < 5; ++k) derivatives[k] += plan_.taps[i].speed[k] * inner(change, n);
     fitted = stepped(fitted, plan_.taps[i].speed[5], change);

@@ -123,6 +123,7 @@ def test_a_late_warning_reaches_the_report(solve):
     assert findings(run) == [] and "with a residual of" in run.summary["warnings"][0]
 
 
+@pytest.mark.slow
 def test_a_stream_that_feeds_itself(solve):
     room = """
 domain: {size: [4, 4], cells: [32, 32]}
@@ -184,7 +185,8 @@ run: {time: 6000}
 """
 
 
-@pytest.mark.parametrize("kind", [pytest.param("pressure", marks=pytest.mark.slow), "outflow"])
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["pressure", "outflow"])
 def test_an_opening_that_the_flow_converges_into(solve, kind):
     hole = settings(boundaries__x_max=f"[{{type: {kind}, where: abs(y-12) < 6}}]")
     (finding,) = findings(solve(CREEPING + SPARSE, *hole))
@@ -214,6 +216,7 @@ def test_a_slit_in_a_plate_thinner_than_a_cell(solve):
     assert re.search(r"three cells wide, in cell \(1[78], 1[12]\)", finding)
 
 
+@pytest.mark.slow
 def test_a_throat_that_all_the_flow_passes(solve):
     slot = settings(
         bodies__low="{shape: box, min: [1.5, -1], max: [1.75, 0.42]}",

@@ -117,6 +117,7 @@ def test_only_its_own_scalar_lives_in_a_body(solve):
     assert not any(fields[name][inside].any() for name in ("c", "velocity", "pressure"))
 
 
+@pytest.mark.slow
 def test_the_fluid_takes_all_the_heat_on_a_refined_grid(solve):
     case = heated_post(CORNER)
     case["bodies"]["post"]["scalars"]["T"] |= {"capacity": 1, "source": 3}

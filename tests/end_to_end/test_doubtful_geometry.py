@@ -72,6 +72,7 @@ def channel_and_pocket():
     return solid
 
 
+@pytest.mark.slow
 def test_a_pocket_behind_an_inlet_is_named_on_any_ranks(solve):
     faces = {"x_min": INLET, "x_max": "pressure"}
     case = lattice_case([60, 40], boundaries=faces, bodies=rock(solve, channel_and_pocket()))

@@ -64,7 +64,7 @@ def carreau_yasuda(solver: Solver) -> Result:
 
 
 CASES = [
-    Case("power-law-0.5", "quick", EXACT, partial(power_law, 0.5)),
+    Case("power-law-0.5", "medium", EXACT, partial(power_law, 0.5)),
     Case("power-law-1.5", "medium", EXACT, partial(power_law, 1.5)),
     Case("carreau-yasuda", "medium", EXACT, carreau_yasuda),
 ]
