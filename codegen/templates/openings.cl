@@ -1,6 +1,6 @@
 // A pressure on a surface at any angle, by anti-bounce-back (Ginzburg, Verhaeghe & d'Humieres, Commun.
 // Comput. Phys. 3, 2008). That sets the sum of a link's two populations, which needs the density, the
-// velocity and the stress at the link's middle. They come from a fit. docs/openings.md has the rule.
+// velocity and the stress at the link's middle. They come from a fit. docs/ducts.md has the rule.
 #define PRESSURE_KERNEL kernel __attribute__((reqd_work_group_size(PRESSURE_GROUP, 1, 1)))
 
 // Volumes are summed as integers, so that the ranks do not show.

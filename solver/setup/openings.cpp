@@ -56,7 +56,7 @@ void refuse_hole_in_hole(const io::Case& setup, const io::Opening& opening,
            });
   };
   for (const io::DuctEnd& hole : holes) {
-    if (end.lid.empty() || !(holds(end, hole) || holds(hole, end))) continue;
+    if (!holds(end, hole) && !holds(hole, end)) continue;
     throw InputError(setup.place_of(key_of_opening(opening)) +
                      ": that end is a hole with another hole in it, as between two open tubes. "
                      "Close the ring with a cap, or make the inner tube a closed body of its own");
@@ -122,6 +122,7 @@ void measure_formulas(const io::DuctEnd& end, int dimensions, io::Boundary& boun
 
 void settle_openings(io::Case& setup) {
   std::map<std::size_t, std::vector<io::DuctEnd>> ends;
+  std::map<std::size_t, std::vector<io::DuctEnd>> holes;
   // Those of parts come last, so that the duct is closed by then.
   for (const bool is_part : {false, true}) {
     for (io::Opening& opening : setup.openings) {
@@ -131,8 +132,10 @@ void settle_openings(io::Case& setup) {
       opening.end = std::make_shared<io::DuctEnd>(
           is_part ? find_part(setup, opening) : nearest_end(setup, opening, ends[opening.body]));
       if (auto* mesh = std::get_if<io::MeshFile>(&setup.bodies[opening.body].shape)) {
-        if (setup.domain.dimensions == 3 && !opening.end->lid.empty())
-          refuse_hole_in_hole(setup, opening, holes_of(*mesh));
+        if (setup.domain.dimensions == 3 && !opening.end->lid.empty()) {
+          if (!holes.contains(opening.body)) holes[opening.body] = holes_of(*mesh);
+          refuse_hole_in_hole(setup, opening, holes[opening.body]);
+        }
         mesh->lids.insert(mesh->lids.end(), opening.end->lid.begin(), opening.end->lid.end());
       }
       doubt_periodic_profile(setup, opening);
