@@ -238,6 +238,7 @@ std::string wall_constants(const KernelSpec& spec) {
   const Physics& physics = spec.physics;
   std::string text = "\n// At walls.\n" + define("WALL_MODEL", physics.has_wall_model()) +
                      define("AMENDS_LINKS", physics.amends_links()) +
+                     define("FITS_PRESSURES", physics.has_fitted_pressure()) +
                      define("MEASURES_OPENINGS", spec.measures_openings);
   if (physics.has_fitted_pressure()) text += pressure_constants(spec);
   if (!physics.has_wall_model() && !spec.measures_surfaces) return text;

@@ -73,6 +73,11 @@ Members box_parameters() { return {{"uint", "count"}, {"int4", "low"}, {"int4", 
 /// Every stride-th cell from `low` on, `extent` of them.
 Members sample_parameters() { return box_parameters() + Members{{"int4", "stride"}}; }
 
+/// Listed cells, whose values go to `samples`.
+Members sampled_parameters() {
+  return {{"uint", "count"}, {reads("cell_index"), "cells"}, {writes("real"), "samples"}};
+}
+
 /// The first stage of a reduction: see reduce.cl.
 Members reduction_parameters() { return {{reads("long"), "ranges"}, {writes("long"), "rows"}}; }
 
@@ -108,8 +113,12 @@ Declarations link_signatures(const KernelSpec& spec) {
   const Members rules{{reads("uint"), "link_rules"}, {reads("Rule"), "rules"}};
   const Members links = rules + Members{{reads("cell_pair"), "link_cells"}};
   const Members inputs{{reads("real"), "factors"}, {reads("real"), "feedback"}};
-  const Members changed =
-      state(spec, writes("stored")) + Members{{"uint", "step"}, {writes("uint"), "overflow"}};
+  const Members checks{{"uint", "step"}, {writes("uint"), "overflow"}};
+  const Members changed = state(spec, writes("stored")) + checks;
+  const Members sampled =
+      spec.physics.has_fitted_pressure()
+          ? observer_parameters(spec, writes("stored")) + checks + sampled_parameters()
+          : changed;
   const Members increments{{reads("real"), "increments"}};
   const Members forces = state(spec, reads("stored")) + buffers(spec, reads("stored"), "target") +
                          torque_parameters(spec) + Members{{"int", "has_stepped"}};
@@ -120,7 +129,7 @@ Declarations link_signatures(const KernelSpec& spec) {
   const Members ordered =
       reduction_parameters() + Members{{reads("uint"), "order"}, {"uint", "active_links"}};
   return {
-      {"find_increments", changed + links + inputs +
+      {"find_increments", sampled + links + inputs +
                               Members{{"uint", "factor_row"},
                                       {"uint", "first"},
                                       {"uint", "active_links"},
@@ -159,10 +168,7 @@ Declarations observer_signatures(const KernelSpec& spec) {
                               Members{{writes("real"), "remembered"}, {"int", "remember"}}},
           {"read_cells",
            samples + Members{{reads("cell_index"), "listed"}, {writes("real"), "values"}}},
-          {"sample_cells", observer + Members{{"uint", "count"},
-                                              {"uint", "step"},
-                                              {reads("cell_index"), "cells"},
-                                              {writes("real"), "samples"}}},
+          {"sample_cells", observer + sampled_parameters() + Members{{"uint", "step"}}},
           {"read_component", state(spec, reads("stored")) + box_parameters() +
                                  Members{{"int", "component"}, {writes("stored"), "values"}}},
           {"load_state", state(spec, writes("stored")) + box_parameters() +

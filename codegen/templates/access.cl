@@ -212,6 +212,21 @@ INLINE void load_sources_v(const global real* sources, cell_index n, uint factor
 INLINE int field_of_value(int k) { return k < VALUES ? max(k - 3, 0) : 0; }
 INLINE int field_of_component(int k) { return k < FLOW_COMPONENTS ? 0 : 1 + SCALAR_OF[population_of(k)]; }
 
+INLINE void observe_with(OBSERVER_PARAMETERS, cell_index n, uint factor, real value[]) {
+  real state[COMPONENTS], source[SOURCES];
+  UNROLL for (int k = 0; k < COMPONENTS; ++k) state[k] = value_at(SOURCE, k, n);
+  load_sources(sources, n, factor, source);
+  observe(state, source, value);
+  UNROLL for (int k = 0; k < VALUES; ++k) value[k] = flags[n] == SOLID || !HOLDS(source, field_of_value(k)) ? 0 : value[k];
+}
+
+// For use within a batch of steps: the state's own time factor is on the device only at its end.
+INLINE void sample_cell(OBSERVER_PARAMETERS, cell_index n, uint step, global real* sample) {
+  real value[VALUES];
+  observe_with(OBSERVER_ARGUMENTS, n, factor_of_step(step), value);
+  UNROLL for (int k = 0; k < VALUES; ++k) sample[k] = value[k];
+}
+
 // Keeps the first cell whose value did not fit in 16 bits: a mark, the step and the cell's index.
 INLINE void report_overflow(global uint* overflow, uint step, cell_index n) {
   if (atomic_cmpxchg(overflow, 0u, 1u) != 0) return;

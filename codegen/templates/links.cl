@@ -125,7 +125,16 @@ INLINE long counted(real reading, int lattice) {
 
 // `at_once` is for rules that read no other link's population.
 kernel void find_increments(${find_increments}) {
-  const uint link = first + get_global_id(0);
+  uint item = get_global_id(0);
+#if FITS_PRESSURES
+  // The first items take the openings' samples, which on a small grid would not be worth a launch.
+  if (item < count) {
+    sample_cell(OBSERVER_ARGUMENTS, cells[item], step, samples + (long)item * VALUES);
+    return;
+  }
+  item -= count;
+#endif
+  const uint link = first + item;
   if (link >= active_links) return;
   factors += factor_row;
   const Rule rule = rules[link_rules[link]];

@@ -1,11 +1,3 @@
-INLINE void observe_with(OBSERVER_PARAMETERS, cell_index n, uint factor, real value[]) {
-  real state[COMPONENTS], source[SOURCES];
-  UNROLL for (int k = 0; k < COMPONENTS; ++k) state[k] = value_at(SOURCE, k, n);
-  load_sources(sources, n, factor, source);
-  observe(state, source, value);
-  UNROLL for (int k = 0; k < VALUES; ++k) value[k] = flags[n] == SOLID || !HOLDS(source, field_of_value(k)) ? 0 : value[k];
-}
-
 INLINE void observe_cell(OBSERVER_PARAMETERS, cell_index n, real value[]) {
   observe_with(OBSERVER_ARGUMENTS, n, PRESENT_FACTOR, value);
 }
@@ -88,13 +80,9 @@ kernel void read_cells(${read_cells}) {
   UNROLL for (int k = 0; k < VALUES; ++k) values[item * VALUES + k] = value[k];
 }
 
-// For use within a batch of steps: the state's own time factor is on the device only at its end.
 kernel void sample_cells(${sample_cells}) {
   const uint item = get_global_id(0);
-  if (item >= count) return;
-  real value[VALUES];
-  observe_with(OBSERVER_ARGUMENTS, cells[item], factor_of_step(step), value);
-  UNROLL for (int k = 0; k < VALUES; ++k) samples[(long)item * VALUES + k] = value[k];
+  if (item < count) sample_cell(OBSERVER_ARGUMENTS, cells[item], step, samples + (long)item * VALUES);
 }
 
 // One component of a box, as it is stored.

@@ -7,14 +7,18 @@
 #define VOLUME_UNIT 0x1p-46f
 
 INLINE long sum_of_group(long own, local long* scratch) {
+  enum { PARTS = 8 };
   const int item = get_local_id(0);
   scratch[item] = own;
-  for (int gap = PRESSURE_GROUP / 2; gap > 0; gap /= 2) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < gap) scratch[item] += scratch[item + gap];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (item < PARTS) {
+    UNROLL for (int i = PARTS; i < PRESSURE_GROUP; i += PARTS) own += scratch[item + i];
+    scratch[item] = own;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  return scratch[0];
+  long sum = 0;
+  UNROLL for (int i = 0; i < PARTS; ++i) sum += scratch[i];
+  return sum;
 }
 
 // As PressurePlan::Tap. The last slope is the density's, and `smoother` leads from the cell's velocity to the fit's.
@@ -91,16 +95,19 @@ PRESSURE_KERNEL void settle_windkessels(${settle_windkessels}) {
   local long scratch[PRESSURE_GROUP];
   const FittedLink link = links[get_global_id(0)];
   const Windkessel outlet = windkessels[link.windkessel];
+  // Loaded before the sum's barriers, so that the waits overlap.
+  states += 3 * link.windkessel;
+  const widest kept = outlet.keep * states[step % 2];
+  const real foreseen = factors[factor_row + outlet.factor];
+  const real fitted = link.population != 0 ? increments[link.link] : 0;
   long volume = 0;
   for (uint group = outlet.first_group + get_local_id(0); group < outlet.end_group; group += PRESSURE_GROUP) {
     volume += volumes[group];
   }
-  const widest surplus = -(widest)sum_of_group(volume, scratch) * VOLUME_UNIT - factors[factor_row + outlet.factor];
-  states += 3 * link.windkessel;
-  const widest kept = outlet.keep * states[step % 2];
+  const widest surplus = -(widest)sum_of_group(volume, scratch) * VOLUME_UNIT - foreseen;
   const widest flow = (surplus - outlet.admittance * kept) / (1 + outlet.admittance * outlet.resistance);
   const widest pressure = kept + outlet.resistance * flow;
-  if (link.population != 0) increments[link.link] += link.gain * (real)pressure;
+  if (link.population != 0) increments[link.link] = fitted + link.gain * (real)pressure;
   if (get_global_id(0) != outlet.first_group * PRESSURE_GROUP) return;
   states[1 - step % 2] = kept + outlet.gain * flow;
   states[2] = pressure;

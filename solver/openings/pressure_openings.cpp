@@ -48,13 +48,11 @@ PressureOpenings::PressureOpenings(const Block& block, const Problem& problem, c
   Arguments settling{{"windkessels", upload(tables.windkessels.bytes())}, {"states", states_}};
   fitting.insert(fitting.end(), shared.begin(), shared.end());
   settling.insert(settling.end(), shared.begin(), shared.end());
-  const cl::Buffer& sampled = tables_.emplace_back(sampled_indices(block, problem, plan.samples));
-  for (int state = 0; state < 2; ++state) {
-    sample_[state] = block.kernel(
-        "sample_cells",
-        {{"count", samples_.made()}, {"cells", sampled}, {"samples", samples_.buffer()}}, state);
+  sampling_ = {{"count", samples_.made()},
+               {"cells", sampled_indices(block, problem, plan.samples)},
+               {"samples", samples_.buffer()}};
+  for (int state = 0; state < 2; ++state)
     fit_[state] = block.kernel("fit_pressures", fitting, state);
-  }
   settle_ = block.kernel("settle_windkessels", settling);
 }
 
@@ -112,8 +110,6 @@ void PressureOpenings::apply(const comm::World& world, std::int64_t factor_row,
         .set("increments", increments)
         .run_groups({groups, 1, 1}, codegen::PressureConstants::group, timed());
   };
-  if (samples_.made() > 0)
-    sample_[block_.present()].set("step", block_.step).run(samples_.made(), timed());
   samples_.carry(world);
   run(fit_[block_.present()], groups_);
   if (shares_windkessel_) share_volumes(world);

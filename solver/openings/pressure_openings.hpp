@@ -27,7 +27,12 @@ class PressureOpenings {
   /// At the block's step.
   const Circuit& circuit();
 
-  /// Writes the increments of the step that starts from the present state. Collective.
+  /// For a kernel that takes the samples of this block's cells, and how many those are.
+  const Arguments& sampling() const { return sampling_; }
+  std::int64_t sampled_cells() const { return samples_.made(); }
+
+  /// Writes the increments of the step that starts from the present state, from its samples.
+  /// Collective.
   void apply(const comm::World& world, std::int64_t factor_row, const cl::Buffer& increments,
              PhaseClock* clock);
 
@@ -58,7 +63,8 @@ class PressureOpenings {
   bool shares_windkessel_;
   std::deque<cl::Buffer> tables_;
   cl::Buffer volumes_, states_;
-  std::array<Kernel, 2> sample_, fit_;
+  Arguments sampling_;
+  std::array<Kernel, 2> fit_;
   Kernel settle_;
 };
 

@@ -60,14 +60,17 @@ Links::Links(Block& block, const Problem& problem, const Walls& walls, const Lin
 
   const bool has_moments = block.spec().format.has_moments();
   const std::int64_t first_to_add = has_moments ? tables.flow_links : 0;
-  if (!tables.are_independent) links_to_add_ = active_links_ - first_to_add;
+  // The kernels that amend links sample cells for other ranks too, and need them unchanged.
+  const bool at_once = tables.are_independent && !problem.physics.amends_links();
+  if (!at_once) links_to_add_ = active_links_ - first_to_add;
+  Arguments finding =
+      with_rules({{"first", 0}, {"factor_row", 0}, {"readings", readings_}, {"at_once", at_once}});
+  if (problem.physics.has_fitted_pressure()) {
+    pressures_.emplace(block, problem, walls, plans.pressures, tables, factors_);
+    std::ranges::copy(pressures_->sampling(), std::back_inserter(finding));
+  }
   for (int state = 0; state < 2; ++state) {
-    find_increments_[state] = block.kernel("find_increments",
-                                           with_rules({{"first", 0},
-                                                       {"factor_row", 0},
-                                                       {"readings", readings_},
-                                                       {"at_once", tables.are_independent}}),
-                                           state);
+    find_increments_[state] = block.kernel("find_increments", finding, state);
     add_increments_[state] = block.kernel("add_increments",
                                           {{"link_cells", cells_},
                                            {"link_rules", rule_of_link_},
@@ -86,8 +89,6 @@ Links::Links(Block& block, const Problem& problem, const Walls& walls, const Lin
                                   {"link_cells", cells_},
                                   {"readings", readings_}});
   }
-  if (problem.physics.has_fitted_pressure())
-    pressures_.emplace(block, problem, walls, plans.pressures, tables, factors_);
   if (walls.conductors) contacts_.emplace(block, problem, walls, plans.contacts, tables);
   if (block.spec().measures_openings) opening_meter_.emplace(block, problem, walls, tables);
   if (has_moments) {
@@ -170,7 +171,8 @@ void Links::apply(const comm::World& world, PhaseClock& clock) {
       .set("first", first_link)
       .set("step", block_.step)
       .set("factor_row", factor_row)
-      .run(active_links_ - first_link, clock.time(&PhaseSeconds::links));
+      .run((pressures_ ? pressures_->sampled_cells() : 0) + active_links_ - first_link,
+           clock.time(&PhaseSeconds::links));
   if (wall_model_) wall_model_->apply(world, factor_row, block_.step + 1 == prepared_end_, clock);
   if (pressures_) pressures_->apply(world, factor_row, increments_, &clock);
   if (contacts_) contacts_->apply(world, increments_, &clock);
@@ -213,7 +215,10 @@ Arguments Links::rules_to_measure(const comm::World& world) {
   prepare(world, block_.step + 1);
   if (!problem_.physics.amends_links()) return with_rules({});
   if (wall_model_) wall_model_->recall_links();
-  if (pressures_) pressures_->apply(world, 0, amendments_, nullptr);
+  if (pressures_) {
+    block_.kernel("sample_cells", pressures_->sampling()).run(pressures_->sampled_cells());
+    pressures_->apply(world, 0, amendments_, nullptr);
+  }
   if (contacts_) contacts_->apply(world, amendments_, nullptr);
   return with_rules({{"amendments", amendments_}});
 }

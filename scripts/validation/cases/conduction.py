@@ -118,7 +118,7 @@ def layered_wall(diffusivity: float, capacity: float, solver: Solver) -> Result:
 
 
 def heat_sink(solver: Solver) -> Result:
-    cell = 0.0005 / solver.scale
+    cell = 0.00025 / solver.scale
     output = solver.run_file(
         CONFIGS / "heat-sink.yaml", {"constants.cell": cell, "checkpoint": False}
     )
