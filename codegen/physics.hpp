@@ -87,6 +87,8 @@ struct FlowPhysics {
   bool has_total_pressure = false;   ///< On some face.
   bool has_fitted_pressure = false;  ///< On some surface: see openings.cl.
   bool has_wall_model = false;       ///< On some wall of the case.
+  bool has_moving_bodies = false;
+  bool has_free_bodies = false;  ///< Among those.
   std::vector<Sponge> sponges;
   std::optional<ShearLaw> shear_law;  ///< With one, `relaxation_time` is only a typical one.
 
@@ -137,6 +139,8 @@ struct Physics {
 
   bool has_wall_model() const { return flow && flow->has_wall_model; }
   bool has_fitted_pressure() const { return flow && flow->has_fitted_pressure; }
+  bool has_moving_bodies() const { return flow && flow->has_moving_bodies; }
+  bool has_free_bodies() const { return flow && flow->has_free_bodies; }
 
   /// Whether kernels of their own add to some links' rules.
   bool amends_links() const {

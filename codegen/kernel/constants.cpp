@@ -260,12 +260,46 @@ std::string wall_constants(const KernelSpec& spec) {
          number("TURBULENT_PRANDTL", flow.turbulent_prandtl);
 }
 
+std::string motion_constants(const KernelSpec& spec) {
+  const Physics& physics = spec.physics;
+  const std::string text =
+      "\n// Moving bodies.\n" + define("MOVES_BODIES", physics.has_moving_bodies());
+  if (!physics.has_moving_bodies()) return text;
+  const auto real = [&](double value) { return real_literal(spec, value); };
+  const auto row = [&](const WallRamp& ramp) {
+    return braced({real(ramp.middle), real(ramp.gain), real(1 / ramp.core)});
+  };
+  Texts ramps{row(ramp_of_flow(*physics.flow))};
+  Texts rates{"0"};
+  for (const ScalarPhysics& scalar : physics.scalars) {
+    ramps.push_back(row(ramp_of_scalar(physics, scalar)));
+    rates.push_back(real(1 / scalar.relaxation_time));
+  }
+  const Lattice& lattice = scalar_lattice(physics.dimensions);
+  Texts weights;
+  for (const double weight : lattice.weights) weights.push_back(real(weight));
+  return text + define("HAS_FREE_BODIES", physics.has_free_bodies()) +
+         define("BRICK", DistanceFormat::brick) + define("BRICK_OUTSIDE", DistanceFormat::outside) +
+         define("FAR", real(DistanceFormat::reach)) +
+         define("DISTANCE_UNIT", real(DistanceFormat::unit)) +
+         define("RAMP_HALF_WIDTH", real(WallRamp::half_width)) +
+         define("SUM_FORCE", BodySum::force) + define("SUM_TORQUE", BodySum::torque) +
+         define("SUM_SQUEEZED", BodySum::squeezed) + define("SUM_SCALARS", BodySum::scalars) +
+         define("CONTACT_SUMS", BodySum::contacts) +
+         define("CONTACT_SPRING", real(ContactConstants::spring)) +
+         define("CONTACT_DAMPER", real(ContactConstants::damper)) +
+         define("CONTACT_FILM", real(ContactConstants::film)) +
+         define("SCALAR_SOUND_SQUARED", real(lattice.sound_speed_squared)) +
+         table("real RAMP[1 + SCALARS][3]", ramps) + table("real ODD_RATE[1 + SCALARS]", rates) +
+         table("real SCALAR_WEIGHT[]", weights);
+}
+
 }  // namespace
 
 std::string print_constants(const KernelSpec& spec) {
   return block_constants(spec) + shape_constants(spec) + state_constants(spec) +
          population_tables(spec) + moment_table(spec) + sponge_table(spec) + wall_constants(spec) +
-         conduction_constants(spec.physics);
+         conduction_constants(spec.physics) + motion_constants(spec);
 }
 
 }  // namespace lbm::codegen

@@ -67,6 +67,25 @@ Members unaliased(Members members) {
   return members;
 }
 
+/// The moving bodies, whose present poses start at `first_pose`.
+Members shape_parameters(const KernelSpec& spec) {
+  if (!spec.physics.has_moving_bodies()) return {};
+  return {{"int4", "block_low"},           {"int4", "wraps"},
+          {"int", "body_count"},           {"int", "first_pose"},
+          {reads("MovingBody"), "bodies"}, {reads("Pose"), "poses"},
+          {reads("int"), "directory"},     {reads("short"), "distances"}};
+}
+
+/// The source is the state that a step has just written, and the target the one that it read.
+Members drag_parameters(const KernelSpec& spec) {
+  return observer_parameters(spec, writes("stored")) + buffers(spec, reads("stored"), "target") +
+         cut_parameters() + shape_parameters(spec) +
+         Members{{"uint", "step"},         {writes("uint"), "overflow"},
+                 {"int4", "domain_cells"}, {reads(spec.real_name() + "2"), "body_scalars"},
+                 {"int", "sent_faces"},    {"int", "takes_sent"},
+                 {"int", "is_start"}};
+}
+
 /// A box of cells, one for each item.
 Members box_parameters() { return {{"uint", "count"}, {"int4", "low"}, {"int4", "extent"}}; }
 
@@ -189,7 +208,7 @@ Declarations observer_signatures(const KernelSpec& spec) {
                                           {"int4", "output_low"},
                                           {"int4", "output_extent"},
                                           {spec.widest_name(), "times_summed"}}},
-          {"derive_quantities", samples + cut_parameters() + columns +
+          {"derive_quantities", samples + cut_parameters() + columns + shape_parameters(spec) +
                                     Members{{"int", "needs_gradient"},
                                             {spec.widest_name(), "spacing"},
                                             {reads("Outside"), "outside"},
@@ -332,6 +351,11 @@ Declarations signatures_of(const KernelSpec& spec) {
   if (spec.physics.has_wall_model()) signatures.merge(wall_model_signatures(spec));
   if (spec.physics.has_fitted_pressure()) signatures.merge(pressure_signatures(spec));
   if (spec.physics.has_conduction()) signatures.merge(contact_signatures(spec));
+  if (spec.physics.has_moving_bodies()) {
+    signatures["drag_fluid"] = drag_parameters(spec);
+    signatures["drag_and_sum"] =
+        reduction_parameters() + drag_parameters(spec) + Members{{reads("long"), "body_starts"}};
+  }
   if (spec.measures_surfaces) signatures.merge(surface_signatures(spec));
   return signatures;
 }
@@ -350,6 +374,12 @@ std::string print_interface(const KernelSpec& spec) {
   define("STEP_ARGUMENTS", argument_text(step_parameters(spec)));
   define("OBSERVER_PARAMETERS", parameter_text(observer_parameters(spec)));
   define("OBSERVER_ARGUMENTS", argument_text(observer_parameters(spec)));
+  if (spec.physics.has_moving_bodies()) {
+    define("SHAPE_PARAMETERS", parameter_text(shape_parameters(spec)));
+    define("SHAPE_ARGUMENTS", argument_text(shape_parameters(spec)));
+    define("DRAG_PARAMETERS", parameter_text(drag_parameters(spec)));
+    define("DRAG_ARGUMENTS", argument_text(drag_parameters(spec)));
+  }
   std::string choice;
   for (int i = halo_buffers - 1; i > 0; --i) choice += fmt::format("(i) == {0} ? halo{0} : ", i);
   define("HALO_BUFFER(i)", "(" + choice + "halo0)");

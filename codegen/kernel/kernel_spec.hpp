@@ -5,6 +5,7 @@
 
 #include "codegen/kernel/layout.hpp"
 #include "codegen/kernel/state_format.hpp"
+#include "codegen/moving_wall.hpp"
 #include "codegen/shape.hpp"
 
 namespace lbm::codegen {
@@ -60,7 +61,10 @@ struct KernelSpec {
 
   /// A reduction yields this many maxima, then three limbs for each of this many sums.
   static constexpr int maximum_count = 2;
-  int sum_count() const { return 7 + 2 * static_cast<int>(physics.scalars.size()); }
+  int sum_count() const {
+    return 7 + 2 * static_cast<int>(physics.scalars.size()) +
+           (physics.has_free_bodies() ? BodySum::contacts : 0);
+  }
 
   /// Whether tiles that meet a sponge need the kernel step_sponge_cells.
   bool has_sponge_kernel() const {
@@ -75,7 +79,8 @@ struct KernelSpec {
   /// Whether there is the kernel step_and_leave_forces.
   bool leaves_forces() const {
     return pulls_by_cell() && !level && physics.flow && !physics.has_wall_model() &&
-           !physics.has_conduction() && format.precision != Precision::f16;
+           !physics.has_conduction() && !physics.has_moving_bodies() &&
+           format.precision != Precision::f16;
   }
 
   /// What a cell of a modelled wall remembers, in vectors of four: see wall_model.cl.

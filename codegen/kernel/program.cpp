@@ -127,6 +127,9 @@ std::string model_functions(const KernelSpec& spec) {
   if (physics.has_fitted_pressure() || (physics.flow && spec.measures_surfaces))
     functions.add(derive_viscosity(*physics.flow), {"real"}, "viscosity_at", {"shear_rate"},
                   {"viscosity"});
+  if (physics.has_moving_bodies())
+    functions.add(derive_acceleration(physics), {"real"}, "acceleration_at", {"value", "source"},
+                  {"acceleration"});
   return functions.text();
 }
 
@@ -172,7 +175,10 @@ std::string generate_program(const KernelSpec& spec) {
     parts.insert(parts.end(), {"layers", spec.on_gpu ? "step_moments_gpu" : "step_moments_cpu"});
     if (spec.on_gpu) names.merge(tile_exchange(spec));
   }
-  parts.insert(parts.end(), {"halo", "reduce", "links", "observe", "derive", "load"});
+  parts.insert(parts.end(), {"halo", "reduce", "links"});
+  if (spec.physics.has_moving_bodies())
+    parts.insert(parts.end(), {"moving_shapes", "moving_walls"});
+  parts.insert(parts.end(), {"observe", "derive", "load"});
   if (spec.level) parts.push_back("levels");
   if (spec.physics.has_wall_model()) parts.push_back("wall_model");
   if (spec.physics.has_fitted_pressure()) parts.push_back("openings");

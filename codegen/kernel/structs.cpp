@@ -137,6 +137,24 @@ Declarations structs_of(const KernelSpec& spec) {
         {real, "transfer"},
         {"ushort", "is_value"},
         {"ushort", "diffuses"}}},
+      {"MovingBody",
+       {{"int4", "size"},      // Of a box that holds it however it turns.
+        {"int4", "searched"},  // The same, cut down to the block.
+        {"int4", "bricks"},
+        {"uint", "first_brick"},  // In the directory.
+        {real, "lightness"}}},    // One over its mass in a contact; 0 unless it is free.
+      {"Pose",
+       {{"int4", "low"},  // Of the body's box.
+        {"int4", "first_searched"},
+        {real + "4", "centre"},  // From the low corner.
+        // From an arm and a 1 to the place among the body's nodes.
+        {real + "4", "node_x"},
+        {real + "4", "node_y"},
+        {real + "4", "node_z"},
+        {real + "4", "velocity"},
+        {real + "4", "spin"},
+        {real + "4", "acceleration"},
+        {real + "4", "spin_rate"}}},
       {"Crossing", {{real, "returned"}, {"int", "outward"}, {"uint", "end_term"}}},
       {"Column",
        {{widest, "offset"},

@@ -104,6 +104,16 @@ Routine derive_equilibrium(const Physics& physics, Storage storage) {
   return steps.routine();
 }
 
+Routine derive_acceleration(const Physics& physics) {
+  Derivation steps;
+  const Expressions value = steps.inputs("value", 4 + static_cast<int>(physics.scalars.size()));
+  Expressions acceleration = acceleration_of(steps, physics, read_sources(steps, physics),
+                                             {value.begin() + 4, value.end()});
+  acceleration.resize(3);
+  steps.results("acceleration", acceleration);
+  return steps.routine();
+}
+
 Routine derive_projection(const FlowPhysics& flow) {
   Derivation steps;
   const SymbolicLattice& lattice = symbolic_lattice(flow.lattice);

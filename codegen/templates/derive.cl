@@ -1,12 +1,12 @@
 // Quantities in the case's units, laid out as the datasets of a file hold them.
 
 INLINE void store_columns(OBSERVER_PARAMETERS, cell_index n, const global Column* columns, int column_count,
-                          const widest known[], uint sample, global uchar* output) {
+                          bool is_covered, const widest known[], uint sample, global uchar* output) {
   real source[SOURCES];
   load_sources(sources, n, PRESENT_FACTOR, source);
   for (int i = 0; i < column_count; ++i) {
     const Column column = columns[i];
-    const bool is_solid = flags[n] == SOLID || !HOLDS(source, field_of_value(column.quantity));
+    const bool is_solid = is_covered || flags[n] == SOLID || !HOLDS(source, field_of_value(column.quantity));
     global uchar* place = output + column.first_byte + sample * column.bytes_per_sample;
     const widest value = is_solid ? 0 : column.offset + known[column.quantity];
     if (column.bytes == 1) {
@@ -100,7 +100,11 @@ kernel void derive_quantities(${derive_quantities}) {
     }
     derive_from_gradient(gradient, known);
   }
-  store_columns(OBSERVER_ARGUMENTS, n, columns, column_count, known, item, output);
+  bool is_covered = false;
+#if MOVES_BODIES
+  for (int body = 0; body < body_count; ++body) is_covered |= distance_of_cell(SHAPE_ARGUMENTS, body, at) < 0;
+#endif
+  store_columns(OBSERVER_ARGUMENTS, n, columns, column_count, is_covered, known, item, output);
 }
 
 INLINE uint number_in(int3 at, int4 extent) { return (at.z * extent.y + at.y) * extent.x + at.x; }
@@ -122,6 +126,6 @@ kernel void derive_averages(${derive_averages}) {
     }
   }
   UNROLL for (int k = 0; k < VALUES; ++k) known[k] *= units[k];
-  store_columns(OBSERVER_ARGUMENTS, n, columns, column_count, known, number_in(sample - output_low.xyz, output_extent),
-                output);
+  store_columns(OBSERVER_ARGUMENTS, n, columns, column_count, false, known,
+                number_in(sample - output_low.xyz, output_extent), output);
 }

@@ -40,6 +40,11 @@ bool Case::has_windkessel() const {
 
 bool Case::has_conduction() const { return std::ranges::any_of(bodies, &Body::conducts); }
 
+bool Case::has_free_body() const {
+  return std::ranges::any_of(moving_bodies,
+                             [](const Body& body) { return body.motion->is_free(); });
+}
+
 // With no fluid, the step is short against the time that heat takes to cross a body.
 bool Case::has_slow_solids() const {
   return std::ranges::any_of(bodies, [&](const Body& body) {
@@ -65,6 +70,12 @@ std::string Case::place_of(const std::string& key) const {
 
 bool has_opening(const Face& face) {
   return std::ranges::any_of(face, &Boundary::is_open, &Patch::boundary);
+}
+
+Case with_bodies_at_rest(Case setup) {
+  setup.bodies.insert(setup.bodies.end(), setup.moving_bodies.begin(), setup.moving_bodies.end());
+  setup.moving_bodies.clear();
+  return setup;
 }
 
 std::vector<const Boundary*> boundaries_of(const Case& setup) {

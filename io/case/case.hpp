@@ -15,6 +15,7 @@
 #include "comm/sample_grid.hpp"
 #include "io/case/duct_end.hpp"
 #include "io/case/formula.hpp"
+#include "io/case/motion.hpp"
 
 // A checked case, in the user's units, with every default filled in.
 namespace lbm::io {
@@ -57,6 +58,7 @@ struct Fluid {
   TimeFactor time_factor;          ///< Multiplies the acceleration.
   Vector3 largest_acceleration{};  ///< In size, along each axis, before the factor.
   std::optional<codegen::ShearLaw> shear_law;
+  Vector3 gravity{};  ///< For free bodies alone.
 };
 
 /// A body's shadow along an axis.
@@ -225,6 +227,7 @@ struct Body {
   Boundary boundary;
   std::optional<Vector3> torque_center;
   std::map<std::size_t, SolidScalar> scalars;  ///< Those that it conducts, by their index.
+  std::optional<Motion> motion;
 
   bool conducts() const { return !scalars.empty(); }
 };
@@ -239,12 +242,13 @@ struct Opening {
   std::shared_ptr<const DuctEnd> end;  ///< None until the solver has found it.
 };
 
-/// Where the cells are at least as fine as a level's. One of the last three is given.
+/// Where the cells are at least as fine as a level's. One of the last four is given.
 struct Refinement {
   std::string key;  ///< For Case::place_of.
   int level = 1;
   double distance = 0;  ///< From the body or the face.
   std::optional<std::size_t> body;
+  std::optional<std::size_t> moving_body;
   std::optional<int> face;
   std::optional<Body> inside;
 };
@@ -356,7 +360,8 @@ struct Case {
   Method method;
   Initial initial;
   std::array<Face, 6> faces;
-  std::vector<Body> bodies;
+  std::vector<Body> bodies;  ///< Those that stay in their places.
+  std::vector<Body> moving_bodies;
   std::vector<Opening> openings;
   std::vector<Refinement> refinements;
   std::vector<Scalar> scalars;
@@ -389,6 +394,8 @@ struct Case {
   bool has_wall_model() const;
   bool has_windkessel() const;
   bool has_conduction() const;
+  bool has_bodies() const { return !bodies.empty() || !moving_bodies.empty(); }
+  bool has_free_body() const;
 
   /// Whether what a step brings to a conducting body may be lost in single precision.
   bool has_slow_solids() const;
@@ -400,7 +407,10 @@ struct Case {
   }
 };
 
-/// The faces' patches, the openings and then the bodies.
+/// With the moving bodies after the others, held where the case draws them.
+Case with_bodies_at_rest(Case setup);
+
+/// The faces' patches, the openings and then the bodies that stay in their places.
 std::vector<const Boundary*> boundaries_of(const Case& setup);
 std::vector<Boundary*> boundaries_of(Case& setup);
 

@@ -15,6 +15,12 @@ void append_axis_columns(text::Words& columns, const std::string& prefix, int di
   for (int axis = 0; axis < dimensions; ++axis) columns.push_back(prefix + "xyz"[axis]);
 }
 
+/// The same for what turns about the axes: in 2D, about z alone.
+void append_turning_columns(text::Words& columns, const std::string& prefix, int dimensions) {
+  if (dimensions == 3) append_axis_columns(columns, prefix, 2);
+  columns.push_back(prefix + "z");
+}
+
 text::Words with_scalar_columns(text::Words columns, const Case& setup, const std::string& prefix) {
   for (const Scalar& scalar : setup.scalars) columns.push_back(prefix + scalar.name);
   return columns;
@@ -30,6 +36,7 @@ text::Words flux_surfaces(const Case& setup) {
   }
   for (const Opening& opening : setup.openings) names.push_back(opening.name);
   for (const Body& body : setup.bodies) names.push_back(body.name);
+  for (const Body& body : setup.moving_bodies) names.push_back(body.name);
   return names;
 }
 
@@ -73,16 +80,22 @@ std::vector<std::string> flux_columns(const Case& setup, const std::string& surf
   return with_scalar_columns(columns, setup, "mean_");
 }
 
-std::vector<std::string> force_columns(const Case& setup) {
+std::vector<std::string> force_columns(const Case& setup, const Body& body) {
   const int dimensions = setup.domain.dimensions;
   text::Words columns{"time"};
   append_axis_columns(columns, "f", dimensions);
-  if (dimensions == 3) append_axis_columns(columns, "m", 2);
-  columns.emplace_back("mz");
+  append_turning_columns(columns, "m", dimensions);
   if (setup.reference.gives_coefficients()) {
     append_axis_columns(columns, "c", dimensions);
   }
-  if (setup.output.splits_forces) append_axis_columns(columns, "friction_", dimensions);
+  if (body.motion) {
+    append_axis_columns(columns, "", dimensions);
+    append_axis_columns(columns, "u", dimensions);
+    append_turning_columns(columns, "w", dimensions);
+    columns.emplace_back("power");
+  } else if (setup.output.splits_forces) {
+    append_axis_columns(columns, "friction_", dimensions);
+  }
   return columns;
 }
 
@@ -108,8 +121,10 @@ std::vector<TableLayout> tables_of(const Case& setup) {
     }
   }
   if (output.forces) {
-    for (const Body& body : setup.bodies) {
-      tables.push_back(table_layout("forces", body.name, *output.forces, force_columns(setup)));
+    for (const auto* bodies : {&setup.moving_bodies, &setup.bodies}) {
+      for (const Body& body : *bodies)
+        tables.push_back(
+            table_layout("forces", body.name, *output.forces, force_columns(setup, body)));
     }
   }
   for (const ProbeOutput& probe : output.probes) {

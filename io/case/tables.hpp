@@ -10,7 +10,7 @@ namespace lbm::io {
 
 std::vector<std::string> monitor_columns(const Case& setup);
 std::vector<std::string> flux_columns(const Case& setup, const std::string& surface);
-std::vector<std::string> force_columns(const Case& setup);
+std::vector<std::string> force_columns(const Case& setup, const Body& body);
 std::vector<std::string> probe_columns(const Case& setup);
 
 /// Within the output folder.

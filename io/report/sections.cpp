@@ -165,12 +165,14 @@ std::string forces_html(const std::filesystem::path& folder, const Case& setup,
   const std::vector<TableLayout> tables = tables_in("forces/", setup);
   std::string html = listed_results_html(results, tables) + left_out_html(tables.size(), "forces");
   for (std::size_t i = 0; i < std::min(tables.size(), most_plotted); ++i) {
-    const std::string& name = setup.bodies[i].name;
+    const std::string name = tables[i].name.substr(tables[i].name.find('/') + 1);
     const Columns table = read_columns(folder / tables[i].file);
     const ColumnNames shown =
         table["cx"].empty() ? ColumnNames{"fx", "fy", "fz"} : ColumnNames{"cx", "cy", "cz"};
     html += history_svg(table, name, shown);
     html += history_svg(table, name + ", second half", shown, table.rows() / 2);
+    html += history_svg(table, name + ", velocity", {"ux", "uy", "uz"});
+    html += history_svg(table, name + ", power that it takes from the fluid", {"power"});
   }
   return html;
 }

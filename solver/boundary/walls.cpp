@@ -13,6 +13,7 @@
 #include "solver/boundary/wall_checks.hpp"
 #include "solver/boundary/wall_feet.hpp"
 #include "solver/geometry/placed_body.hpp"
+#include "solver/moving/room.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -286,6 +287,17 @@ void add_new_warnings(const std::vector<std::string>& found, std::vector<std::st
   }
 }
 
+void add_moving_bodies(const Problem& problem, const comm::World& world, Walls& walls) {
+  world.together([&] {
+    int level = 0;
+    for (std::vector<MovingShape>& shapes : place_moving_bodies(problem)) {
+      for (const MovingShape& shape : shapes)
+        std::ranges::copy(shape.warnings, std::back_inserter(walls.warnings));
+      walls.at_level(level++).moving = std::move(shapes);
+    }
+  });
+}
+
 }  // namespace
 
 Walls build_walls(const Problem& problem, const comm::World& world) {
@@ -297,6 +309,7 @@ Walls build_walls(const Problem& problem, const comm::World& world) {
     traced.front().findings.join(traced.back().findings);
   }
   walls.warnings = judge_bodies(problem.setup, traced.front().findings);
+  add_moving_bodies(problem, world, walls);
   for (int level = 0; level < problem.levels(); ++level) {
     const auto cells = static_cast<double>(walls.at_level(level).fluid_cells);
     walls.fluid_volume += cells * problem.at_level(level).cell_volume();

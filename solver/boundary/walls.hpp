@@ -10,6 +10,7 @@
 #include "solver/boundary/solid_cells.hpp"
 #include "solver/geometry/probe_feet.hpp"
 #include "solver/geometry/vectors.hpp"
+#include "solver/moving/moving_shape.hpp"
 #include "solver/setup/problem.hpp"
 
 namespace lbm::solver {
@@ -193,6 +194,7 @@ struct Walls {
   std::int64_t fluid_cells = 0;            ///< That the level owns, on all ranks.
   ProbeFeet probe_feet;
   std::optional<Conductors> conductors;
+  std::vector<MovingShape> moving;  ///< The bodies that move on this level; as on every rank.
 
   // These are level 0's, for all the levels.
   std::vector<Walls> finer;

@@ -49,10 +49,14 @@ std::vector<io::Vector3> cut_at_zero(const Corners& corners) {
 void offer_mesh_feet(const GridMesh& placed, int dimensions, std::span<const io::Vector3> points,
                      const OfferFoot& offer) {
   // Sorted along the axis on which they are most spread, few points are near any one triangle.
-  const int sweep = std::ranges::max(std::array{0, 1, 2}, {}, [&](int axis) {
+  io::Cuboid bounds;
+  for (int axis = 0; axis < 3; ++axis) {
     const auto [least, most] = std::ranges::minmax(points, {}, [&](auto& p) { return p[axis]; });
-    return most[axis] - least[axis];
-  });
+    bounds.min[axis] = least[axis];
+    bounds.max[axis] = most[axis];
+  }
+  const int sweep = std::ranges::max(std::array{0, 1, 2}, {},
+                                     [&](int axis) { return bounds.max[axis] - bounds.min[axis]; });
   const auto place_of = [&](std::size_t index) { return points[index][sweep]; };
   std::vector<std::size_t> order(points.size());
   std::iota(order.begin(), order.end(), 0);
@@ -60,14 +64,17 @@ void offer_mesh_feet(const GridMesh& placed, int dimensions, std::span<const io:
 
   for (const auto& [a, b, c] : placed.mesh.triangles) {
     const Corners corners{placed.position(a), placed.position(b), placed.position(c)};
-    const io::Vector3 normal =
-        cross(stepped(corners[1], -1, corners[0]), stepped(corners[2], -1, corners[0]));
     io::Vector3 low;
     io::Vector3 high;
+    bool is_near = true;
     for (int axis = 0; axis < 3; ++axis) {
       low[axis] = std::min({corners[0][axis], corners[1][axis], corners[2][axis]}) - foot_reach;
       high[axis] = std::max({corners[0][axis], corners[1][axis], corners[2][axis]}) + foot_reach;
+      is_near = is_near && low[axis] <= bounds.max[axis] && high[axis] >= bounds.min[axis];
     }
+    if (!is_near) continue;
+    const io::Vector3 normal =
+        cross(stepped(corners[1], -1, corners[0]), stepped(corners[2], -1, corners[0]));
     for (auto next = std::ranges::lower_bound(order, low[sweep], {}, place_of);
          next != order.end() && place_of(*next) <= high[sweep]; ++next) {
       const io::Vector3& point = points[*next];

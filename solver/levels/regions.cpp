@@ -8,6 +8,7 @@
 #include "comm/failure.hpp"
 #include "solver/geometry/body_cells.hpp"
 #include "solver/levels/whole_parts.hpp"
+#include "solver/moving/room.hpp"
 #include "solver/setup/problem.hpp"
 
 namespace lbm::solver {
@@ -22,6 +23,9 @@ constexpr double least_distance = 2;
 
 /// Likewise: a wall model's samples must lie on their wall's level.
 constexpr double least_modelled_distance = 3;
+
+/// Likewise, from the points of a moving body: see Room.
+constexpr double least_moving_distance = 4;
 
 /// Each rank keeps a bit for every cell of its part of a level's box.
 void require_countable(const comm::Box& covered, const io::Domain& coarse,
@@ -46,7 +50,13 @@ class RegionMarker {
 
   comm::CellSet mark() const {
     if (wish_.face) return along_face(*wish_.face);
-    if (wish_.body) return around(place_body(setup_, static_cast<int>(*wish_.body), grid_));
+    if (wish_.moving_body)
+      return around(swept_cells(setup_, *wish_.moving_body, grid_), least_moving_distance);
+    if (wish_.body) {
+      return around(surface_of(place_body(setup_, static_cast<int>(*wish_.body), grid_)),
+                    setup_.bodies[*wish_.body].boundary.has_wall_model ? least_modelled_distance
+                                                                       : least_distance);
+    }
     return inside(place_shape(setup_, wish_.inside.value(), wish_.key, grid_));
   }
 
@@ -75,13 +85,10 @@ class RegionMarker {
                                        grid_.dimensions == 3 ? std::llround(centre[2]) : 0}));
   }
 
-  comm::CellSet around(const PlacedBody& body) const {
+  comm::CellSet around(comm::CellSet cells, double least) const {
     const int dimensions = grid_.dimensions;
-    const double least = setup_.bodies[body.index].boundary.has_wall_model ? least_modelled_distance
-                                                                           : least_distance;
     const double radius = std::clamp<double>(wish_.distance / grid_.spacing, least,
                                              2 * std::ranges::max(grid_.cells) + least);
-    comm::CellSet cells = surface_of(body);
     comm::Box limits{{}, grid_.cells};
     for (int axis = 0; axis < dimensions; ++axis) {
       if (!grid_.periodic[axis]) continue;

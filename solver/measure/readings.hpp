@@ -58,6 +58,19 @@ struct OpeningTotals {
   std::vector<double> scalars;  ///< As held: each by the flow, and then by weight.
 };
 
+/// A moving body at the present step, in the case's units. What the fluid does is the mean of the
+/// last two steps.
+struct MovingTotals {
+  std::array<double, 3> position{};
+  std::array<double, 3> velocity{};
+  std::array<double, 3> spin{};
+  std::array<double, 3> force{};
+  std::array<double, 3> torque{};
+  double power = 0;
+  std::vector<double> scalars;  ///< Into the fluid.
+  bool is_pushed_into_wall = false;
+};
+
 enum class SurfaceSet { all, bodies };
 
 /// A dataset for the device to fill, in the case's units. All is 0 in a solid, but for its flag.

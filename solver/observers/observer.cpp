@@ -15,9 +15,10 @@ std::vector<Observer> make_observers(const RunView& run) {
   std::vector<Observer> observers;
   if (output.monitor) {
     observers.push_back(monitor_observer(run, *output.monitor));
-    if (!run.walls.surfaces.empty()) observers.push_back(flux_observer(run, *output.monitor));
+    if (!run.walls.surfaces.empty() || setup.has_bodies())
+      observers.push_back(flux_observer(run, *output.monitor));
   }
-  if (output.forces && setup.fluid && !setup.bodies.empty()) {
+  if (output.forces && setup.fluid && setup.has_bodies()) {
     observers.push_back(force_observer(run, *output.forces));
   }
   for (const io::ProbeOutput& probe : output.probes)

@@ -58,20 +58,45 @@ std::optional<double> reference_force(const io::Case& setup) {
   return 0.5 * setup.fluid->density * *given.velocity * *given.velocity * given.area.value();
 }
 
+void append_vector(std::vector<double>& row, int dimensions, const io::Vector3& vector,
+                   double unit = 1) {
+  for (int axis = 0; axis < dimensions; ++axis) row.push_back(vector[axis] * unit);
+}
+
+void append_turning(std::vector<double>& row, int dimensions, const io::Vector3& vector,
+                    double unit = 1) {
+  for (int axis = dimensions == 3 ? 0 : 2; axis < 3; ++axis) row.push_back(vector[axis] * unit);
+}
+
+/// After the force, which follows the time.
+void append_coefficients(std::vector<double>& row, const io::Case& setup) {
+  const std::optional<double> reference = reference_force(setup);
+  for (int axis = 0; reference && axis < setup.domain.dimensions; ++axis)
+    row.push_back(row[1 + axis] / *reference);
+}
+
 std::vector<double> force_row(const RunView& run, const SurfaceTotals& total,
                               const io::Vector3& friction) {
   const Units& units = run.problem.units;
   std::vector<double> row{run.time()};
-  for (int axis = 0; axis < units.dimensions; ++axis)
-    row.push_back(total.force[axis] * units.force());
-  for (int axis = units.dimensions == 3 ? 0 : 2; axis < 3; ++axis) {
-    row.push_back(total.torque[axis] * units.torque());
-  }
-  if (const std::optional<double> reference = reference_force(run.setup())) {
-    for (int axis = 0; axis < units.dimensions; ++axis) row.push_back(row[1 + axis] / *reference);
-  }
-  for (int axis = 0; run.setup().output.splits_forces && axis < units.dimensions; ++axis)
-    row.push_back(friction[axis] * units.force());
+  append_vector(row, units.dimensions, total.force, units.force());
+  append_turning(row, units.dimensions, total.torque, units.torque());
+  append_coefficients(row, run.setup());
+  if (run.setup().output.splits_forces)
+    append_vector(row, units.dimensions, friction, units.force());
+  return row;
+}
+
+std::vector<double> moving_force_row(const RunView& run, const MovingTotals& total) {
+  const int dimensions = run.problem.units.dimensions;
+  std::vector<double> row{run.time()};
+  append_vector(row, dimensions, total.force);
+  append_turning(row, dimensions, total.torque);
+  append_coefficients(row, run.setup());
+  append_vector(row, dimensions, total.position);
+  append_vector(row, dimensions, total.velocity);
+  append_turning(row, dimensions, total.spin);
+  row.push_back(total.power);
   return row;
 }
 
@@ -96,7 +121,18 @@ Observer flux_observer(const RunView& run, const io::Schedule& schedule) {
     by_table[run.files.announce_table(io::table_file("fluxes", name),
                                       io::flux_columns(run.setup(), name))] = surfaces;
   }
-  return {Observer::Kind::monitor, schedule, [&run, by_table] {
+  std::vector<int> moving_tables;
+  for (const io::Body& body : run.setup().moving_bodies)
+    moving_tables.push_back(run.files.announce_table(io::table_file("fluxes", body.name),
+                                                     io::flux_columns(run.setup(), body.name)));
+  return {Observer::Kind::monitor, schedule, [&run, by_table, moving_tables] {
+            auto moving_table = moving_tables.begin();
+            for (const MovingTotals& total : run.simulation.moving_totals()) {
+              std::vector<double> row{run.time(), 0};
+              std::ranges::copy(total.scalars, std::back_inserter(row));
+              run.files.add_row(*moving_table++, run.step(), row);
+            }
+            if (by_table.empty()) return;
             const std::vector<SurfaceTotals> totals = run.simulation.surface_totals();
             const OpeningMeans means(run, totals);
             for (const auto& [table, surfaces] : by_table) {
@@ -108,15 +144,24 @@ Observer flux_observer(const RunView& run, const io::Schedule& schedule) {
 }
 
 Observer force_observer(const RunView& run, const io::Schedule& schedule) {
-  const std::vector<std::string> columns = io::force_columns(run.setup());
+  const auto announce = [&](const io::Body& body) {
+    return run.files.announce_table(io::table_file("forces", body.name),
+                                    io::force_columns(run.setup(), body));
+  };
   std::map<int, std::size_t> by_table;
   for (std::size_t index = 0; index < run.walls.surfaces.size(); ++index) {
     const Surface& surface = run.walls.surfaces[index];
     if (!surface.body) continue;
-    by_table[run.files.announce_table(io::table_file("forces", surface.name), columns)] = index;
+    by_table[announce(run.setup().bodies[*surface.body])] = index;
   }
+  std::vector<int> moving_tables;
+  std::ranges::transform(run.setup().moving_bodies, std::back_inserter(moving_tables), announce);
   return {
-      Observer::Kind::rows, schedule, [&run, by_table] {
+      Observer::Kind::rows, schedule, [&run, by_table, moving_tables] {
+        auto moving_table = moving_tables.begin();
+        for (const MovingTotals& total : run.simulation.moving_totals())
+          run.files.add_row(*moving_table++, run.step(), moving_force_row(run, total));
+        if (by_table.empty()) return;
         const std::vector<SurfaceTotals> totals = run.simulation.surface_totals(SurfaceSet::bodies);
         const std::vector<io::Vector3> frictions = run.simulation.frictions();
         for (const auto& [table, surface] : by_table) {

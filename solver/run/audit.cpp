@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "solver/run/collision_warnings.hpp"
 #include "solver/run/extremes.hpp"
@@ -24,7 +25,7 @@ bool is_only_dragged(const Problem& problem) {
   const io::Range& pressures = problem.setup.initial.pressures;
   return drive.prescribed_speed > 0 && !drive.has_inlet && !drive.has_outlet &&
          drive.acceleration == 0 && pressures.lowest == pressures.highest &&
-         !has_buoyancy(problem.setup);
+         !has_buoyancy(problem.setup) && problem.setup.moving_bodies.empty();
 }
 
 }  // namespace
@@ -52,6 +53,7 @@ void Audit::check(Moment moment) {
   extremes_.reset();
   check_speed(moment);
   check_density(moment);
+  check_moving_bodies();
   const std::int64_t step = run_.step();
   fastest_ = std::max(fastest_, run_.diagnostics.totals().max_speed);
   const bool looks = step >= next_look_ || (moment != Moment::running && step - origin_ >= 1000);
@@ -133,6 +135,17 @@ void Audit::check_density(Moment moment) {
       "{}",
       100 * mean, place_in_words(run_, extremes().density),
       shorter_step_remedy(problem, problem.units.time * std::sqrt(0.005 / std::abs(mean)))));
+}
+
+void Audit::check_moving_bodies() {
+  const std::vector<MovingTotals> totals = run_.simulation.moving_totals();
+  const auto pushed = std::ranges::find_if(totals, &MovingTotals::is_pushed_into_wall);
+  if (pushed == totals.end() || std::exchange(warned_of_crash_, true)) return;
+  warn(
+      fmt::format("the body {} is moving into a wall or through a face of the domain, or out of "
+                  "one. The fluid within it has nowhere to go, so its force and the flow near it "
+                  "are false. Keep its path clear.",
+                  run_.setup().moving_bodies[pushed - totals.begin()].name));
 }
 
 double Audit::trace_speed() const {

@@ -45,6 +45,7 @@ class Audit {
   void check_speed(Moment moment);
   void check_density(Moment moment);
   void check_oscillation(Moment moment);
+  void check_moving_bodies();
   void check_passages();
   void check_wall_model();
   void check_openings(Moment moment);
@@ -67,6 +68,7 @@ class Audit {
   bool warned_of_speed_ = false;
   bool warned_of_density_ = false;
   bool warned_of_oscillation_ = false;
+  bool warned_of_crash_ = false;
   bool warned_of_stream_ = false;
   bool warned_of_throat_ = false;
   bool warned_of_pressure_ = false;

@@ -29,6 +29,13 @@ void check_resolution(const Problem& problem, std::vector<std::string>& warnings
         is_robust(method) ? "" : "method.collision: cumulant with "));
     return;
   }
+  if (!setup.moving_bodies.empty()) {
+    warnings.push_back(fmt::format(
+        "{}: a cell's Reynolds number is {:.3g}, so its boundary layers are not resolved. The "
+        "force on a blade with sharp edges hardly depends on them, but friction, lift and the drag "
+        "of a round body may be far off.",
+        setup.place_of("bodies." + setup.moving_bodies.front().name), problem.cell_reynolds()));
+  }
   const std::vector<const io::Boundary*> boundaries = io::boundaries_of(setup);
   // Bodies come last, and matter most.
   const auto last_wall =
@@ -71,7 +78,7 @@ void check_short_step(const Problem& problem, std::vector<std::string>& warnings
   const io::Method& method = setup.method;
   const double tau = problem.physics.flow->relaxation_time;
   const double speed = problem.drive.expected_speed / problem.units.velocity();
-  const bool has_bodies = !setup.bodies.empty();
+  const bool has_bodies = setup.has_bodies();
   const auto warn = [&](const char* harm) {
     warnings.push_back(
         fmt::format("{}: at a relaxation time of {:.6g}, {} {}. Use trt, or more cells.",

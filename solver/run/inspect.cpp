@@ -43,6 +43,14 @@ void leave_out_wall_model(Problem& problem) {
   }
 }
 
+void leave_out_moving_bodies(Problem& problem) {
+  for (int level = 0; level < problem.levels(); ++level) {
+    Problem& own = problem.at_level(level);
+    own.physics.flow->has_moving_bodies = own.physics.flow->has_free_bodies = false;
+    own.setup.moving_bodies.clear();
+  }
+}
+
 ExitStatus verify_plan(const Plan& plan, Console& console, const comm::World& world) {
   require_memory(plan, world);
   Problem problem = plan.problem;
@@ -50,6 +58,11 @@ ExitStatus verify_plan(const Plan& plan, Console& console, const comm::World& wo
     console.warn(
         "the host's solver has no wall model, so --verify checks all but that, with no slip.");
     leave_out_wall_model(problem);
+  }
+  if (problem.physics.has_moving_bodies()) {
+    console.warn(
+        "the host's solver has no moving bodies, so --verify checks the case without them.");
+    leave_out_moving_bodies(problem);
   }
   Walls walls = build_walls(problem, world);
   fit_scalar_scales(problem, walls, nullptr, world);
@@ -98,8 +111,8 @@ ExitStatus inspect_case(const Request& request, Problem problem, const Hardware&
       write_level_picture(problem, folder / "levels.png");
       console.show(Overview{{"Levels", (folder / "levels.png").string()}});
     }
-    if (problem.setup.bodies.empty()) return;
-    const io::Case& finest = problem.at_level(problem.levels() - 1).setup;
+    if (!problem.setup.has_bodies()) return;
+    const io::Case finest = io::with_bodies_at_rest(problem.at_level(problem.levels() - 1).setup);
     const std::vector<LabelledEnd> ends = labelled_ends(finest);
     for (const LabelledEnd& each : std::span(ends).subspan(finest.openings.size())) {
       console.show(Overview{

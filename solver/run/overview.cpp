@@ -86,6 +86,21 @@ void add_conductors(Overview& overview, const Problem& problem) {
   }
 }
 
+void add_motions(Overview& overview, const Problem& problem) {
+  const std::vector<io::Body>& bodies = problem.setup.moving_bodies;
+  for (const io::Body& body : std::span(bodies).first(std::min<std::size_t>(bodies.size(), 8))) {
+    const io::Motion& motion = *body.motion;
+    overview.emplace_back(
+        "Moving body", motion.is_free()
+                           ? fmt::format("{} is free, and {:.4g} times as dense as the fluid",
+                                         body.name, *motion.density / problem.units.density)
+                           : fmt::format("{} reaches a speed of {:.4g}", body.name,
+                                         motion.peak_speed(static_cast<double>(problem.last_step) *
+                                                               problem.units.time,
+                                                           INFINITY)));
+  }
+}
+
 void add_shortening(Overview& overview, const Problem& problem) {
   const double usual = usual_time_step(problem.setup);
   if (std::abs(problem.units.time - usual) < 1e-9 * usual) return;
@@ -197,6 +212,7 @@ Overview overview_of(const Plan& plan) {
                                                 setup.scalars[index].diffusivity));
   }
   add_conductors(overview, problem);
+  add_motions(overview, problem);
   overview.insert(
       overview.end(),
       {{"Decomposition", decomposition_text(plan)},

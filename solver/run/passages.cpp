@@ -19,7 +19,7 @@ constexpr double warned_throat_speed = 0.7;    ///< Likewise.
 /// Whether something other than openings could rightly drive a stream between equal pressures.
 bool is_driven_within(const Problem& problem) {
   const Drive& drive = problem.drive;
-  return drive.acceleration > 0 || drive.has_sliding_face ||
+  return drive.acceleration > 0 || drive.has_sliding_face || !problem.setup.moving_bodies.empty() ||
          std::ranges::any_of(problem.setup.bodies, is_moving_wall, &io::Body::boundary) ||
          has_buoyancy(problem.setup);
 }

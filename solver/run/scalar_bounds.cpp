@@ -92,6 +92,12 @@ io::Range range_in_bodies(const Problem& problem, std::size_t scalar) {
     const double value = (solid.initial({}) - held.offset) / held.scale;
     widen(range, {value, value});
   }
+  for (const io::Body& body : problem.setup.moving_bodies) {
+    const io::ScalarCondition& condition = body.boundary.scalars[scalar];
+    if (!condition.gives_value()) continue;
+    const double value = (condition.amount({}) - held.offset) / held.scale;
+    widen(range, {value, value});
+  }
   return range;
 }
 

@@ -70,7 +70,12 @@ class TimeLoop {
       target = std::min(target, timetable.next_after(step));
     const double before = now_;
     const bool has_rows = has_rows_at(target);
-    run_.simulation.advance(target - step, has_rows && run_.setup().output.forces);
+    try {
+      run_.simulation.advance(target - step, has_rows && run_.setup().output.forces);
+    } catch (const SharedFailure&) {
+      run_.files.flush_tables(true);
+      throw;
+    }
     // A row's sums wait for the steps anyway, and their kernels are then queued while those run.
     const bool waits = target == step + batch_ || !has_rows;
     if (waits) run_.simulation.finish();

@@ -104,6 +104,9 @@ Drive drive_of(const io::Case& setup, double end) {
     const double peak = TimeCourse(boundary->time_factor, end, samples).peak();
     drive.prescribed_speed = std::max(drive.prescribed_speed, boundary->fastest * peak);
   }
+  for (const io::Body& body : setup.moving_bodies)
+    drive.prescribed_speed =
+        std::max(drive.prescribed_speed, body.motion->peak_speed(end, INFINITY));
   drive.expected_speed = std::max(drive.prescribed_speed, setup.method.max_velocity.value_or(0));
   const auto& [x, y, z] = setup.fluid->largest_acceleration;
   drive.acceleration =
@@ -118,7 +121,7 @@ Drive drive_of(const io::Case& setup, double end) {
   return drive;
 }
 
-bool has_moving_body(const io::Case& setup) {
+bool has_sliding_body(const io::Case& setup) {
   return std::ranges::any_of(setup.bodies, [](const io::Body& body) {
     return body.boundary.fastest > 0 && !body.boundary.flow_rate;
   });
@@ -130,7 +133,7 @@ bool has_buoyancy(const io::Case& setup) {
 }
 
 // The central rule is far less stable on a wall that moves.
-double creeping_limit(const io::Case& setup) { return has_moving_body(setup) ? 0.1 : 1; }
+double creeping_limit(const io::Case& setup) { return has_sliding_body(setup) ? 0.1 : 1; }
 
 double idle_factor(const io::Boundary& boundary, const Drive& drive) {
   const auto& [lowest, highest] = boundary.pressures;

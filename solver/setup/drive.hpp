@@ -9,7 +9,7 @@ namespace lbm::solver {
 /// What moves the fluid and what it moves through, roughly, before any geometry is known. In the
 /// case's units, with the time factors' peaks.
 struct Drive {
-  double prescribed_speed = 0;  ///< The largest on a boundary or at the start.
+  double prescribed_speed = 0;  ///< The largest of a boundary, a motion or the start.
   double expected_speed = 0;    ///< That or method.max_velocity; 0 if no speed is known.
   double acceleration = 0;      ///< The largest body force.
 
@@ -33,7 +33,7 @@ struct Drive {
 Drive drive_of(const io::Case& setup, double end);
 
 /// Whether a body's surface has a velocity.
-bool has_moving_body(const io::Case& setup);
+bool has_sliding_body(const io::Case& setup);
 
 bool has_buoyancy(const io::Case& setup);
 

@@ -70,6 +70,8 @@ codegen::FlowPhysics flow_of(const io::Case& setup, const Units& units, const Dr
   }
   flow.has_fitted_pressure = has_fitted_pressure(setup);
   flow.has_wall_model = setup.has_wall_model();
+  flow.has_moving_bodies = !setup.moving_bodies.empty();
+  flow.has_free_bodies = setup.has_free_body();
   flow.sponges = sponges_of(setup);
   return flow;
 }
@@ -185,7 +187,8 @@ Problem make_problem(io::Case given, int ranks, const Inheritance& inherited) {
   setup.output.splits_forces = inherited.splits_forces.value_or(setup.output.splits_forces);
   setup.output.has_means = inherited.has_means.value_or(setup.output.has_means);
   if (setup.reference.projection && !setup.reference.area)
-    setup.reference.area = projected_area(setup, *setup.reference.projection);
+    setup.reference.area =
+        projected_area(io::with_bodies_at_rest(setup), *setup.reference.projection);
   settle_openings(setup);
   shape_inlets(setup);
   if (setup.fluid && setup.fluid->shear_law) setup.fluid->viscosity = nominal_viscosity(setup);

@@ -66,6 +66,7 @@ std::vector<double> boundary_amounts(const io::Case& setup, std::size_t scalar, 
     add(opening.boundary, on_end);
   }
   for (const io::Body& body : setup.bodies) add(body.boundary, points);
+  for (const io::Body& body : setup.moving_bodies) add(body.boundary, points);
   return amounts;
 }
 
@@ -125,6 +126,11 @@ double spread_in_bodies(const io::Case& setup, std::size_t scalar, double offset
     for (const double value : values_at(solid.source, points))
       spread =
           std::max(spread, std::abs(value) * solid.capacity * gains_of(setup, scalar).of_source);
+  }
+  for (const io::Body& body : setup.moving_bodies) {
+    if (const io::ScalarCondition& condition = body.boundary.scalars[scalar];
+        condition.gives_value())
+      spread = std::max(spread, std::abs(condition.amount({}) - offset));
   }
   return spread;
 }

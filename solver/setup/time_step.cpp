@@ -105,7 +105,7 @@ double reach_of(const io::Case& setup, const io::VectorFormula& push) {
   double reach = 4 * domain.spacing;
   for (int axis = 0; axis < domain.dimensions; ++axis) {
     if (push[axis].is_zero()) continue;
-    if (domain.periodic[axis] && push[axis].is_constant() && setup.bodies.empty()) continue;
+    if (domain.periodic[axis] && push[axis].is_constant() && !setup.has_bodies()) continue;
     reach = std::max(reach, domain.size[axis]);
   }
   return reach;

@@ -44,8 +44,8 @@ bool has_sheared_inlet(const io::Case& setup) {
 /// needs less still: down to the ratio of 16 between the two rates at the usual time step.
 double stable_magic(const Problem& problem) {
   const Drive& drive = problem.drive;
-  const bool is_fed = drive.has_inlet || drive.has_outlet ||
-                      (has_moving_body(problem.setup) && !drive.has_sliding_face);
+  const bool is_fed = drive.has_inlet || drive.has_outlet || !problem.setup.moving_bodies.empty() ||
+                      (has_sliding_body(problem.setup) && !drive.has_sliding_face);
   if (!is_fed) return codegen::creeping_magic;
   // With no speed known, 0.1 cells a step stands in.
   const double reynolds = problem.cell_reynolds() > 0

@@ -71,7 +71,14 @@ Kernel Block::kernel(const std::string& name, const Arguments& own, int source) 
                          {"arrival_cells", arrival_cells},
                          {"layer_words", layer_words},
                          {"wall_layer", layer},
-                         {"layer_cells", layer_cells}});
+                         {"layer_cells", layer_cells},
+                         {"bodies", moving.bodies},
+                         {"poses", moving.poses},
+                         {"directory", moving.directory},
+                         {"distances", moving.distances},
+                         {"body_count", moving.count},
+                         {"first_pose", moving.first_pose},
+                         {"wraps", moving.wraps}});
 }
 
 Arguments Block::samples(const comm::SampleGrid& grid, const comm::Box& points,

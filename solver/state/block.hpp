@@ -40,6 +40,14 @@ struct Block {
   cl::Buffer layer;  ///< What it adds to the relaxation time and the momentum of cells near it.
   std::int64_t layer_cells = 0;
 
+  /// As moving_shapes.cl reads them.
+  struct Moving {
+    cl::Buffer bodies, poses, directory, distances;
+    std::int64_t count = 0;
+    std::int64_t first_pose = 0;  ///< Of the newest state.
+    comm::Index3 wraps{};
+  } moving;
+
   std::int64_t step = 0;
   double pressure_lift = 0;  ///< As a density: see Circuit. Up to date after a batch of steps.
   bool has_sponge_means = false;

@@ -77,6 +77,7 @@ class Level {
   Block block;
   Mirrors mirrors;
   Links links;
+  MovingBodies moving;
   Stepper stepper;
   Observation observation;
   QuantityOutput quantities;

@@ -72,19 +72,25 @@ void Simulation::start(std::int64_t first_step, const io::Snapshot* same_run,
 }
 
 void Simulation::initialise() {
-  start(0, nullptr, [](Level& own) { load_initial_state(own.block, own.problem, own.walls); });
+  start(0, nullptr, [](Level& own) {
+    load_initial_state(own.block, own.problem, own.walls);
+    own.moving.initialise();
+  });
 }
 
 void Simulation::restore(const io::Snapshot& snapshot, bool same_run) {
   start(snapshot.step, same_run ? &snapshot : nullptr, [&](Level& own) {
     load_saved_state(own.block, own.problem, own.walls, saved_level(snapshot, own.problem.level()));
+    own.moving.restore(snapshot, same_run);
   });
   if (!same_run) inherit_windkessels(snapshot);
 }
 
 void Simulation::regrid(const io::Snapshot& snapshot) {
-  start(snapshot.step, nullptr,
-        [&](Level& own) { load_regridded_state(own.block, own.problem, own.walls, snapshot); });
+  start(snapshot.step, nullptr, [&](Level& own) {
+    load_regridded_state(own.block, own.problem, own.walls, snapshot);
+    own.moving.restore(snapshot, false);
+  });
   inherit_windkessels(snapshot);
 }
 
@@ -124,6 +130,7 @@ io::Snapshot Simulation::snapshot() {
   io::Snapshot snapshot = levels_.front()->snapshot();
   for (std::size_t i = 1; i < levels_.size(); ++i) snapshot.finer.push_back(levels_[i]->snapshot());
   if (sub_cycle_) sub_cycle_->save(snapshot);
+  for (const auto& own : levels_) own->moving.save(snapshot);
   for (const auto& [surface, pressures] : windkessel_pressures())
     snapshot.numbers[compliances_name].push_back(pressures.compliance);
   return snapshot;
@@ -179,6 +186,12 @@ std::vector<SurfaceTotals> Simulation::surface_totals(SurfaceSet chosen) {
       add_share(all[i].scalars, problem.face_area(), own[i].scalars);
     }
   }
+  return all;
+}
+
+std::vector<MovingTotals> Simulation::moving_totals() const {
+  std::vector<MovingTotals> all(levels_.front()->problem.setup.moving_bodies.size());
+  for (const auto& own : levels_) own->moving.read(all);
   return all;
 }
 

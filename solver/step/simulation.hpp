@@ -52,6 +52,9 @@ class Simulation {
   /// In the order of Walls::surfaces; zero for those left out.
   std::vector<SurfaceTotals> surface_totals(SurfaceSet chosen = SurfaceSet::all);
 
+  /// In the order of Case::moving_bodies. Not collective.
+  std::vector<MovingTotals> moving_totals() const;
+
   /// For each surface. Needs output.monitor.means, and a fluid.
   std::vector<OpeningTotals> opening_totals();
 

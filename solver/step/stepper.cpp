@@ -8,11 +8,13 @@
 namespace lbm::solver {
 
 Stepper::Stepper(Block& block, const Problem& problem, const Mirrors& mirrors, Links& links,
-                 std::vector<Sweep> sweeps, const comm::World& world, bool profile)
+                 MovingBodies& moving, std::vector<Sweep> sweeps, const comm::World& world,
+                 bool profile)
     : block_(block),
       problem_(problem),
       mirrors_(mirrors),
       links_(links),
+      moving_(moving),
       world_(world),
       clock_(profile),
       sweeps_(std::move(sweeps)) {}
@@ -34,7 +36,7 @@ void Stepper::keep_fastest_sweep() {
     block_.context.queue().finish();
     world_.barrier();
     const double start = MPI_Wtime();
-    for (std::int64_t step = 0; step < steps; ++step) run(sweeps_[trial % count], true);
+    for (std::int64_t step = 0; step < steps; ++step) run(sweeps_[trial % count], true, false);
     block_.context.queue().finish();
     least[trial % count] = std::min(least[trial % count], world_.max(MPI_Wtime() - start));
   }
@@ -42,11 +44,13 @@ void Stepper::keep_fastest_sweep() {
   block_.clear();
 }
 
-void Stepper::run(Sweep& sweep, bool exchanges) {
+void Stepper::run(Sweep& sweep, bool exchanges, bool drags) {
   const int next = 1 - block_.present();
   sweep.shell.run(clock_, &PhaseSeconds::shell);
+  if (drags) moving_.drag(true, clock_);
   if (halo_ && exchanges) halo_->start(next);
   sweep.interior.run(clock_, &PhaseSeconds::interior);
+  if (drags) moving_.drag(false, clock_);
   if (halo_ && exchanges) halo_->finish(next);
 }
 
@@ -74,11 +78,13 @@ void Stepper::step(bool exchanges, const std::function<void()>& before_sweep) {
       world_.together([&] { load_force_factors(block_, problem_, prepared_until_); });
     }
   }
+  moving_.move(prepared_until_, last_step_);
   refresh_halo();
   mirrors_.fill(clock_);
   links_.apply(world_, clock_);
   if (before_sweep) before_sweep();
-  run(sweeps_.front(), exchanges);
+  run(sweeps_.front(), exchanges, true);
+  moving_.finish_step(world_);
   is_halo_stale_ = !exchanges;
   block_.has_sponge_means = true;
   if (++block_.step < prepared_until_) return;

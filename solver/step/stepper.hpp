@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/halo/halo.hpp"
+#include "solver/moving/moving_bodies.hpp"
 #include "solver/step/launches.hpp"
 #include "solver/step/links.hpp"
 #include "solver/step/mirrors.hpp"
@@ -8,12 +9,12 @@
 namespace lbm::solver {
 
 /// The time step: mirrors and links, the block's shell, packing, its interior beside the exchange,
-/// unpacking.
+/// unpacking. Moving bodies act on each part once it has collided.
 class Stepper {
  public:
   /// Does not communicate. `connect` comes next.
   Stepper(Block& block, const Problem& problem, const Mirrors& mirrors, Links& links,
-          std::vector<Sweep> sweeps, const comm::World& world, bool profile);
+          MovingBodies& moving, std::vector<Sweep> sweeps, const comm::World& world, bool profile);
 
   /// Chooses the transports and the sweep, by trying them on a block that has no state yet.
   /// Collective.
@@ -36,12 +37,13 @@ class Stepper {
 
  private:
   void keep_fastest_sweep();
-  void run(Sweep& sweep, bool exchanges);
+  void run(Sweep& sweep, bool exchanges, bool drags);
 
   Block& block_;
   const Problem& problem_;
   const Mirrors& mirrors_;
   Links& links_;
+  MovingBodies& moving_;
   comm::World world_;
   PhaseClock clock_;
   std::vector<Sweep> sweeps_;  ///< The first is used.

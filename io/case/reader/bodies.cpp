@@ -9,6 +9,7 @@ namespace lbm::io::sections {
 namespace {
 
 constexpr std::size_t most_bodies = 20'000;
+constexpr std::size_t most_moving_bodies = 1000;
 
 /// A mesh has three coordinates in a 2D case too.
 Vector3 read_triple(const Entry& entry) {
@@ -34,14 +35,7 @@ Cylinder read_cylinder(const Entry& body, int dimensions) {
   const Sphere section = read_sphere(body);
   Cylinder cylinder{section.center, section.radius, {}};
   const Entry axis = body.get("axis", "z");
-  if (axis.is_list()) {
-    cylinder.axis = read_triple(axis);
-    const double length = std::hypot(cylinder.axis[0], cylinder.axis[1], cylinder.axis[2]);
-    if (!std::isnormal(length)) axis.fail("has no direction; give x, y, z or a vector along it");
-    for (double& component : cylinder.axis) component /= length;
-  } else {
-    cylinder.axis[axis.choice(axis_names(3))] = 1;
-  }
+  cylinder.axis = read_direction(axis);
   if (dimensions == 2) {
     if (cylinder.axis[0] != 0 || cylinder.axis[1] != 0) {
       axis.fail("a cylinder in 2D is a disc; use z, or a box for a strip");
@@ -93,7 +87,7 @@ MeshFile read_mesh_file(const Entry& body, int dimensions) {
 
 Body read_body(const Entry& entry, const Case& setup) {
   Words keys = shape_keys();
-  keys.insert(keys.end(), {"surface", "boundary", "torque_center", "scalars"});
+  keys.insert(keys.end(), {"surface", "boundary", "torque_center", "scalars", "motion"});
   entry.allow(keys);
   Body body = read_shape(entry, setup.domain);
   const std::string shape = entry.find("shape")->word();
@@ -114,6 +108,7 @@ Body read_body(const Entry& entry, const Case& setup) {
                            shape == "voxels" ? "smoothed" : "interpolated"));
   }
   read_solid_scalars(entry, setup, body);
+  read_motion(entry, setup, body);
   if (!setup.fluid) entry.refuse("torque_center", without_fluid);
   if (const auto center = entry.find("torque_center")) body.torque_center = center->vector();
   entry.refuse_rest("the shape is " + shape);
@@ -123,16 +118,29 @@ Body read_body(const Entry& entry, const Case& setup) {
 Projection read_projection(const Entry& area, const Case& setup) {
   area.allow({"projected", "along"});
   const Entry body = area.need("projected", "name the body whose shadow it is, or give a number");
-  const Words names = body_names(setup);
+  const Words names = body_names(with_bodies_at_rest(setup).bodies);
   return {names[body.choice(names)],
           static_cast<int>(area.get("along", "x").choice(axis_names(setup.domain.dimensions)))};
 }
 
 }  // namespace
 
-Words body_names(const Case& setup) {
+Vector3 read_direction(const Entry& entry) {
+  Vector3 direction{};
+  if (!entry.is_list()) {
+    direction[entry.choice(axis_names(3))] = 1;
+    return direction;
+  }
+  direction = read_triple(entry);
+  const double length = std::hypot(direction[0], direction[1], direction[2]);
+  if (!std::isnormal(length)) entry.fail("has no direction; give x, y, z or a vector along it");
+  for (double& component : direction) component /= length;
+  return direction;
+}
+
+Words body_names(const std::vector<Body>& bodies) {
   Words names;
-  for (const Body& body : setup.bodies) names.push_back(body.name);
+  for (const Body& body : bodies) names.push_back(body.name);
   return names;
 }
 
@@ -164,11 +172,20 @@ void read_bodies(const Entry& root, Case& setup) {
                              most_bodies));
     }
     claim_flux_name(entry, entry.key(), "body");
-    setup.bodies.push_back(read_body(entry, setup));
+    Body body = read_body(entry, setup);
+    (body.motion ? setup.moving_bodies : setup.bodies).push_back(std::move(body));
+    if (setup.moving_bodies.size() > most_moving_bodies)
+      entry.fail(fmt::format("over the limit of {} moving bodies; use fewer", most_moving_bodies));
+  }
+  if (const auto fluid = root.find("fluid"); fluid && !setup.has_free_body()) {
+    if (const auto gravity = fluid->find("gravity"))
+      gravity->fail(
+          "it acts on free bodies alone, and the case has none; remove it, or push the fluid with "
+          "fluid.acceleration");
   }
   const auto reference = root.find("reference");
   if (!reference) return;
-  if (setup.bodies.empty()) reference->refuse("area", "the case has no bodies");
+  if (!setup.has_bodies()) reference->refuse("area", "the case has no bodies");
   if (const auto area = reference->find("area"); area && !setup.reference.area)
     setup.reference.projection = read_projection(*area, setup);
 }

@@ -253,6 +253,11 @@ void sample_drives(Case& setup) {
     sample_flow(body.boundary, setup,
                 [&](const PointVisitor& visit) { sample_surface(body, setup.domain, visit); });
   }
+  for (Body& body : setup.moving_bodies) {
+    std::vector<Vector3> surface;
+    sample_surface(body, setup.domain, [&](const Vector3& point) { surface.push_back(point); });
+    find_motion_speed(setup, surface, *body.motion);
+  }
 }
 
 }  // namespace lbm::io::sections

@@ -78,7 +78,7 @@ void read_constants(const Entry& root) {
 void read_fluid(const Entry& root, Case& setup) {
   const auto fluid = root.find("fluid");
   if (!fluid) return;
-  fluid->allow({"viscosity", "reynolds", "density", "acceleration", "time_factor"});
+  fluid->allow({"viscosity", "reynolds", "density", "acceleration", "time_factor", "gravity"});
   setup.reference = read_reference(root);
   if (!fluid->node().find("acceleration")) {
     fluid->refuse("time_factor", "no acceleration is given for it to multiply");
@@ -89,6 +89,7 @@ void read_fluid(const Entry& root, Case& setup) {
   if (const auto factor = fluid->find("time_factor")) {
     setup.fluid->time_factor = read_time_factor(*factor);
   }
+  if (const auto gravity = fluid->find("gravity")) setup.fluid->gravity = gravity->vector();
 
   const Entry initial = root.section("initial");
   initial.allow({"velocity", "pressure"});

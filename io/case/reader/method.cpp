@@ -113,6 +113,7 @@ void read_time_step(const Entry& section, Case& setup) {
     speed = std::max(speed, boundary->fastest);
     awaits_speed = awaits_speed || (boundary->flow_rate && boundary->flow_rate->rate != 0);
   }
+  for (const Body& body : setup.moving_bodies) speed = std::max(speed, body.motion->fastest);
   for (const Opening& opening : setup.openings) {
     awaits_speed =
         awaits_speed || !std::ranges::all_of(opening.boundary.velocity, &Formula::is_constant);

@@ -6,7 +6,7 @@ namespace {
 std::size_t read_duct(const Entry& opening, const Case& setup) {
   const Entry entry = opening.need("body", "name the body that the fluid is inside");
   if (setup.bodies.empty()) entry.fail("the case has no bodies; add one with invert: true");
-  const std::size_t index = entry.choice(body_names(setup));
+  const std::size_t index = entry.choice(body_names(setup.bodies));
   const Body& body = setup.bodies[index];
   if (!body.invert) entry.fail("the fluid is not inside this body; give it invert: true");
   if (std::holds_alternative<VoxelFile>(body.shape)) {

@@ -255,7 +255,7 @@ void read_output(const Entry& root, Case& setup) {
     const auto means = entry.find("means");
     output.has_means = means ? means->flag() : wants_means(setup);
   }
-  if (setup.fluid && !setup.bodies.empty()) {
+  if (setup.fluid && setup.has_bodies()) {
     if (const Entry entry = section.section("forces"); !entry.is_off()) {
       output.forces = read_schedule(entry, {"friction"}, {Schedule::Unit::steps, 10});
     }

@@ -9,12 +9,16 @@ namespace {
 
 constexpr int most_levels = 10;
 
-std::size_t read_refined_body(const Entry& around, const Case& setup) {
-  Words names;
-  for (const Body& body : setup.bodies) names.push_back(body.name);
+void read_refined_body(const Entry& around, const Case& setup, Refinement& refinement) {
+  const Words names = body_names(with_bodies_at_rest(setup).bodies);
   if (names.empty()) around.fail("the case has no bodies; refine by a face or a shape");
   const auto found = std::ranges::find(names, around.word());
-  return found != names.end() ? found - names.begin() : around.choice(names);
+  const std::size_t index = found != names.end() ? found - names.begin() : around.choice(names);
+  if (index < setup.bodies.size()) {
+    refinement.body = index;
+  } else {
+    refinement.moving_body = index - setup.bodies.size();
+  }
 }
 
 int read_refined_face(const Entry& entry, const Domain& domain) {
@@ -42,7 +46,7 @@ Refinement read_refinement(const Entry& entry, const Case& setup) {
   } else {
     refinement.distance =
         entry.need("distance", "say how far from it the level reaches").not_negative();
-    if (where->key() == "around") refinement.body = read_refined_body(*where, setup);
+    if (where->key() == "around") read_refined_body(*where, setup, refinement);
     if (where->key() == "face") refinement.face = read_refined_face(*where, setup.domain);
   }
   entry.refuse_rest(fmt::format("the place is given by {}: {}", where->key(), where->word()));

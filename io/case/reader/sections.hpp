@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "io/case/case.hpp"
 #include "io/case/reader/entry.hpp"
 
@@ -34,11 +36,20 @@ codegen::ShearLaw read_shear_law(const Entry& entry);
 /// x, y and in 3D z.
 Words axis_names(int dimensions);
 
-Words body_names(const Case& setup);
+/// An axis by its name, or any vector along it, as a unit vector.
+Vector3 read_direction(const Entry& entry);
+
+Words body_names(const std::vector<Body>& bodies);
 Words scalar_names(const Case& setup);
 
 /// Those of a body whose boundary has been read.
 void read_solid_scalars(const Entry& entry, const Case& setup, Body& body);
+
+/// Likewise, and after those.
+void read_motion(const Entry& entry, const Case& setup, Body& body);
+
+/// Sets its radius and speed, from points of the body's surface.
+void find_motion_speed(const Case& setup, std::span<const Vector3> surface, Motion& motion);
 
 /// `others` are the entry's keys apart from the schedule's.
 Schedule read_schedule(const Entry& entry, const Words& others = {}, Schedule usual = {});

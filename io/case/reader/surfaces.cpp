@@ -47,8 +47,14 @@ void read_surface_outputs(const Entry& root, Case& setup) {
   const Entry section = root.section("output");
   Output& output = setup.output;
   if (const auto surfaces = section.find("surfaces"); surfaces && !surfaces->is_off()) {
+    for (const Body& body : setup.moving_bodies) {
+      if (const auto entry = surfaces->find(body.name))
+        entry->fail(
+            "a body with a motion has no surface values; remove this, and see its table in "
+            "forces/");
+    }
     if (setup.bodies.empty()) surfaces->fail("the case has no bodies; remove this key");
-    const Words names = body_names(setup);
+    const Words names = body_names(setup.bodies);
     for (const std::string face : face_names) {
       if (const auto entry = surfaces->find(face))
         entry->fail("only bodies have surface values and forces; make this wall a box");
@@ -63,6 +69,8 @@ void read_surface_outputs(const Entry& root, Case& setup) {
   }
   if (!output.forces) return;
   const auto friction = section.section("forces").find("friction");
+  if (friction && friction->flag() && setup.bodies.empty())
+    friction->fail("a moving body's force cannot be split; remove this key");
   output.splits_forces =
       friction ? friction->flag() : !output.surfaces.empty() || setup.has_wall_model();
 }

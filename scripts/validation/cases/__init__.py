@@ -9,6 +9,7 @@ from validation.cases import (
     decay,
     ducts,
     interfaces,
+    moving_bodies,
     refined_bodies,
     scalars,
     shear_laws,
@@ -26,6 +27,7 @@ SECTIONS = {
     "Heat in solids": conduction.CASES,
     "Grid refinement": interfaces.CASES + refined_bodies.CASES,
     "Modelled walls": wall_model.CASES + ahmed.CASES,
+    "Moving bodies": moving_bodies.CASES,
 }
 
 CASES = [case for cases in SECTIONS.values() for case in cases]

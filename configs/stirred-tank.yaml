@@ -1,0 +1,44 @@
+# A Rushton turbine in a baffled tank of water, at Re 40,000. Metres, seconds and kilograms.
+#
+#   lbm-solve stirred-tank.yaml --set constants.cells=96     # a first look, with blades too thin for the grid
+#   lbm-solve stirred-tank.yaml
+#
+# The power number is -power / (density turns^3 D^5), from forces/turbine.csv. See docs/moving-bodies.md.
+
+constants:
+  cells: 192            # Across the tank.
+  T: 0.3                # The tank's diameter and depth.
+  D: T / 3
+  turns: 4              # In a second.
+  baffle: T / 96        # Its thickness.
+
+domain: {origin: [-T / 2, -T / 2, 0], size: [T, T, T], spacing: T / cells}
+
+fluid: {viscosity: 1e-6, density: 1000}
+
+method: {collision: cumulant, turbulence: smagorinsky}
+
+boundaries: {z_max: slip}
+
+bodies:
+  turbine:
+    shape: mesh
+    file: rushton.obj
+    scale: D
+    translate: [0, 0, T / 3]
+    motion: {center: [0, 0, T / 3], axis: z, rpm: "60 * turns * min(t * turns, 1)"}
+  tank: {shape: cylinder, center: [0, 0, 0], radius: T / 2, invert: true, surface: staircase}
+  east: {shape: box, min: [0.4 * T, -baffle / 2, 0], max: [T / 2, baffle / 2, T], surface: staircase}
+  west: {shape: box, min: [-T / 2, -baffle / 2, 0], max: [-0.4 * T, baffle / 2, T], surface: staircase}
+  north: {shape: box, min: [-baffle / 2, 0.4 * T, 0], max: [baffle / 2, T / 2, T], surface: staircase}
+  south: {shape: box, min: [-baffle / 2, -T / 2, 0], max: [baffle / 2, -0.4 * T, T], surface: staircase}
+
+run: {time: 30 / turns}
+
+output:
+  monitor: {every_time: 0.1 / turns}
+  forces: {every_time: 0.01 / turns}
+  statistics: {start_time: 15 / turns}
+  images:
+    - {quantity: speed, plane: {y: 0.004}, every_time: 5 / turns}
+    - {quantity: vorticity, plane: {z: 0.36 * T}, every_time: 5 / turns}

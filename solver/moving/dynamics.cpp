@@ -1,0 +1,113 @@
+#include "solver/moving/dynamics.hpp"
+
+namespace lbm::solver {
+namespace {
+
+/// The fluid answers a change of speed a step late, which would make a light body swing. So this
+/// many times the dragged fluid's inertia is added to the body's, and taken away again with the
+/// last step's acceleration (Schwarz, Kempe & Froehlich, J. Comput. Phys. 281, 2015).
+constexpr double virtual_density = 2;
+
+const io::Motion& motion_of(const Problem& problem, const MovingShape& shape) {
+  return problem.setup.moving_bodies[shape.body].motion.value();
+}
+
+double density_ratio(const Problem& problem, const MovingShape& shape) {
+  return motion_of(problem, shape).density.value() / problem.units.density;
+}
+
+io::Vector3 spin_at(const io::Motion& motion, const Units& units, double steps) {
+  return stepped({}, motion.angular_velocity_at(steps * units.time) * units.time, motion.axis);
+}
+
+/// Gravity less buoyancy, and the push of the pressure that fluid.acceleration stands for.
+io::Vector3 weight_of(const Problem& problem, const MovingShape& shape, const io::Vector3& position,
+                      std::int64_t step) {
+  const io::Fluid& fluid = *problem.setup.fluid;
+  const io::Domain& grid = problem.setup.domain;
+  io::Vector3 within = position;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto cells = static_cast<double>(grid.cells[axis]);
+    if (grid.periodic[axis]) within[axis] -= cells * std::floor(within[axis] / cells);
+  }
+  const double factor = fluid.time_factor(static_cast<double>(step) * problem.units.time);
+  io::Vector3 weight = stepped({}, density_ratio(problem, shape) - 1, fluid.gravity);
+  for (int axis = 0; axis < grid.dimensions; ++axis)
+    weight[axis] += factor * fluid.acceleration[axis](point_at(grid, within));
+  return stepped({}, shape.inertia.volume / problem.units.acceleration(), weight);
+}
+
+// Euler's equations, in the body's own frame.
+io::Vector3 next_spin_rate(const MovingShape& shape, double density, const BodyState& now,
+                           const io::Vector3& torque) {
+  const auto endless_axes = std::ranges::count(shape.endless, true);
+  if (endless_axes > 1) return {};
+  const Rotation back = now.orientation.inverse();
+  const io::Vector3 spin = back.of(now.spin);
+  io::Vector3 drive =
+      stepped(back.of(torque), -density, cross(spin, times(shape.inertia.tensor, spin)));
+  drive = stepped(drive, virtual_density, times(shape.dragged.tensor, back.of(now.spin_rate)));
+  Matrix3 inertia{};
+  for (int i = 0; i < 3; ++i)
+    inertia[i] = stepped(stepped({}, density, shape.inertia.tensor[i]), virtual_density,
+                         shape.dragged.tensor[i]);
+  io::Vector3 rate = solved(inertia, drive);
+  for (int axis = 0; axis < 3; ++axis)
+    rate[axis] = endless_axes == 0 || shape.endless[axis] ? rate[axis] : 0;
+  return now.orientation.of(rate);
+}
+
+}  // namespace
+
+io::Vector3 point_at(const io::Domain& grid, const io::Vector3& position) {
+  return stepped(grid.origin, grid.spacing, position);
+}
+
+BodyState starting_state(const Problem& problem, const MovingShape& shape, std::int64_t step) {
+  const io::Motion& motion = motion_of(problem, shape);
+  const Units& units = problem.units;
+  const auto now = static_cast<double>(step);
+  const auto shift_at = [&](double steps) {
+    return stepped({}, 1 / units.length, motion.displacement_at(steps * units.time));
+  };
+  const double earlier = std::max(now - 0.5, 0.0);
+  return {.position = stepped(shape.centre, 1, shift_at(now)),
+          .velocity = stepped({}, 1 / (now + 0.5 - earlier),
+                              stepped(shift_at(now + 0.5), -1, shift_at(earlier))),
+          .spin = spin_at(motion, units, now)};
+}
+
+BodyState next_prescribed(const Problem& problem, const MovingShape& shape, const BodyState& now,
+                          std::int64_t step) {
+  BodyState next = starting_state(problem, shape, step + 1);
+  next.orientation = now.orientation.turned(
+      spin_at(motion_of(problem, shape), problem.units, static_cast<double>(step) + 0.5));
+  next.acceleration = stepped(next.velocity, -1, now.velocity);
+  next.spin_rate = stepped(next.spin, -1, now.spin);
+  return next;
+}
+
+double contact_mass(const Problem& problem, const MovingShape& shape) {
+  return (density_ratio(problem, shape) + 1) * shape.inertia.volume;
+}
+
+BodyState next_free(const Problem& problem, const MovingShape& shape, const BodyState& now,
+                    std::int64_t step, const Wrench& fluid, const Wrench& contact) {
+  const double density = density_ratio(problem, shape);
+  const double virtual_mass = virtual_density * shape.dragged.volume;
+  io::Vector3 force = stepped(fluid.force, contact_mass(problem, shape), contact.force);
+  force = stepped(stepped(force, 1, weight_of(problem, shape, now.position, step)), virtual_mass,
+                  now.acceleration);
+  BodyState next{
+      .acceleration = stepped({}, 1 / (density * shape.inertia.volume + virtual_mass), force),
+      .spin_rate =
+          next_spin_rate(shape, density, now,
+                         stepped(fluid.torque, contact_mass(problem, shape), contact.torque))};
+  next.position = stepped(stepped(now.position, 1, now.velocity), 0.5, next.acceleration);
+  next.orientation = now.orientation.turned(stepped(now.spin, 0.5, next.spin_rate));
+  next.velocity = stepped(now.velocity, 1, next.acceleration);
+  next.spin = stepped(now.spin, 1, next.spin_rate);
+  return next;
+}
+
+}  // namespace lbm::solver

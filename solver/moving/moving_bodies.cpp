@@ -1,0 +1,245 @@
+#include "solver/moving/moving_bodies.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/moving/saved_state.hpp"
+
+namespace lbm::solver {
+namespace {
+
+using codegen::BodySum;
+
+/// For each body and scalar: its value as held, and 1 if it has one.
+std::vector<double> held_values(const Problem& problem, const std::vector<MovingShape>& shapes) {
+  std::vector<double> values;
+  for (const MovingShape& shape : shapes) {
+    auto held = problem.physics.scalars.begin();
+    for (const io::ScalarCondition& condition :
+         problem.setup.moving_bodies[shape.body].boundary.scalars) {
+      const bool is_given = condition.gives_value();
+      values.insert(values.end(),
+                    {is_given ? (condition.amount({}) - held->offset) / held->scale : 0,
+                     is_given ? 1.0 : 0.0});
+      ++held;
+    }
+  }
+  return values;
+}
+
+/// Of its fastest point, at most.
+double top_speed(const MovingShape& shape, const BodyState& state, const io::Motion& motion,
+                 double spacing) {
+  double radius = motion.radius / spacing;
+  for (int axis = 0; axis < 3 && motion.is_free(); ++axis) {
+    if (!shape.endless[axis])
+      radius = std::max(radius, (shape.bounds.max[axis] - shape.bounds.min[axis]) / 2);
+  }
+  return length_of(state.velocity) + radius * length_of(state.spin);
+}
+
+std::string sums_name(int level) { return fmt::format("motion_sums_{}", level); }
+
+}  // namespace
+
+MovingBodies::MovingBodies(Block& block, const Problem& problem,
+                           const std::vector<MovingShape>& shapes,
+                           const std::vector<comm::HaloSide>& sides)
+    : block_(block), problem_(problem), shapes_(shapes), tables_(block, problem, shapes) {
+  if (shapes.empty()) return;
+  room_.emplace(problem);
+  for (const comm::HaloSide& side : sides) {
+    for (int face = 0; face < 6; ++face)
+      sent_faces_ |= side.direction == comm::step_towards(face) ? 1 << face : 0;
+  }
+  const std::vector<std::int64_t> starts = tables_.search_starts();
+  by_body_.emplace(block, starts);
+  body_starts_ = block.context.upload(starts);
+  groups_ = {1, std::ssize(shapes), 1};
+  for (std::size_t body = 0; body < shapes.size(); ++body) {
+    groups_[0] = std::max(groups_[0],
+                          (starts[body + 1] - starts[body] - 1) / block.context.usual_group() + 1);
+    has_free_body_ |= problem.setup.moving_bodies[shapes[body].body].motion->is_free();
+  }
+  arguments_ = {
+      {"domain_cells", problem.setup.domain.cells},
+      {"body_scalars", block.context.upload(to_bytes(held_values(problem, shapes), block.real()))},
+      {"sent_faces", sent_faces_},
+      {"takes_sent", false},
+      {"is_start", false}};
+  for (int state = 0; state < 2; ++state)
+    drag_[state] = block.kernel("drag_fluid", arguments_, state);
+}
+
+void MovingBodies::stand_at(std::vector<BodyState> states) {
+  planned_ = std::move(states);
+  tables_.write_poses(planned_);
+  block_.moving.first_pose = 0;
+}
+
+void MovingBodies::initialise() {
+  if (shapes_.empty()) return;
+  restore({}, false);
+  block_.kernel("drag_fluid", arguments_)
+      .set("is_start", true)
+      .set("sent_faces", 0)
+      .run_groups(groups_, block_.context.usual_group());
+}
+
+void MovingBodies::restore(const io::Snapshot& snapshot, bool same_run) {
+  if (shapes_.empty()) return;
+  std::vector<BodyState> states;
+  for (const MovingShape& shape : shapes_)
+    states.push_back(restored_state(problem_, shape, block_.step, snapshot));
+  stand_at(std::move(states));
+  const std::size_t count = shapes_.size() * sums_per_body();
+  const std::vector<double> saved =
+      same_run ? snapshot.numbers.at(sums_name(problem_.level())) : std::vector<double>(2 * count);
+  const auto middle = saved.begin() + std::ssize(saved) / 2;
+  sums_ = {std::vector(saved.begin(), middle), std::vector(middle, saved.end())};
+}
+
+void MovingBodies::save(io::Snapshot& snapshot) const {
+  if (shapes_.empty()) return;
+  for (std::size_t body = 0; body < shapes_.size(); ++body)
+    save_state(problem_, shapes_[body], present(body), snapshot);
+  for (const std::vector<double>& sums : sums_)
+    std::ranges::copy(sums, std::back_inserter(snapshot.numbers[sums_name(problem_.level())]));
+}
+
+void MovingBodies::check(std::size_t body, const BodyState& state, std::int64_t step) const {
+  const MovingShape& shape = shapes_[body];
+  const io::Body& given = problem_.setup.moving_bodies[shape.body];
+  if (const double speed = top_speed(shape, state, *given.motion, problem_.units.length);
+      !(speed < 0.5)) {
+    throw SharedFailure(
+        fmt::format("{}: at t = {:.6g} it moves at {:.3g}, which is {:.2g} cells a step, near the "
+                    "lattice's speed of sound or above it. {}",
+                    problem_.setup.place_of("bodies." + given.name + ".motion"),
+                    static_cast<double>(step) * problem_.units.time,
+                    speed * problem_.units.velocity(), speed,
+                    given.motion->is_free()
+                        ? "Give its top speed as method.max_velocity, or if the flow is diverging "
+                          "use more cells"
+                        : "Take any jump out of its formulas, or use a shorter time step"),
+        given.motion->is_free() ? ExitStatus::diverged : ExitStatus::bad_input);
+  }
+  if (step % Room::steps_between_checks != 0) return;
+  if (const auto objection = room_->objection(shape, state, step)) throw SharedFailure(*objection);
+}
+
+void MovingBodies::plan(std::int64_t steps) {
+  std::vector<BodyState> states;
+  for (std::int64_t step = block_.step; step < block_.step + steps; ++step) {
+    for (std::size_t body = 0; body < shapes_.size(); ++body) {
+      const MovingShape& shape = shapes_[body];
+      const BodyState now =
+          step == block_.step ? present(body) : states[states.size() - shapes_.size()];
+      try {
+        states.push_back(
+            problem_.setup.moving_bodies[shape.body].motion->is_free()
+                ? next_free(problem_, shape, now, step, fluid_wrench(body), contact_wrench(body))
+                : next_prescribed(problem_, shape, now, step));
+      } catch (const InputError& error) {
+        throw SharedFailure(error.what(), error.status());
+      }
+      check(body, states.back(), step + 1);
+    }
+  }
+  stand_at(std::move(states));
+}
+
+void MovingBodies::move(std::int64_t ready_until, std::int64_t last_step) {
+  if (shapes_.empty()) return;
+  if (block_.moving.first_pose + std::ssize(shapes_) < std::ssize(planned_)) {
+    block_.moving.first_pose += std::ssize(shapes_);
+  } else {
+    plan(has_free_body_ ? 1 : ready_until - block_.step);
+  }
+  is_measured_ = has_free_body_ || block_.step + 2 >= last_step;
+  if (is_measured_) own_sums_.assign(shapes_.size() * sums_per_body(), {});
+}
+
+void MovingBodies::drag(bool sent_cells, PhaseClock& clock) {
+  if (shapes_.empty() || (sent_cells && sent_faces_ == 0)) return;
+  const int next = 1 - block_.present();
+  if (!is_measured_) {
+    drag_[next]
+        .set("step", block_.step)
+        .set("first_pose", block_.moving.first_pose)
+        .set("takes_sent", sent_cells)
+        .run_groups(groups_, block_.context.usual_group(), clock.time(&PhaseSeconds::links));
+    return;
+  }
+  Arguments arguments = arguments_;
+  arguments.insert(arguments.end(), {{"takes_sent", sent_cells},
+                                     {"body_starts", body_starts_},
+                                     {"source", block_.states[next]},
+                                     {"target", block_.states[1 - next]}});
+  auto total = own_sums_.begin();
+  for (const Reduced& body : by_body_->run("drag_and_sum", arguments)) {
+    for (const comm::ExactSum& sum : body.sums) *total++ += sum;
+  }
+}
+
+void MovingBodies::finish_step(const comm::World& world) {
+  if (!is_measured_) return;
+  world.sum(own_sums_);
+  std::swap(sums_[0], sums_[1]);
+  std::ranges::transform(own_sums_, sums_[0].begin(), &comm::ExactSum::value);
+}
+
+// The lattice hardly damps momentum that alternates from step to step.
+double MovingBodies::mean_sum(std::size_t body, int sum) const {
+  const std::size_t index = body * sums_per_body() + sum;
+  return (sums_[0][index] + sums_[1][index]) / 2;
+}
+
+Wrench MovingBodies::fluid_wrench(std::size_t body) const {
+  Wrench wrench;
+  for (int axis = 0; axis < 3; ++axis) {
+    wrench.force[axis] = mean_sum(body, BodySum::force + axis);
+    wrench.torque[axis] = mean_sum(body, BodySum::torque + axis);
+  }
+  return wrench;
+}
+
+Wrench MovingBodies::contact_wrench(std::size_t body) const {
+  const double* sums =
+      &sums_[0][body * sums_per_body() + BodySum::scalars + problem_.physics.scalars.size()];
+  const double weights = sums[BodySum::contacts - 1];
+  if (weights == 0) return {};
+  return {stepped({}, 1 / weights, {sums[0], sums[1], sums[2]}),
+          stepped({}, 1 / weights, {sums[3], sums[4], sums[5]})};
+}
+
+void MovingBodies::read(std::vector<MovingTotals>& totals) const {
+  const Units& units = problem_.units;
+  for (std::size_t body = 0; body < shapes_.size(); ++body) {
+    const MovingShape& shape = shapes_[body];
+    const io::Body& given = problem_.setup.moving_bodies[shape.body];
+    const BodyState& state = present(body);
+    const auto [force, torque] = fluid_wrench(body);
+    const io::Vector3 drawn_centre = point_at(problem_.setup.domain, shape.centre);
+    const io::Vector3 lever =
+        state.orientation.of(stepped(drawn_centre, -1, given.torque_center.value_or(drawn_centre)));
+    // Sliding along a curved wall gives up to about this many cells' faces.
+    constexpr double stray_faces = 4;
+    MovingTotals& total = totals[shape.body] = {
+        .position = point_at(problem_.setup.domain, state.position),
+        .velocity = stepped({}, units.velocity(), state.velocity),
+        .spin = stepped({}, 1 / units.time, state.spin),
+        .force = stepped({}, units.force(), force),
+        .torque = stepped(stepped({}, units.torque(), torque), units.force(), cross(lever, force)),
+        .power = (inner(force, state.velocity) + inner(torque, state.spin)) * units.force() *
+                 units.velocity(),
+        .is_pushed_into_wall =
+            !given.motion->is_free() && std::abs(mean_sum(body, BodySum::squeezed)) >
+                                            stray_faces * problem_.physics.flow->speed};
+    for (const codegen::ScalarPhysics& held : problem_.physics.scalars)
+      total.scalars.push_back(
+          held.scale * units.flow_rate() *
+          mean_sum(body, BodySum::scalars + static_cast<int>(total.scalars.size())));
+  }
+}
+
+}  // namespace lbm::solver

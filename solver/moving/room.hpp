@@ -1,0 +1,31 @@
+#pragma once
+
+#include "solver/moving/dynamics.hpp"
+
+// Which level of a refined grid a moving body lives on.
+namespace lbm::solver {
+
+/// The cells of a level that are far enough from every other level for a moving body.
+class Room {
+ public:
+  explicit Room(const Problem& level);
+
+  /// A body goes less than a cell between two checks.
+  static constexpr int steps_between_checks = 8;
+
+  /// The place, the cause and the remedy, if the body is not wholly within.
+  std::optional<std::string> objection(const MovingShape& shape, const BodyState& state,
+                                       std::int64_t step) const;
+
+ private:
+  const Problem& level_;
+  comm::CellSet cells_;
+};
+
+/// For each level, the bodies that start on it. Throws InputError.
+std::vector<std::vector<MovingShape>> place_moving_bodies(const Problem& problem);
+
+/// The cells that a body may pass through, with gaps of a cell; for a free body, where it starts.
+comm::CellSet swept_cells(const io::Case& setup, std::size_t moving_body, const io::Domain& grid);
+
+}  // namespace lbm::solver

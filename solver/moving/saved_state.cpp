@@ -1,0 +1,56 @@
+#include "solver/moving/saved_state.hpp"
+
+namespace lbm::solver {
+namespace {
+
+const std::string motion_states_name = "motion_states";
+
+/// For each body: its level's spacing and time step, and then its state in those units.
+constexpr std::size_t numbers_of_state = 21;
+
+/// Calls visit(number, powers of length, powers of time) in the checkpoint's order.
+template <typename State, typename Visit>
+void for_each_number(State& state, Visit visit) {
+  const auto each = [&](auto& vector, int length, int time) {
+    for (auto& number : vector) visit(number, length, time);
+  };
+  each(state.position, 1, 0);
+  visit(state.orientation.real, 0, 0);
+  each(state.orientation.imaginary, 0, 0);
+  each(state.velocity, 1, -1);
+  each(state.spin, 0, -1);
+  each(state.acceleration, 1, -2);
+  each(state.spin_rate, 0, -2);
+}
+
+}  // namespace
+
+void save_state(const Problem& level, const MovingShape& shape, const BodyState& state,
+                io::Snapshot& snapshot) {
+  std::vector<double>& numbers = snapshot.numbers[motion_states_name];
+  numbers.resize(numbers_of_state * level.setup.moving_bodies.size());
+  double* next = &numbers[numbers_of_state * shape.body];
+  *next++ = level.units.length;
+  *next++ = level.units.time;
+  for_each_number(state, [&](double number, int, int) { *next++ = number; });
+}
+
+BodyState restored_state(const Problem& level, const MovingShape& shape, std::int64_t step,
+                         const io::Snapshot& snapshot) {
+  BodyState state = starting_state(level, shape, step);
+  const auto found = snapshot.numbers.find(motion_states_name);
+  if (found == snapshot.numbers.end() ||
+      found->second.size() != numbers_of_state * level.setup.moving_bodies.size())
+    return state;
+  const double* next = &found->second[numbers_of_state * shape.body];
+  const double length_ratio = *next++ / level.units.length;
+  const double time_ratio = *next++ / level.units.time;
+  BodyState saved;
+  for_each_number(saved, [&](double& number, int length, int time) {
+    number = *next++ * std::pow(length_ratio, length) * std::pow(time_ratio, time);
+  });
+  state.orientation = saved.orientation;
+  return level.setup.moving_bodies[shape.body].motion->is_free() ? saved : state;
+}
+
+}  // namespace lbm::solver

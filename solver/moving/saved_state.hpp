@@ -1,0 +1,17 @@
+#pragma once
+
+#include "io/checkpoint/arrays.hpp"
+#include "solver/moving/dynamics.hpp"
+
+// A moving body's state in a checkpoint.
+namespace lbm::solver {
+
+void save_state(const Problem& level, const MovingShape& shape, const BodyState& state,
+                io::Snapshot& snapshot);
+
+/// From a run on any grid that had as many moving bodies; otherwise the body starts anew. A
+/// prescribed motion takes only its orientation.
+BodyState restored_state(const Problem& level, const MovingShape& shape, std::int64_t step,
+                         const io::Snapshot& snapshot);
+
+}  // namespace lbm::solver
