@@ -6,14 +6,15 @@
 namespace lbm::codegen {
 namespace {
 
+/// Beyond this cell Reynolds number the ramp would shrink to a step, and the force would jump.
+constexpr double largest_reynolds = 10;
+
 /// With the even and the odd relaxation times' product `magic`, a steady field v obeys
 /// diffusivity v'' = lambda v on the grid, but for a term that acts as a resistance in series with
 /// 1 / lambda (Ginzburg, Phys. Rev. E 77, 2008). The ramp's middle is put where a straight profile
 /// then ends on the true surface, on average over its places between two cells.
 WallRamp calibrated_ramp(double given_diffusivity, double speed, double magic, double sound_squared,
                          double core) {
-  // Beyond this cell Reynolds number the ramp would shrink to a step, and the force would jump.
-  constexpr double largest_reynolds = 10;
   const double diffusivity = std::max(given_diffusivity, speed / largest_reynolds);
   const double least_resistance =
       diffusivity * (1 / core - 0.5) + magic * (1 - sound_squared) - 0.25;
@@ -47,13 +48,21 @@ WallRamp calibrated_ramp(double given_diffusivity, double speed, double magic, d
 
 // A core above 1 overshoots, and lets a quarter as much through a thin blade.
 WallRamp ramp_of_flow(const FlowPhysics& flow) {
-  const double even = std::max(flow.relaxation_time - 0.5, 0.3 * flow.speed);
+  const double even = std::max(flow.relaxation_time - 0.5, 3 * flow.speed / largest_reynolds);
   return calibrated_ramp(flow.viscosity(), flow.speed, flow.magic_at(even), 1.0 / 3, 1.6);
 }
 
 WallRamp ramp_of_scalar(const Physics& physics, const ScalarPhysics& scalar) {
   return calibrated_ramp(diffusivity_of(scalar, physics.dimensions), physics.flow->speed,
                          scalar_magic, scalar_lattice(physics.dimensions).sound_speed_squared, 1);
+}
+
+double drag_reach(const Physics& physics) {
+  double reach = std::max(ramp_of_flow(*physics.flow).middle + WallRamp::half_width,
+                          0.5 + (physics.has_free_bodies() ? ContactConstants::film : 0));
+  for (const ScalarPhysics& scalar : physics.scalars)
+    reach = std::max(reach, ramp_of_scalar(physics, scalar).middle + WallRamp::half_width);
+  return reach;
 }
 
 }  // namespace lbm::codegen

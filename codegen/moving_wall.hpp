@@ -45,6 +45,14 @@ struct WallRamp {
 WallRamp ramp_of_flow(const FlowPhysics& flow);
 WallRamp ramp_of_scalar(const Physics& physics, const ScalarPhysics& scalar);
 
+/// The distance beyond which a body does nothing to a cell.
+double drag_reach(const Physics& physics);
+
+/// The cells that a body may reach are listed in tiles of this size.
+constexpr std::array<int, 3> drag_tile(int dimensions) {
+  return dimensions == 3 ? std::array{8, 4, 4} : std::array{16, 8, 1};
+}
+
 /// A spring and a damper, as accelerations for each cell of depth and each unit of closing speed.
 struct ContactConstants {
   static constexpr double spring = 0.01;

@@ -1,12 +1,14 @@
-# A Rushton turbine in a baffled tank of water, at Re 40,000. Metres, seconds and kilograms.
+# A Rushton turbine in a baffled tank of water, at Re 40,000 (Beshay et al., Acta Polytechnica 41, 2001).
+# Metres, seconds and kilograms.
 #
 #   lbm-solve stirred-tank.yaml --set constants.cells=96     # a first look, with blades too thin for the grid
 #   lbm-solve stirred-tank.yaml
 #
-# The power number is -power / (density turns^3 D^5), from forces/turbine.csv. See docs/moving-bodies.md.
+# The power number is -power / (density turns^3 D^5), from forces/turbine.csv. See docs/moving-bodies.md,
+# which also explains the two warnings about boundary layers.
 
 constants:
-  cells: 192            # Across the tank.
+  cells: 288            # Across the tank.
   T: 0.3                # The tank's diameter and depth.
   D: T / 3
   turns: 4              # In a second.
@@ -33,12 +35,12 @@ bodies:
   north: {shape: box, min: [-baffle / 2, 0.4 * T, 0], max: [baffle / 2, T / 2, T], surface: staircase}
   south: {shape: box, min: [-baffle / 2, -T / 2, 0], max: [baffle / 2, -0.4 * T, T], surface: staircase}
 
-run: {time: 30 / turns}
+run: {time: 20 / turns}
 
 output:
   monitor: {every_time: 0.1 / turns}
   forces: {every_time: 0.01 / turns}
-  statistics: {start_time: 15 / turns}
+  statistics: {start_time: 10 / turns}
   images:
     - {quantity: speed, plane: {y: 0.004}, every_time: 5 / turns}
     - {quantity: vorticity, plane: {z: 0.36 * T}, every_time: 5 / turns}

@@ -27,7 +27,7 @@ def prisms(thickness: float) -> list[tuple[Outline, float, float]]:
 
 
 def main() -> None:
-    thickness = float(sys.argv[1]) if len(sys.argv) > 1 else 0.025
+    thickness = float(sys.argv[1]) if len(sys.argv) > 1 else 0.0155
     print(f"# A Rushton turbine with blades {thickness:g} thick, from scripts/rushton_mesh.py.")
     first = 1
     for outline, bottom, top in prisms(thickness):

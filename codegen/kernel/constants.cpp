@@ -282,6 +282,9 @@ std::string motion_constants(const KernelSpec& spec) {
          define("BRICK", DistanceFormat::brick) + define("BRICK_OUTSIDE", DistanceFormat::outside) +
          define("FAR", real(DistanceFormat::reach)) +
          define("DISTANCE_UNIT", real(DistanceFormat::unit)) +
+         define("DRAG_REACH", real(drag_reach(physics))) +
+         define("DRAG_TILE",
+                fmt::format("((int4)({}, 0))", fmt::join(drag_tile(physics.dimensions), ", "))) +
          define("RAMP_HALF_WIDTH", real(WallRamp::half_width)) +
          define("SUM_FORCE", BodySum::force) + define("SUM_TORQUE", BodySum::torque) +
          define("SUM_SQUEEZED", BodySum::squeezed) + define("SUM_SCALARS", BodySum::scalars) +

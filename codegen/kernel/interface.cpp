@@ -80,10 +80,15 @@ Members shape_parameters(const KernelSpec& spec) {
 Members drag_parameters(const KernelSpec& spec) {
   return observer_parameters(spec, writes("stored")) + buffers(spec, reads("stored"), "target") +
          cut_parameters() + shape_parameters(spec) +
-         Members{{"uint", "step"},         {writes("uint"), "overflow"},
-                 {"int4", "domain_cells"}, {reads(spec.real_name() + "2"), "body_scalars"},
-                 {"int", "sent_faces"},    {"int", "takes_sent"},
-                 {"int", "is_start"}};
+         Members{
+             {"uint", "step"},
+             {writes("uint"), "overflow"},
+             {"int4", "domain_cells"},
+             {reads("int4"), "tiles"},  // Each with its low corner in a body's box, and that body.
+             {reads(spec.real_name() + "2"), "body_scalars"},
+             {"int", "sent_faces"},
+             {"int", "takes_sent"},
+             {"int", "is_start"}};
 }
 
 /// A box of cells, one for each item.
@@ -352,9 +357,8 @@ Declarations signatures_of(const KernelSpec& spec) {
   if (spec.physics.has_fitted_pressure()) signatures.merge(pressure_signatures(spec));
   if (spec.physics.has_conduction()) signatures.merge(contact_signatures(spec));
   if (spec.physics.has_moving_bodies()) {
-    signatures["drag_fluid"] = drag_parameters(spec);
-    signatures["drag_and_sum"] =
-        reduction_parameters() + drag_parameters(spec) + Members{{reads("long"), "body_starts"}};
+    signatures["drag_fluid"] = drag_parameters(spec) + Members{{"uint", "count"}};
+    signatures["drag_and_sum"] = reduction_parameters() + drag_parameters(spec);
   }
   if (spec.measures_surfaces) signatures.merge(surface_signatures(spec));
   return signatures;

@@ -138,14 +138,12 @@ Declarations structs_of(const KernelSpec& spec) {
         {"ushort", "is_value"},
         {"ushort", "diffuses"}}},
       {"MovingBody",
-       {{"int4", "size"},      // Of a box that holds it however it turns.
-        {"int4", "searched"},  // The same, cut down to the block.
+       {{"int4", "size"},  // Of a box that holds it however it turns.
         {"int4", "bricks"},
         {"uint", "first_brick"},  // In the directory.
         {real, "lightness"}}},    // One over its mass in a contact; 0 unless it is free.
       {"Pose",
-       {{"int4", "low"},  // Of the body's box.
-        {"int4", "first_searched"},
+       {{"int4", "low"},         // Of the body's box.
         {real + "4", "centre"},  // From the low corner.
         // From an arm and a 1 to the place among the body's nodes.
         {real + "4", "node_x"},

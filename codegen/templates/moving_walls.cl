@@ -95,19 +95,19 @@ INLINE bool is_sent(int3 at, int sent_faces) {
   return (faces.x | faces.y | faces.z) & sent_faces;
 }
 
-// One of the cells that are searched for a body. Returns whether it may have added to the sums.
-INLINE bool drag_cell(DRAG_PARAMETERS, int body, uint item, real sums[]) {
+// One cell of the tiles. Returns whether it may have added to the sums.
+INLINE bool drag_cell(DRAG_PARAMETERS, uint item, real sums[]) {
+  const uint tile_cells = DRAG_TILE.x * DRAG_TILE.y * DRAG_TILE.z;
+  const int4 tile = tiles[item / tile_cells];
+  const int body = tile.w;
   const global Pose* pose = poses + first_pose + body;
-  const int3 at = within_periods(pose->first_searched.xyz + nth_cell(item, bodies[body].searched), wraps) - block_low.xyz;
-  real3 arm;
-  if (any((at < 0) | (at >= (int3)(CELLS_X, CELLS_Y, CELLS_Z))) || is_sent(at, sent_faces) != takes_sent ||
-      !find_arm(SHAPE_ARGUMENTS, body, at, &arm)) {
-    return false;
-  }
+  const int3 in_box = tile.xyz + nth_cell(item % tile_cells, DRAG_TILE);
+  const int3 at = within_periods(pose->low.xyz + in_box, wraps) - block_low.xyz;
+  if (any((in_box >= bodies[body].size.xyz) | (at < 0) | (at >= (int3)(CELLS_X, CELLS_Y, CELLS_Z)))) return false;
+  if (is_sent(at, sent_faces) != takes_sent) return false;
+  const real3 arm = convert_${real}3(in_box) - pose->centre.xyz;
   const real distance = distance_at(SHAPE_ARGUMENTS, body, arm);
-  real reach = HAS_FREE_BODIES ? CONTACT_FILM + (real)0.5f : (real)0.5f;
-  UNROLL for (int field = 0; field <= SCALARS; ++field) reach = fmax(reach, RAMP[field][0] + RAMP_HALF_WIDTH);
-  if (distance >= reach) return false;
+  if (distance >= DRAG_REACH) return false;
   const cell_index n = INDEX_OF(at);
   real state[COMPONENTS], source[SOURCES], value[VALUES];
   load_sources(sources, n, is_start ? PRESENT_FACTOR : factor_of_step(step), source);
@@ -145,24 +145,18 @@ INLINE bool drag_cell(DRAG_PARAMETERS, int body, uint item, real sums[]) {
   return true;
 }
 
-// The second index counts through the bodies.
 kernel void drag_fluid(${drag_fluid}) {
-  const int body = get_global_id(1);
-  const int4 searched = bodies[body].searched;
   real unused[BODY_SUMS] = {0};
-  if (get_global_id(0) < searched.x * searched.y * searched.z) drag_cell(DRAG_ARGUMENTS, body, get_global_id(0), unused);
+  if (get_global_id(0) < count) drag_cell(DRAG_ARGUMENTS, get_global_id(0), unused);
 }
 
-// The same with the sums. The ranges count through the searched cells of one body after another.
 FIRST_STAGE void drag_and_sum(${drag_and_sum}) {
   local long scratch[SCRATCH];
   long total[ACCUMULATORS] = {0};
-  int body = 0;
-  while (body_starts[body + 1] <= ranges[get_group_id(0)]) ++body;
   const Share share = share_of(ranges, FIRST_STAGE_GROUP);
   for (long i = share.first; i < share.end; i += share.stride) {
     real sums[BODY_SUMS] = {0};
-    if (!drag_cell(DRAG_ARGUMENTS, body, i - body_starts[body], sums)) continue;
+    if (!drag_cell(DRAG_ARGUMENTS, i, sums)) continue;
     UNROLL for (int k = 0; k < BODY_SUMS; ++k) accumulate(total, k, sums[k]);
   }
   reduce_group(total, scratch, rows);

@@ -1,30 +1,6 @@
 #include "solver/moving/body_tables.hpp"
 
 namespace lbm::solver {
-namespace {
-
-/// From the body's centre.
-io::Cuboid turning_bounds(const MovingShape& shape, const io::Motion& motion) {
-  io::Cuboid box{stepped(shape.bounds.min, -1, shape.centre),
-                 stepped(shape.bounds.max, -1, shape.centre)};
-  if (!motion.is_free() && !motion.turning) return box;
-  box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-  for (const io::Vector3& arm : shape.skin) {
-    // The surface lies within this of the skin's points.
-    constexpr double gap = 1.75;
-    const double along = motion.is_free() ? 0 : inner(arm, motion.axis);
-    const double radius = length_of(stepped(arm, -along, motion.axis));
-    for (int i = 0; i < 3; ++i) {
-      const double tilt = motion.is_free() ? 0 : motion.axis[i];
-      const double bulge = radius * std::sqrt(std::max(1 - tilt * tilt, 0.0)) + gap;
-      box.min[i] = std::min(box.min[i], along * tilt - bulge);
-      box.max[i] = std::max(box.max[i], along * tilt + bulge);
-    }
-  }
-  return box;
-}
-
-}  // namespace
 
 BodyTables::BodyTables(Block& block, const Problem& problem, const std::vector<MovingShape>& shapes)
     : block_(block), problem_(problem), shapes_(shapes) {
@@ -33,12 +9,17 @@ BodyTables::BodyTables(Block& block, const Problem& problem, const std::vector<M
   codegen::Table poses = block.program.table("Pose");
   std::vector<std::int32_t> directory;
   std::vector<std::int16_t> distances;
+  std::vector<std::array<cl_int, 4>> tiles;
+  const std::array<int, 3> tile = codegen::drag_tile(problem.physics.dimensions);
   std::int32_t bricks = 0;
   for (const MovingShape& shape : shapes) {
-    const Reach& reach = reaches_.emplace_back(reach_of(shape));
+    const BodyBox& box = boxes_.emplace_back(problem, shape);
+    for (const auto& [x, y, z] : box.tiles(block.box))
+      tiles.push_back({static_cast<cl_int>(x), static_cast<cl_int>(y), static_cast<cl_int>(z),
+                       static_cast<cl_int>(boxes_.size() - 1)});
+    cell_starts_.push_back(std::ssize(tiles) * tile[0] * tile[1] * tile[2]);
     const bool is_free = problem.setup.moving_bodies[shape.body].motion->is_free();
-    bodies.add({{"size", reach.size},
-                {"searched", reach.searched},
+    bodies.add({{"size", box.size()},
                 {"bricks", shape.bricks},
                 {"first_brick", directory.size()},
                 {"lightness", is_free ? 1 / contact_mass(problem, shape) : 0}});
@@ -48,8 +29,9 @@ BodyTables::BodyTables(Block& block, const Problem& problem, const std::vector<M
       bricks += number < 0 ? 0 : 1;
     }
     std::ranges::copy(shape.distances, std::back_inserter(distances));
-    add_pose(reaches_.size() - 1, {}, poses);
+    add_pose(boxes_.size() - 1, {}, poses);
   }
+  tiles_ = block.context.upload(tiles);
   block.moving = {
       .bodies = block.context.upload(bodies.bytes()),
       .poses = block.context.allocate(codegen::KernelSpec::timed_steps * std::ssize(poses.bytes())),
@@ -61,60 +43,22 @@ BodyTables::BodyTables(Block& block, const Problem& problem, const std::vector<M
     block.moving.wraps[axis] = grid.periodic[axis] ? grid.cells[axis] : 0;
 }
 
-BodyTables::Reach BodyTables::reach_of(const MovingShape& shape) const {
-  const io::Domain& grid = problem_.setup.domain;
-  const io::Cuboid bounds =
-      turning_bounds(shape, problem_.setup.moving_bodies[shape.body].motion.value());
-  Reach reach;
-  for (int axis = 0; axis < 3; ++axis) {
-    std::int64_t size = grid.cells[axis];
-    if (!shape.endless[axis]) {
-      size =
-          std::llround(bounds.max[axis] - bounds.min[axis] + 2 * codegen::DistanceFormat::reach) +
-          1;
-      if (grid.periodic[axis]) size = std::min(size, grid.cells[axis]);
-    }
-    reach.low[axis] = (bounds.min[axis] + bounds.max[axis] - static_cast<double>(size)) / 2;
-    reach.size[axis] = size;
-    reach.searched[axis] = std::min(size, block_.box.extent()[axis]);
-  }
-  return reach;
-}
-
-std::vector<std::int64_t> BodyTables::search_starts() const {
-  std::vector<std::int64_t> starts{0};
-  for (const Reach& reach : reaches_)
-    starts.push_back(starts.back() + comm::product(reach.searched));
-  return starts;
-}
-
 void BodyTables::add_pose(std::size_t body, const BodyState& state, codegen::Table& table) const {
   const io::Domain& grid = problem_.setup.domain;
   const MovingShape& shape = shapes_[body];
-  const Reach& reach = reaches_[body];
-  comm::Index3 low{};
-  comm::Index3 first = block_.box.low;
+  comm::Index3 low = boxes_[body].low_at(state.position);
   io::Vector3 centre{};
   std::array<std::array<double, 4>, 3> to_nodes{};
   for (int axis = 0; axis < grid.dimensions; ++axis) {
-    const double position = std::clamp(state.position[axis], -0x1p29, 0x1p30);
-    if (!shape.endless[axis]) low[axis] = std::llround(position + reach.low[axis]);
-    centre[axis] = position - 0.5 - static_cast<double>(low[axis]);
+    centre[axis] = state.position[axis] - 0.5 - static_cast<double>(low[axis]);
+    if (grid.periodic[axis]) low[axis] = comm::wrapped(low, grid.cells)[axis];
     if (shape.endless[axis]) continue;
-    if (!grid.periodic[axis]) {
-      first[axis] =
-          std::clamp(low[axis], block_.box.low[axis], block_.box.high[axis] - reach.searched[axis]);
-    } else {
-      low[axis] = comm::wrapped(low, grid.cells)[axis];
-      if (reach.searched[axis] < block_.box.extent()[axis]) first[axis] = low[axis];
-    }
     io::Vector3 along{};
     along[axis] = codegen::DistanceFormat::nodes_per_cell;
     const auto [x, y, z] = state.orientation.of(along);
     to_nodes[axis] = {x, y, z, along[axis] * (shape.centre[axis] - shape.first_node[axis])};
   }
   table.add({{"low", low},
-             {"first_searched", first},
              {"centre", centre},
              {"node_x", to_nodes[0]},
              {"node_y", to_nodes[1]},

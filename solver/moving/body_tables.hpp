@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solver/moving/body_box.hpp"
 #include "solver/moving/dynamics.hpp"
 #include "solver/state/block.hpp"
 
@@ -14,24 +15,20 @@ class BodyTables {
   /// Those of all the bodies, for at most KernelSpec::timed_steps steps, one after another.
   void write_poses(const std::vector<BodyState>& states) const;
 
-  /// Where each body's searched cells start among those of all, and then their end.
-  std::vector<std::int64_t> search_starts() const;
+  /// The tiles of one body after another, and where each body's cells start among them, with their
+  /// end.
+  const cl::Buffer& tiles() const { return tiles_; }
+  const std::vector<std::int64_t>& cell_starts() const { return cell_starts_; }
 
  private:
-  /// What holds a body and its ramp, however it turns.
-  struct Reach {
-    io::Vector3 low{};  ///< From its centre.
-    comm::Index3 size{};
-    comm::Index3 searched{};
-  };
-
-  Reach reach_of(const MovingShape& shape) const;
   void add_pose(std::size_t body, const BodyState& state, codegen::Table& table) const;
 
   Block& block_;
   const Problem& problem_;
   const std::vector<MovingShape>& shapes_;
-  std::vector<Reach> reaches_;
+  std::vector<BodyBox> boxes_;
+  cl::Buffer tiles_;
+  std::vector<std::int64_t> cell_starts_{0};
 };
 
 }  // namespace lbm::solver

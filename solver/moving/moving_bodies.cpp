@@ -51,23 +51,19 @@ MovingBodies::MovingBodies(Block& block, const Problem& problem,
     for (int face = 0; face < 6; ++face)
       sent_faces_ |= side.direction == comm::step_towards(face) ? 1 << face : 0;
   }
-  const std::vector<std::int64_t> starts = tables_.search_starts();
-  by_body_.emplace(block, starts);
-  body_starts_ = block.context.upload(starts);
-  groups_ = {1, std::ssize(shapes), 1};
-  for (std::size_t body = 0; body < shapes.size(); ++body) {
-    groups_[0] = std::max(groups_[0],
-                          (starts[body + 1] - starts[body] - 1) / block.context.usual_group() + 1);
-    has_free_body_ |= problem.setup.moving_bodies[shapes[body].body].motion->is_free();
-  }
+  by_body_.emplace(block, tables_.cell_starts());
+  for (const MovingShape& shape : shapes)
+    has_free_body_ |= problem.setup.moving_bodies[shape.body].motion->is_free();
   arguments_ = {
+      {"tiles", tables_.tiles()},
       {"domain_cells", problem.setup.domain.cells},
       {"body_scalars", block.context.upload(to_bytes(held_values(problem, shapes), block.real()))},
       {"sent_faces", sent_faces_},
       {"takes_sent", false},
       {"is_start", false}};
-  for (int state = 0; state < 2; ++state)
-    drag_[state] = block.kernel("drag_fluid", arguments_, state);
+  Arguments counted = arguments_;
+  counted.emplace_back("count", tables_.cell_starts().back());
+  for (int state = 0; state < 2; ++state) drag_[state] = block.kernel("drag_fluid", counted, state);
 }
 
 void MovingBodies::stand_at(std::vector<BodyState> states) {
@@ -79,10 +75,10 @@ void MovingBodies::stand_at(std::vector<BodyState> states) {
 void MovingBodies::initialise() {
   if (shapes_.empty()) return;
   restore({}, false);
-  block_.kernel("drag_fluid", arguments_)
-      .set("is_start", true)
-      .set("sent_faces", 0)
-      .run_groups(groups_, block_.context.usual_group());
+  drag_[0].set("step", 0).set("first_pose", 0).set("is_start", true);
+  for (const bool sent_cells : {true, false})
+    drag_[0].set("takes_sent", sent_cells).run(tables_.cell_starts().back());
+  drag_[0].set("is_start", false);
 }
 
 void MovingBodies::restore(const io::Snapshot& snapshot, bool same_run) {
@@ -163,16 +159,17 @@ void MovingBodies::drag(bool sent_cells, PhaseClock& clock) {
   if (shapes_.empty() || (sent_cells && sent_faces_ == 0)) return;
   const int next = 1 - block_.present();
   if (!is_measured_) {
+    if (tables_.cell_starts().back() == 0) return;
     drag_[next]
         .set("step", block_.step)
         .set("first_pose", block_.moving.first_pose)
         .set("takes_sent", sent_cells)
-        .run_groups(groups_, block_.context.usual_group(), clock.time(&PhaseSeconds::links));
+        .run(tables_.cell_starts().back(), clock.time(&PhaseSeconds::links));
     return;
   }
   Arguments arguments = arguments_;
   arguments.insert(arguments.end(), {{"takes_sent", sent_cells},
-                                     {"body_starts", body_starts_},
+
                                      {"source", block_.states[next]},
                                      {"target", block_.states[1 - next]}});
   auto total = own_sums_.begin();

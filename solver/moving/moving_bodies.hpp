@@ -59,8 +59,6 @@ class MovingBodies {
   std::optional<Reduction> by_body_;
   bool has_free_body_ = false;
   int sent_faces_ = 0;
-  comm::Index3 groups_{};
-  cl::Buffer body_starts_;
   Arguments arguments_;
   std::array<Kernel, 2> drag_;  // By the state that they change.
 

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <numbers>
+#include <set>
+
 #include "codegen/moving_wall.hpp"
 #include "comm/failure.hpp"
 #include "solver/geometry/parallel.hpp"
@@ -192,9 +195,8 @@ class ShapeSampler {
     PatchFindings found{.thin_area = patch.thin_area()};
     comm::for_each_cell(bricks, [&](const comm::Index3& brick) { add_brick(patch, brick, found); });
     comm::for_each_cell(nodes_of(bricks, 0), [&](const comm::Index3& node) {
-      constexpr double skin_depth = 1.75;  // Half the diagonal between the points.
       const double distance = patch.exact(node);
-      if (distance > skin_depth) return;
+      if (distance > MovingShape::point_reach) return;
       const comm::Index3 own = comm::Box{node}.relative_to(first_node_).low;
       const io::Vector3 place = stepped({}, 1.0 / Distances::nodes_per_cell, vector_of(own));
       found.solid.add(std::clamp(0.5 - distance * Distances::nodes_per_cell, 0.0, 1.0), place);
@@ -202,7 +204,7 @@ class ShapeSampler {
       if (std::ranges::all_of(own, [](std::int64_t i) {
             return i % (std::int64_t{2} * Distances::nodes_per_cell) == 0;
           }))
-        (distance < -skin_depth ? found.core : found.skin).push_back(place);
+        (distance < -MovingShape::point_reach ? found.core : found.skin).push_back(place);
     });
     return found;
   }
@@ -280,6 +282,25 @@ class ShapeSampler {
 MovingShape make_moving_shape(const io::Case& setup, std::size_t body, const io::Domain& grid,
                               double ramp_middle) {
   return ShapeSampler(setup, body, grid).take(ramp_middle);
+}
+
+std::vector<io::Vector3> swept_arms(const MovingShape& shape, const io::Motion& motion) {
+  std::vector<io::Vector3> arms = shape.skin;
+  std::ranges::copy(shape.core, std::back_inserter(arms));
+  if (!motion.turning) return arms;
+  std::set<std::array<std::int64_t, 2>> rings;
+  std::vector<io::Vector3> turned;
+  for (const io::Vector3& arm : arms) {
+    const double radius = length_of(cross(motion.axis, arm));
+    if (!rings.insert({std::llround(1.25 * radius), std::llround(1.25 * inner(motion.axis, arm))})
+             .second)
+      continue;
+    const int points = 1 + static_cast<int>(2 * std::numbers::pi * radius);
+    for (int i = 0; i < points; ++i)
+      turned.push_back(
+          Rotation{}.turned(stepped({}, 2 * std::numbers::pi * i / points, motion.axis)).of(arm));
+  }
+  return turned;
 }
 
 }  // namespace lbm::solver

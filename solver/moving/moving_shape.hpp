@@ -33,6 +33,8 @@ struct MovingShape {
   Inertia dragged;  ///< With the fluid that moves with it at once.
 
   /// From the centre to points two cells apart: those near the surface, and those deeper within.
+  /// Every place in the body lies within `point_reach` of one.
+  static constexpr double point_reach = 1.75;
   std::vector<io::Vector3> skin;
   std::vector<io::Vector3> core;
 
@@ -42,5 +44,9 @@ struct MovingShape {
 /// `ramp_middle` is the flow's: see codegen::WallRamp. Throws InputError.
 MovingShape make_moving_shape(const io::Case& setup, std::size_t body, const io::Domain& grid,
                               double ramp_middle);
+
+/// The shape's points, and if it turns about an axis those of a whole turn, to within a cell and a
+/// quarter.
+std::vector<io::Vector3> swept_arms(const MovingShape& shape, const io::Motion& motion);
 
 }  // namespace lbm::solver

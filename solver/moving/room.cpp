@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <numbers>
 #include <set>
 
 #include "codegen/moving_wall.hpp"
@@ -44,21 +43,6 @@ std::optional<comm::Index3> first_cell(const io::Domain& grid, const MovingShape
         [&](const comm::Index3& cell) { found = !found && test(cell) ? cell : found; });
   }
   return found;
-}
-
-std::vector<io::Vector3> arms_in_full_turn(const std::vector<io::Vector3>& arms,
-                                           const io::Vector3& axis) {
-  std::set<std::array<std::int64_t, 2>> rings;
-  std::vector<io::Vector3> turned;
-  for (const io::Vector3& arm : arms) {
-    const double radius = length_of(cross(axis, arm));
-    if (!rings.insert({std::llround(radius), std::llround(inner(axis, arm))}).second) continue;
-    const int points = 1 + static_cast<int>(2 * std::numbers::pi * radius);
-    for (int i = 0; i < points; ++i)
-      turned.push_back(
-          Rotation{}.turned(stepped({}, 2 * std::numbers::pi * i / points, axis)).of(arm));
-  }
-  return turned;
 }
 
 }  // namespace
@@ -122,10 +106,8 @@ std::vector<std::vector<MovingShape>> place_moving_bodies(const Problem& problem
 
 comm::CellSet swept_cells(const io::Case& setup, std::size_t moving_body, const io::Domain& grid) {
   const io::Motion& motion = setup.moving_bodies[moving_body].motion.value();
-  MovingShape shape = make_moving_shape(setup, moving_body, grid, 0);
-  std::vector<io::Vector3> arms = std::move(shape.skin);
-  std::ranges::copy(shape.core, std::back_inserter(arms));
-  if (motion.turning) arms = arms_in_full_turn(arms, motion.axis);
+  const MovingShape shape = make_moving_shape(setup, moving_body, grid, 0);
+  const std::vector<io::Vector3> arms = swept_arms(shape, motion);
   comm::CellSet swept;
   std::set<comm::Index3> visited;
   motion.follow(INFINITY, io::Motion::foreseen_path * std::ranges::max(grid.size),

@@ -159,7 +159,10 @@ void Audit::check_passages() {
     if (finding) warn(*finding);
   };
   if (!warned_of_stream_) tell_once(warned_of_stream_, stray_stream_finding(run_));
-  if (!warned_of_throat_) tell_once(warned_of_throat_, throat_finding(run_, extremes()));
+  // In a closed tank the fastest stream is a blade's vortex, and no throat.
+  const bool is_stirred = !run_.setup().moving_bodies.empty() && !run_.problem.drive.has_outlet;
+  if (!warned_of_throat_ && !is_stirred)
+    tell_once(warned_of_throat_, throat_finding(run_, extremes()));
 }
 
 void Audit::check_wall_model() {

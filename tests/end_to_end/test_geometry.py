@@ -91,13 +91,16 @@ def test_the_report_is_whole_and_keeps_names_as_text(solve):
 
 @pytest.mark.parametrize("config", CONFIGS, ids=lambda file: file.stem)
 def test_a_shipped_case_is_accepted(solve, config):
-    assert "warning" not in solve(config, "--dry-run").stderr
+    warnings = solve(config, "--dry-run").stderr.splitlines()
+    if config.stem == "stirred-tank":  # No grid resolves these, and its header says so.
+        warnings = [line for line in warnings if "boundary layers" not in line]
+    assert not any("warning" in line for line in warnings)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("config", CONFIGS, ids=lambda file: file.stem)
 def test_a_shipped_case_runs(solve, config):
-    if config.stem in ("sphere-wake", "ahmed"):
+    if config.stem in ("sphere-wake", "ahmed", "stirred-tank", "settling-sphere"):
         pytest.skip("needs a GPU; the validation suite runs the same case")
     summary = solve(config).summary
     assert summary["status"] in ("finished", "steady") and summary["warnings"] == []

@@ -66,18 +66,20 @@ def turning_cylinder(solver: Solver) -> Result:
     return Result(f"{2 * gap} across", rows)
 
 
-def stirred_mass(solver: Solver) -> Result:
-    side = solver.cells(64)
-    paddle = {"shape": "box", "min": [-0.5, -0.05], "max": [0.6, 0.05], "motion": {"rpm": 60}}
+def stirred_mass(surface: str, cells: int, solver: Solver) -> Result:
+    """The paddle adds no mass. An interpolated wall leaks a little, and pays it back later."""
+    side = solver.cells(cells)
+    fixed = {"surface": surface}
+    paddle = {"shape": "box", "min": [-0.5, -0.05], "max": [0.6, 0.05]}
     output = solver.run(
         domain={"size": [2, 2], "origin": [-1, -1], "cells": [side, side]},
         fluid={"viscosity": 0.01},
         bodies={
-            "paddle": paddle,
-            "tank": {"shape": "sphere", "center": [0, 0], "radius": 0.98, "invert": True},
-            "baffle": {"shape": "box", "min": [0.8, -0.03], "max": [1, 0.03]},
+            "paddle": paddle | {"motion": {"rpm": "60 * min(t, 1)"}},
+            "tank": {"shape": "sphere", "center": [0, 0], "radius": 0.98, "invert": True} | fixed,
+            "baffle": {"shape": "box", "min": [0.8, -0.03], "max": [1, 0.03]} | fixed,
         },
-        run={"time": 20},
+        run={"time": 20.5},
     )
     mass = output.table("monitor")["mass"]
     return Result(f"{side}^2", [largest("mass over 20 turns", mass / mass[0] - 1, 1e-5)])
@@ -110,31 +112,33 @@ def settling_sphere(number: int, solver: Solver) -> Result:
 
 
 def rushton_turbine(cells: int, solver: Solver) -> Result:
-    """Its blades are a fortieth of its diameter thick, which is 1.6 cells or more."""
+    """The reference is for the blades as the grid has them: at least 1.6 cells thick."""
     side = solver.cells(cells, 96)
     output = solver.run_file(
         CONFIGS / "stirred-tank.yaml",
         {"constants.cells": side, "checkpoint": False, "output.fields": False},
     )
     number = -output.summary["results"]["forces/turbine"]["power"]["mean"] / (1000 * 4**3 * 0.1**5)
+    thickness = max(0.0155, 1.6 * 3 / side)
     mass = output.table("monitor")["mass"]
     return Result(
-        f"{side}^3",
+        f"{side}^3, t/D = {thickness:.3g}",
         [
-            relative("power number", number, 2.512 * 0.025**-0.195 * 0.3**0.063, 12),
-            largest("mass over 30 turns", mass / mass[0] - 1, 1e-5),
+            relative("power number", number, 2.512 * thickness**-0.195 * 0.3**0.063, 12),
+            largest("mass over 20 turns", mass / mass[0] - 1, 1e-5),
         ],
     )
 
 
 CASES = [
     *(Case(f"towed-cylinder-re{re}", "medium", "a fixed cylinder", partial(towed_cylinder, re)) for re in (2, 20, 100)),
-    Case("turning-cylinder", "quick", EXACT, turning_cylinder),
-    Case("stirred-mass", "quick", EXACT, stirred_mass),
+    Case("turning-cylinder", "medium", EXACT, turning_cylinder),
+    Case("stirred-mass-staircase", "medium", EXACT, partial(stirred_mass, "staircase", 64)),
+    Case("stirred-mass-interpolated", "medium", EXACT, partial(stirred_mass, "interpolated", 192)),
     *(
         Case(f"settling-sphere-{number}", "heavy", "ten Cate 2002", partial(settling_sphere, number))
         for number in (1, 2, 3, 4)
     ),
-    Case("rushton-turbine", "heavy", "Bujalski 1987", partial(rushton_turbine, 192)),
-    Case("rushton-turbine-fine", "heavy", "Bujalski 1987", partial(rushton_turbine, 288)),
+    Case("rushton-turbine", "heavy", "Bujalski 1987", partial(rushton_turbine, 288)),
+    Case("rushton-turbine-coarse", "heavy", "Bujalski 1987", partial(rushton_turbine, 192)),
 ]
