@@ -3,6 +3,7 @@ project(lbm-solve VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "A lattice Boltzmann flow solver for GPU clusters")
 
 option(LBM_BUILD_TESTS "Build the unit tests (needs GoogleTest and RapidCheck)" OFF)
+option(LBM_BUILD_PYTHON "Build the Python module (needs pybind11); the tests imply it" OFF)
 option(LBM_BUILD_FUZZERS "Build the fuzzers of the input readers (needs clang)" OFF)
 option(LBM_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
 option(CMAKE_UNITY_BUILD "Compile eight sources at a time, which reads the headers less often" ON)
@@ -14,6 +15,9 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# The Python module takes in the libraries. With their symbols hidden, that costs them no speed.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -25,6 +29,9 @@ add_subdirectory(comm)
 add_subdirectory(io)
 add_subdirectory(solver)
 
+if(LBM_BUILD_PYTHON OR LBM_BUILD_TESTS)
+  add_subdirectory(python)
+endif()
 if(LBM_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,7 +1,6 @@
 #include "comm/world.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstdlib>
 #include <new>
@@ -12,6 +11,8 @@
 namespace lbm::comm {
 namespace {
 
+constexpr std::int64_t longest_message = std::int64_t{1} << 30;
+
 std::int64_t reduced(std::int64_t value, MPI_Op operation, MPI_Comm communicator) {
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, operation, communicator);
   return value;
@@ -19,7 +20,7 @@ std::int64_t reduced(std::int64_t value, MPI_Op operation, MPI_Comm communicator
 
 }  // namespace
 
-Session::Session() {
+void Session::prepare() {
   // Without mpirun, Open MPI would otherwise need ssh on PATH.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   // Such runs would also share one temporary folder, and remove it under each other as they end.
@@ -28,11 +29,20 @@ Session::Session() {
   }
   // A rank that waits must leave its core to other ranks, and to a CPU device's threads.
   setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
-  int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
 }
 
-Session::~Session() { MPI_Finalize(); }
+Session::Session() {
+  prepare();
+  MPI_Initialized(&was_initialised_);
+  int provided = 0;
+  if (was_initialised_ == 0) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+}
+
+Session::~Session() {
+  int has_ended = 0;
+  MPI_Finalized(&has_ended);
+  if (was_initialised_ == 0 && has_ended == 0) MPI_Finalize();
+}
 
 World::World(MPI_Comm communicator) : communicator_(communicator) {
   MPI_Comm_rank(communicator_, &rank_);
@@ -82,21 +92,29 @@ void World::sum(std::span<std::int64_t> values) const {
 }
 
 void World::share(std::vector<double>& values) const {
-  if (size_ == 1) return;
-  std::vector<std::int64_t> bits(values.size());
-  std::ranges::transform(values, bits.begin(), std::bit_cast<std::int64_t, double>);
-  sum(bits);
-  std::ranges::transform(bits, values.begin(), std::bit_cast<double, std::int64_t>);
+  share(std::as_writable_bytes(std::span(values)));
+}
+
+void World::share(std::span<std::byte> bytes) const {
+  for (std::int64_t start = 0; size_ > 1 && start < std::ssize(bytes); start += longest_message) {
+    MPI_Allreduce(MPI_IN_PLACE, &bytes[start],
+                  static_cast<int>(std::min(longest_message, std::ssize(bytes) - start)), MPI_BYTE,
+                  MPI_BOR, communicator_);
+  }
+}
+
+void World::max_on_root(std::span<std::int64_t> values) const {
+  MPI_Reduce(is_root() ? MPI_IN_PLACE : values.data(), is_root() ? values.data() : nullptr,
+             static_cast<int>(values.size()), MPI_INT64_T, MPI_MAX, 0, communicator_);
 }
 
 void World::broadcast(std::string& text, int from) const {
   auto length = static_cast<std::int64_t>(text.size());
   MPI_Bcast(&length, 1, MPI_INT64_T, from, communicator_);
   text.resize(length);
-  constexpr std::int64_t piece = std::int64_t{1} << 30;
-  for (std::int64_t start = 0; start < length; start += piece) {
-    MPI_Bcast(text.data() + start, static_cast<int>(std::min(piece, length - start)), MPI_CHAR,
-              from, communicator_);
+  for (std::int64_t start = 0; start < length; start += longest_message) {
+    MPI_Bcast(text.data() + start, static_cast<int>(std::min(longest_message, length - start)),
+              MPI_CHAR, from, communicator_);
   }
 }
 

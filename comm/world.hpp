@@ -12,13 +12,19 @@
 
 namespace lbm::comm {
 
-/// Keeps MPI initialised for its lifetime.
+/// Keeps MPI initialised for its lifetime, unless the program has seen to that itself.
 class Session {
  public:
+  /// Sets the defaults that we need of Open MPI. For a program that initialises MPI itself.
+  static void prepare();
+
   Session();
   ~Session();
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
+
+ private:
+  int was_initialised_ = 0;
 };
 
 /// The ranks of a run, and what they do together. Cheap to copy; it does not own its communicator.
@@ -46,6 +52,10 @@ class World {
 
   /// Each value is one rank's, and +0 on the others; all ranks get every bit of it.
   void share(std::vector<double>& values) const;
+  void share(std::span<std::byte> bytes) const;
+
+  /// Leaves the largest of each on the root.
+  void max_on_root(std::span<std::int64_t> values) const;
   void broadcast(std::string& text, int from = 0) const;
 
   /// Every rank's text, in rank order, on every rank.

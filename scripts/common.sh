@@ -11,14 +11,18 @@ build_packages=(
   libginac-dev libyaml-cpp-dev libmuparser-dev libfmt-dev libcli11-dev nlohmann-json3-dev
   libpng-dev libxxhash-dev libtbb-dev libfftw3-dev
   libtiff-dev zlib1g-dev libtinyobjloader-dev
+  python3-dev python3-venv
 )
 # shellcheck disable=SC2034
 test_packages=(
   "${build_packages[@]}"
   libgtest-dev libgmock-dev librapidcheck-dev oclgrind iproute2
   python3-pytest python3-pytest-xdist python3-h5py python3-numpy python3-yaml
-  python3-pil python3-xxhash python3-matplotlib
+  python3-pil python3-xxhash python3-matplotlib pybind11-dev python3-mpi4py
 )
+
+# The distribution's Python is the one that sees the packages above.
+python=${PYTHON:-/usr/bin/python3}
 
 say() { printf '==> %s\n' "$*"; }
 
@@ -56,7 +60,8 @@ configure() {
   local folder=$1 generator=()
   shift
   if [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
-  cmake -S . -B "$folder" "${generator[@]}" --log-level=WARNING "$@"
+  cmake -S . -B "$folder" "${generator[@]}" --log-level=WARNING --no-warn-unused-cli \
+    -DPython_EXECUTABLE="$python" "$@"
 }
 
 # build TARGET

@@ -20,4 +20,5 @@ endforeach()
 # Once it is preloaded, the solver finds it under this name.
 add_library(pretended_driver SHARED end_to_end/pretended_driver.cpp)
 target_link_libraries(pretended_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
-set_target_properties(pretended_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+set_target_properties(pretended_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                      CXX_VISIBILITY_PRESET default)

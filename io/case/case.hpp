@@ -12,10 +12,11 @@
 
 #include "codegen/method.hpp"
 #include "codegen/shear_law.hpp"
-#include "comm/sample_grid.hpp"
 #include "io/case/duct_end.hpp"
 #include "io/case/formula.hpp"
 #include "io/case/motion.hpp"
+#include "io/case/output.hpp"
+#include "io/files/stored_number.hpp"
 
 // A checked case, in the user's units, with every default filled in.
 namespace lbm::io {
@@ -197,6 +198,15 @@ struct MeshFile {
   std::vector<FileTriangle> lids;  ///< Which the solver adds, to close the ends that are openings.
 };
 
+/// An image that a program hands over with its case.
+struct VoxelArray {
+  comm::Index3 cells{1, 1, 1};
+  StoredNumber type;
+  std::string values;  ///< With x fastest.
+};
+
+using VoxelArrays = std::map<std::string, std::shared_ptr<const VoxelArray>>;
+
 /// With neither `dataset` nor `dtype`, the file or folder describes itself.
 struct VoxelFile {
   std::filesystem::path file;
@@ -209,6 +219,7 @@ struct VoxelFile {
   Vector3 origin{};
   Vector3 spacing{1, 1, 1};
   bool is_smoothed = false;
+  std::shared_ptr<const VoxelArray> array;  ///< With this, `file` is only words for a complaint.
 };
 
 /// A scalar within a body.
@@ -281,75 +292,6 @@ struct Run {
   std::optional<double> max_minutes;
   std::optional<double> steady;
   std::vector<Until> until;  ///< All must be met.
-};
-
-struct Schedule {
-  enum class Unit { at_end, steps, time, minutes };
-  Unit unit = Unit::at_end;
-  double every = 0;
-};
-
-struct FieldsOutput {
-  Schedule schedule;
-  /// Among velocity, speed, pressure, vorticity, q_criterion and the scalars' names.
-  std::vector<std::string> quantities;
-  comm::SampleGrid grid;
-  std::optional<int> level;  ///< That of the grid. With none, each level gives its own cells in it.
-};
-
-struct ImageOutput {
-  Schedule schedule;
-  /// One of speed, ux, uy, uz, pressure, vorticity, q_criterion and the scalars' names.
-  std::string quantity;
-  int normal = 2;          ///< The axis that the plane cuts.
-  std::int64_t layer = 0;  ///< The plane's cell index along it.
-  double position = 0;     ///< The same in cells from the low face, before it was rounded.
-  std::optional<std::array<double, 2>> range;
-};
-
-struct ProbeOutput {
-  std::string name;
-  Schedule schedule;
-  std::vector<Vector3> points;
-};
-
-struct AveragesOutput {
-  double start_time = 0;
-  Schedule sample;
-  Schedule write;
-  comm::SampleGrid grid;
-  std::optional<int> level;  ///< As for the fields.
-};
-
-struct SurfaceOutput {
-  std::size_t body = 0;
-  Schedule schedule;
-  /// Among pressure, cp, wall_shear, y_plus, osi, and a scalar's name with _flux.
-  std::vector<std::string> quantities;
-  bool is_averaged = false;
-};
-
-/// An output that is turned off is absent.
-struct Output {
-  std::filesystem::path directory;
-  std::optional<Schedule> monitor;
-  bool has_means = false;  ///< The monitor has those over the fluid, and the openings their own.
-  std::optional<Schedule> forces;
-  bool splits_forces = false;  ///< Their tables have the friction's part.
-  std::optional<FieldsOutput> fields;
-  std::vector<SurfaceOutput> surfaces;
-  std::vector<ImageOutput> images;
-  std::vector<ProbeOutput> probes;
-  std::optional<AveragesOutput> averages;
-  std::optional<double> statistics_start;  ///< None means after the transient.
-
-  bool measures_surfaces() const { return !surfaces.empty() || (forces && splits_forces); }
-};
-
-struct Checkpointing {
-  Schedule schedule;
-  int keep = 2;
-  std::optional<bool> packed;  ///< As given: see Case::packs_checkpoints.
 };
 
 struct Case {

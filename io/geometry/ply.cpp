@@ -9,9 +9,9 @@
 #include <limits>
 #include <map>
 
+#include "io/files/stored_number.hpp"
 #include "io/geometry/input_file.hpp"
 #include "io/geometry/lines.hpp"
-#include "io/geometry/stored_number.hpp"
 
 namespace lbm::io {
 namespace {

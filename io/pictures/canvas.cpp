@@ -2,6 +2,7 @@
 
 #include <png.h>
 
+#include <cmath>
 #include <string>
 
 #include "comm/failure.hpp"
@@ -41,26 +42,54 @@ void Canvas::text(int x, int y, std::string_view text, Colour colour) {
   }
 }
 
-void Canvas::paste(int x, int y, const Canvas& other) {
-  auto pixel = other.pixels_.begin();
-  for (int row = 0; row < other.height_; ++row) {
-    for (int column = 0; column < other.width_; ++column) set(x + column, y + row, *pixel++);
+void Canvas::line(const std::array<double, 2>& from, const std::array<double, 2>& to, int thickness,
+                  Colour colour) {
+  const int steps = 1 + static_cast<int>(std::hypot(to[0] - from[0], to[1] - from[1]));
+  for (int i = 0; i <= steps; ++i) {
+    const auto at = [&](int axis) {
+      return static_cast<int>(std::lerp(from[axis], to[axis], 1.0 * i / steps)) - thickness / 2;
+    };
+    fill(at(0), at(1), thickness, thickness, colour);
   }
 }
 
-void Canvas::write_png(const std::filesystem::path& file) const {
+void Canvas::paste(int x, int y, const Canvas& other, int zoom) {
+  auto pixel = other.pixels_.begin();
+  for (int row = 0; row < other.height_; ++row) {
+    for (int column = 0; column < other.width_; ++column)
+      fill(x + column * zoom, y + row * zoom, zoom, zoom, *pixel++);
+  }
+}
+
+std::string Canvas::png(bool quick) const {
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
   image.width = width_;
   image.height = height_;
   image.format = PNG_FORMAT_RGB;
+  image.flags = quick ? PNG_IMAGE_FLAG_FAST : 0;
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
   std::string bytes(size, '\0');
-  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels_.data(), 0, nullptr) == 0) {
-    throw Failure("cannot encode " + file.string() + ": " + image.message);
-  }
+  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels_.data(), 0, nullptr) == 0)
+    throw Failure(std::string("cannot encode a picture: ") + image.message);
   bytes.resize(size);
-  replace_file(file, bytes);
+  return bytes;
+}
+
+void Canvas::write_png(const std::filesystem::path& file, bool quick) const {
+  replace_file(file, png(quick));
+}
+
+Canvas Canvas::read_png(const std::filesystem::path& file) {
+  png_image image{};
+  image.version = PNG_IMAGE_VERSION;
+  if (png_image_begin_read_from_file(&image, file.c_str()) != 0) {
+    image.format = PNG_FORMAT_RGB;
+    Canvas canvas(static_cast<int>(image.width), static_cast<int>(image.height));
+    if (png_image_finish_read(&image, nullptr, canvas.pixels_.data(), 0, nullptr) != 0)
+      return canvas;
+  }
+  throw Failure("cannot read " + file.string() + ": " + image.message + ". Remove that picture.");
 }
 
 }  // namespace lbm::io

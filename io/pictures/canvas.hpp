@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -30,10 +32,23 @@ class Canvas {
   /// One line from its top left corner. A character beyond ASCII shows as "?".
   void text(int x, int y, std::string_view text, Colour colour = ink);
 
-  void paste(int x, int y, const Canvas& other);
+  void line(const std::array<double, 2>& from, const std::array<double, 2>& to, int thickness,
+            Colour colour);
+
+  /// With each of its pixels `zoom` times as wide.
+  void paste(int x, int y, const Canvas& other, int zoom = 1);
+
+  /// Row by row from the top.
+  std::span<Colour> pixels() { return pixels_; }
+
+  /// A quick one is a little larger.
+  std::string png(bool quick = false) const;
 
   /// Replaces the file in one step. Throws Failure.
-  void write_png(const std::filesystem::path& file) const;
+  void write_png(const std::filesystem::path& file, bool quick = false) const;
+
+  /// Throws Failure.
+  static Canvas read_png(const std::filesystem::path& file);
 
  private:
   int width_;

@@ -35,9 +35,6 @@ struct Picture {
   std::vector<PictureMark> marks;
 };
 
-/// The smallest step between ticks that is 1, 2 or 5 times a power of ten and at least `least`.
-double round_step(double least);
-
 /// With its title, axes and colour bar.
 Canvas draw_picture(const Picture& picture);
 

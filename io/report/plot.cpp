@@ -8,7 +8,7 @@
 #include <limits>
 
 #include "io/files/text.hpp"
-#include "io/pictures/picture.hpp"
+#include "io/pictures/scales.hpp"
 
 namespace lbm::io {
 namespace {

@@ -40,7 +40,7 @@ std::vector<Surface> surfaces_of(const Problem& problem) {
     surface.starts_by_half = problem.has_central_walls && surface.leaks &&
                              body.boundary.fastest > 0 && setup.initial.fastest == 0;
     surface.is_measured =
-        (setup.output.forces && setup.output.splits_forces) ||
+        setup.output.measures_all_bodies() ||
         std::ranges::count(setup.output.surfaces, index, &io::SurfaceOutput::body) > 0;
     surfaces.push_back(surface);
   }

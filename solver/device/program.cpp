@@ -20,8 +20,17 @@ const Argument* argument_named(const Arguments& arguments, std::string_view name
 
 }  // namespace
 
-Kernel::Kernel(const Context& context, cl::Kernel handle, const codegen::Members& signature)
-    : context_(&context), handle_(std::move(handle)), signature_(&signature) {}
+Kernel::Kernel(const Context& context, const cl::Program& program, const std::string& name,
+               const codegen::Members& signature, const Arguments& own, const Arguments& common)
+    : context_(&context), handle_(program, name.c_str()), signature_(&signature) {
+  for (const auto& [parameter, argument] : own) set(parameter, argument);
+  for (const codegen::Member& member : signature) {
+    if (argument_named(own, member.name) != nullptr) continue;
+    const Argument* argument = argument_named(common, member.name);
+    if (argument == nullptr) throw std::logic_error(name + " was given no " + member.name);
+    set(member.name, *argument);
+  }
+}
 
 Kernel& Kernel::set(std::string_view name, const Argument& argument) {
   cl_uint index = 0;
@@ -78,16 +87,7 @@ Program::Program(const Context& context, codegen::KernelSpec spec)
 
 Kernel Program::kernel(const std::string& name, const Arguments& own,
                        const Arguments& common) const {
-  const codegen::Members& signature = signatures_.at(name);
-  Kernel kernel(context_, cl::Kernel(handle_, name.c_str()), signature);
-  for (const auto& [parameter, argument] : own) kernel.set(parameter, argument);
-  for (const codegen::Member& member : signature) {
-    if (argument_named(own, member.name) != nullptr) continue;
-    const Argument* argument = argument_named(common, member.name);
-    if (argument == nullptr) throw std::logic_error(name + " was given no " + member.name);
-    kernel.set(member.name, *argument);
-  }
-  return kernel;
+  return {context_, handle_, name, signatures_.at(name), own, common};
 }
 
 codegen::Table Program::table(const std::string& name) const {

@@ -19,7 +19,10 @@ using Arguments = std::vector<std::pair<std::string_view, Argument>>;
 class Kernel {
  public:
   Kernel() = default;
-  Kernel(const Context& context, cl::Kernel handle, const codegen::Members& signature);
+
+  /// Takes all of `own`, and the remaining parameters from `common`.
+  Kernel(const Context& context, const cl::Program& program, const std::string& name,
+         const codegen::Members& signature, const Arguments& own, const Arguments& common);
 
   Kernel& set(std::string_view name, const Argument& argument);
 
@@ -44,7 +47,6 @@ class Program {
 
   const codegen::KernelSpec& spec() const { return spec_; }
 
-  /// Takes all of `own`, and the remaining parameters from `common`.
   Kernel kernel(const std::string& name, const Arguments& own, const Arguments& common) const;
 
   /// An empty array of one of the kernels' structs.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "codegen/kernel/painting.hpp"
 #include "codegen/model/coupling.hpp"
 #include "solver/boundary/wall_tables.hpp"
 #include "solver/grid/fields.hpp"
@@ -89,6 +90,19 @@ double interface_bytes(const Problem& problem, const codegen::KernelSpec& spec) 
          problem.decomposition.rank_count();
 }
 
+// The rays of the largest view, and the cells that it draws at a time: as derived, and as placed.
+std::int64_t view_bytes(const Problem& problem, const codegen::KernelSpec& spec) {
+  std::int64_t most = 0;
+  for (const io::ImageOutput& image : problem.setup.output.images) {
+    if (!image.view || problem.level() > 0) continue;
+    const std::int64_t pixels = std::int64_t{image.view->size[0]} * image.view->size[1];
+    most = std::max(most,
+                    pixels * (3 + 8 * codegen::rays_per_pixel * codegen::rays_per_pixel) +
+                        24 * std::min(comm::product(spec.layout.cells), codegen::cubes_at_a_time));
+  }
+  return most;
+}
+
 int rank_that_averages_most(const Problem& problem) {
   const auto& averages = problem.setup.output.averages;
   int busiest = 0;
@@ -119,7 +133,7 @@ Footprint footprint(const Problem& problem, int rank, const Device& device,
       .device_bytes =
           std::llround(share.of_cells() * at_faces + body_list_bytes(share, spec) +
                        near_wall_bytes(problem, share, spec) + interface_bytes(problem, spec)) +
-          spec.layout.size / codegen::Flag::segment * 4,
+          spec.layout.size / codegen::Flag::segment * 4 + view_bytes(problem, spec),
       .bytes_per_update = fields.bytes_per_update()};
   for (const Field& field : fields.all()) {
     need.device_bytes += field.bytes();

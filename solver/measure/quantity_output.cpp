@@ -73,15 +73,17 @@ double QuantityOutput::offset_of(int quantity, double lift) const {
   return -0.0;  // The one number whose sum with any other keeps every bit.
 }
 
+double QuantityOutput::unit_of(int value) const { return units_of_values(problem_).at(value); }
+
 cl::Buffer QuantityOutput::lend(const codegen::Table& table) const {
   cl::Buffer buffer = block_.context.borrow(std::ssize(table.bytes()));
   block_.context.write(buffer, table.bytes());
   return buffer;
 }
 
-QuantityBytes QuantityOutput::fill(std::span<const Quantity> quantities, std::int64_t points,
-                                   double lift,
-                                   const std::function<void(const Arguments&)>& derive) {
+StagedQuantities QuantityOutput::stage_columns(
+    std::span<const Quantity> quantities, std::int64_t points, double lift,
+    const std::function<void(const Arguments&)>& derive) {
   codegen::Table table = block_.program.table("Column");
   std::vector<std::int64_t> starts;
   std::int64_t end = 0;
@@ -103,35 +105,57 @@ QuantityBytes QuantityOutput::fill(std::span<const Quantity> quantities, std::in
           {"columns", columns},
           {"column_count", column_count},
           {"output", output}});
+  starts.push_back(end);
+  return {output, starts};
+}
+
+QuantityBytes QuantityOutput::fetch(const StagedQuantities& staged,
+                                    std::span<const Quantity> quantities, std::int64_t points,
+                                    double lift) {
+  const std::int64_t end = staged.starts.back();
   if (!host_ || std::ssize(host_->bytes()) < end) host_.emplace(block_.context, end);
-  block_.context.read(output, host_->bytes().first(end));
+  block_.context.read(staged.buffer, host_->bytes().first(end));
 
   QuantityBytes filled;
   for (const auto& [first, components, value_bytes] : quantities) {
     const std::span bytes =
-        host_->bytes().subspan(starts[filled.size()], points * components * value_bytes);
+        host_->bytes().subspan(staged.starts[filled.size()], points * components * value_bytes);
     if (value_bytes == 8 && !block_.spec().has_double) widen_pairs(bytes, offset_of(first, lift));
     filled.emplace_back(bytes);
   }
   return filled;
 }
 
+QuantityBytes QuantityOutput::fill(std::span<const Quantity> quantities, std::int64_t points,
+                                   double lift,
+                                   const std::function<void(const Arguments&)>& derive) {
+  return fetch(stage_columns(quantities, points, lift, derive), quantities, points, lift);
+}
+
 QuantityBytes QuantityOutput::read(std::span<const Quantity> quantities,
                                    const comm::SampleGrid& grid, const comm::Box& points,
                                    const LookOutside& look_outside) {
+  return fetch(stage(quantities, grid, points, look_outside), quantities, points.volume(),
+               block_.pressure_lift);
+}
+
+StagedQuantities QuantityOutput::stage(std::span<const Quantity> quantities,
+                                       const comm::SampleGrid& grid, const comm::Box& points,
+                                       const LookOutside& look_outside) {
   const io::Domain& domain = problem_.setup.domain;
   const SideTable sides = survey_sides(block_, domain, grid, points, look_outside);
   const cl::Buffer outside = lend(sides.outside);
-  return fill(quantities, points.volume(), block_.pressure_lift, [&](const Arguments& columns) {
-    Arguments arguments = block_.samples(grid, points, columns);
-    arguments.insert(arguments.end(), {{"needs_gradient", look_outside != nullptr},
-                                       {"spacing", domain.spacing},
-                                       {"outside", outside},
-                                       {"low_side_starts", sides.starts[0]},
-                                       {"high_side_starts", sides.starts[1]},
-                                       {"domain_faces", sides.domain_faces}});
-    block_.kernel("derive_quantities", arguments).run(points.volume());
-  });
+  return stage_columns(
+      quantities, points.volume(), block_.pressure_lift, [&](const Arguments& columns) {
+        Arguments arguments = block_.samples(grid, points, columns);
+        arguments.insert(arguments.end(), {{"needs_gradient", look_outside != nullptr},
+                                           {"spacing", domain.spacing},
+                                           {"outside", outside},
+                                           {"low_side_starts", sides.starts[0]},
+                                           {"high_side_starts", sides.starts[1]},
+                                           {"domain_faces", sides.domain_faces}});
+        block_.kernel("derive_quantities", arguments).run(points.volume());
+      });
 }
 
 }  // namespace lbm::solver

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "comm/box.hpp"
+#include "solver/geometry/rotation.hpp"
 
 // What is read off a state, in lattice units unless it says otherwise.
 namespace lbm::solver {
@@ -62,6 +63,8 @@ struct OpeningTotals {
 /// last two steps.
 struct MovingTotals {
   std::array<double, 3> position{};
+  std::array<double, 3> drawn_position{};  ///< Where the case draws that point.
+  Rotation orientation;
   std::array<double, 3> velocity{};
   std::array<double, 3> spin{};
   std::array<double, 3> force{};

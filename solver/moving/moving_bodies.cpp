@@ -223,6 +223,8 @@ void MovingBodies::read(std::vector<MovingTotals>& totals) const {
     constexpr double stray_faces = 4;
     MovingTotals& total = totals[shape.body] = {
         .position = point_at(problem_.setup.domain, state.position),
+        .drawn_position = drawn_centre,
+        .orientation = state.orientation,
         .velocity = stepped({}, units.velocity(), state.velocity),
         .spin = stepped({}, 1 / units.time, state.spin),
         .force = stepped({}, units.force(), force),

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/case/case.hpp"
-#include "solver/moving/rotation.hpp"
+#include "solver/geometry/rotation.hpp"
 
 namespace lbm::solver {
 

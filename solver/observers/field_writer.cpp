@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "solver/observers/quantities.hpp"
+
 namespace lbm::solver {
 namespace {
 
@@ -32,13 +34,7 @@ FieldWriter::FieldWriter(const RunView& run, const comm::SampleGrid& grid, std::
 io::FieldFile FieldWriter::describe(const std::filesystem::path& file,
                                     std::vector<io::Field> fields) const {
   const io::Domain domain = run_.setup().domain.at_level(level_.value_or(0));
-  const bool precise = run_.setup().method.precision == codegen::Precision::f64;
-  for (io::Field& field : fields) {
-    // Single precision would lose a pressure's differences beside a high level.
-    const bool is_lifted = run_.problem.has_high_pressure() &&
-                           (field.name == "pressure" || field.name == "mean_pressure");
-    field.type = precise || is_lifted ? io::NumberType::float64 : io::NumberType::float32;
-  }
+  for (io::Field& field : fields) field = field_of(run_.problem, field.name, field.components);
   fields.push_back({"solid"});
   io::FieldFile content{.file = file,
                         .step = run_.step(),

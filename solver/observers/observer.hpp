@@ -56,15 +56,11 @@ Observer force_observer(const RunView& run, const io::Schedule& schedule);
 Observer probe_observer(const RunView& run, const io::ProbeOutput& probe);
 Observer field_observer(const RunView& run, const io::FieldsOutput& output);
 Observer surface_observer(const RunView& run, const io::SurfaceOutput& output);
-Observer image_observer(const RunView& run, const io::ImageOutput& image);
 Observer average_sampler(const RunView& run, const io::AveragesOutput& output);
 Observer average_observer(const RunView& run, const io::AveragesOutput& output);
 Observer checkpoint_observer(const RunView& run);
 
 /// Collective. After a restart, takes the files that it dropped out of the time series.
 void mend_indices(const RunView& run);
-
-/// All that the case asks for. The checkpoint is last, so that no output of its step is ever lost.
-std::vector<Observer> make_observers(const RunView& run);
 
 }  // namespace lbm::solver

@@ -6,10 +6,13 @@
 
 namespace lbm::solver {
 
-OutsideVelocity::OutsideVelocity(const RunView& run) : run_(run) {
+OutsideVelocity::OutsideVelocity(const RunView& run, const comm::Box& region) : run_(run) {
   const comm::Index3 domain_corner = comm::Box{}.relative_to(run.walls.block.low).low;
   std::vector<comm::HaloSide> sides;
   for (int axis = 0; axis < run.setup().domain.dimensions; ++axis) {
+    const bool is_within =
+        region.low[axis] > 0 && region.high[axis] < run.setup().domain.cells[axis];
+    if (is_within && !run.problem.decomposition.is_cut_along(axis)) continue;
     std::ranges::copy(comm::plan_halo(run.problem.decomposition, run.world.rank(),
                                       {axis == 0, axis == 1, axis == 2}),
                       std::back_inserter(sides));

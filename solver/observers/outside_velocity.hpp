@@ -12,8 +12,8 @@ namespace lbm::solver {
 /// cells, or a face's own velocity where the face sets it.
 class OutsideVelocity {
  public:
-  /// Collective: fetches the layer of cells round the block.
-  explicit OutsideVelocity(const RunView& run);
+  /// Collective: fetches the layer of cells round the block, if the cells of that region need it.
+  OutsideVelocity(const RunView& run, const comm::Box& region);
 
   /// As LookOutside.
   Outside beyond(int side, const comm::Index3& cell) const;

@@ -10,9 +10,16 @@ int components_of(const std::string& quantity) {
   return quantity == "velocity" || quantity == "vorticity" ? 3 : 1;
 }
 
-QuantityReader::QuantityReader(const RunView& run, const std::vector<io::Field>& fields,
-                               const comm::SampleGrid& grid)
-    : run_(run), grid_(grid) {
+io::Field field_of(const Problem& problem, const std::string& name, int components) {
+  if (name == "solid") return {name};
+  // Single precision would lose a pressure's differences beside a high level.
+  const bool is_precise =
+      problem.setup.method.precision == codegen::Precision::f64 ||
+      (problem.has_high_pressure() && (name == "pressure" || name == "mean_pressure"));
+  return {name, components, is_precise ? io::NumberType::float64 : io::NumberType::float32};
+}
+
+std::vector<Quantity> quantities_of(const RunView& run, const std::vector<io::Field>& fields) {
   using codegen::Derived;
   const int width = run.level().values_per_cell();
   std::map<std::string, int> starts{{"pressure", CellValue::density_excess},
@@ -26,19 +33,35 @@ QuantityReader::QuantityReader(const RunView& run, const std::vector<io::Field>&
   for (int value = CellValue::scalars; value < width; ++value) {
     starts[run.setup().scalars.at(value - CellValue::scalars).name] = value;
   }
+  std::vector<Quantity> quantities;
+  quantities.reserve(fields.size());
   for (const io::Field& field : fields) {
-    const int first = field.type ? starts.at(field.name) : width + Derived::is_solid;
-    quantities_.push_back({first, field.components, field.value_bytes()});
-    const bool needs_gradient =
-        first == width + Derived::q_criterion || first == width + Derived::vorticity;
-    if (needs_gradient && !outside_) outside_.emplace(run_);
+    quantities.push_back({field.type ? starts.at(field.name) : width + Derived::is_solid,
+                          field.components, field.value_bytes()});
   }
+  return quantities;
+}
+
+QuantityReader::QuantityReader(const RunView& run, const std::vector<io::Field>& fields,
+                               const comm::SampleGrid& grid)
+    : run_(run), grid_(grid), quantities_(quantities_of(run, fields)) {
+  const auto needs_gradient = [](const io::Field& field) {
+    return field.name == "q_criterion" || field.name == "vorticity";
+  };
+  if (std::ranges::any_of(fields, needs_gradient)) outside_.emplace(run_, grid.region);
+}
+
+LookOutside QuantityReader::look_outside() const {
+  if (!outside_) return {};
+  return std::bind_front(&OutsideVelocity::beyond, &*outside_);
 }
 
 QuantityBytes QuantityReader::read(const comm::Box& points) const {
-  LookOutside look_outside;
-  if (outside_) look_outside = std::bind_front(&OutsideVelocity::beyond, &*outside_);
-  return run_.level().read_quantities(quantities_, grid_, points, look_outside);
+  return run_.level().read_quantities(quantities_, grid_, points, look_outside());
+}
+
+StagedQuantities QuantityReader::stage(const comm::Box& points) const {
+  return run_.level().quantities.stage(quantities_, grid_, points, look_outside());
 }
 
 }  // namespace lbm::solver

@@ -12,7 +12,7 @@ std::vector<std::int64_t> checkpoint_steps(const std::filesystem::path& folder,
                                            const comm::World& world) {
   std::vector<std::int64_t> steps;
   world.together([&] {
-    if (world.is_root()) steps = io::checkpoint_series.steps_in(folder);
+    if (world.is_root() && !folder.empty()) steps = io::checkpoint_series.steps_in(folder);
   });
   steps.resize(world.max(static_cast<std::int64_t>(steps.size())));
   world.sum(steps);

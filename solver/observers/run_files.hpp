@@ -26,6 +26,9 @@ class RunFiles {
   RunFiles(std::filesystem::path folder, const comm::World& world,
            std::function<void(const std::string&)> warn);
 
+  /// For a run that has no folder, and writes nothing.
+  explicit RunFiles(const comm::World& world) : world_(world) {}
+
   /// The checkpoint of another run that this one began from, if any. Its own checkpoints name it.
   std::string origin;
 

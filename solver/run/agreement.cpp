@@ -24,12 +24,16 @@ std::string as_on_root(std::string text, const comm::World& world) {
   return text;
 }
 
-/// The case as run, with the name of each input file in place of its path.
+/// The case as run, with the name of each input file in place of its path, and what its arrays
+/// hold.
 std::string text_without_folders(const io::Case& setup) {
   std::string text = setup.resolved_yaml;
   for (const auto& [key, file] : setup.input_files) {
     const std::size_t at = text.find(file.string());
     if (at != std::string::npos) text.replace(at, file.string().size(), file.filename().string());
+  }
+  for (const auto& [key, meaning] : setup.physics) {
+    if (key.ends_with(".array")) text += fmt::format("{}: {}\n", key, meaning);
   }
   return text;
 }

@@ -9,6 +9,10 @@
 // What lbm-solve does with a case. All are collective.
 namespace lbm::solver {
 
+// Both make sure that the ranks have been given the same.
+io::Case requested_case(const Request& request, const comm::World& world);
+Problem shared_problem(io::Case setup, int ranks, const comm::World& world);
+
 /// Reads the case, deals out the devices, and has the ranks that work do one of the two below.
 ExitStatus follow_request(const Request& request, Summary& summary, const comm::World& world);
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <memory>
 #include <new>
 
 #include "io/files/text.hpp"
@@ -36,40 +37,51 @@ bool lower_rank_fails(MPI_Comm failures, const comm::World& world) {
       [&](int* told) { MPI_Iprobe(MPI_ANY_SOURCE, 0, failures, told, MPI_STATUS_IGNORE); });
 }
 
+void report_failure(const std::string& text,
+                    const std::function<void(const std::string&)>& record) {
+  std::fputs(("error: " + io::printable(text) + "\n").c_str(), stderr);
+  if (record) record(text);
+}
+
 }  // namespace
 
-int run_guarded(const comm::World& world, const std::function<ExitStatus()>& work,
-                const std::function<void(const std::string&)>& record) {
+void fail_together(const comm::World& world, const std::function<void()>& work,
+                   const std::function<void(const std::string&)>& record) {
   // Ranks that fail meet here, apart from whatever the others are waiting for.
   MPI_Comm failures = MPI_COMM_NULL;
   MPI_Comm_dup(world.communicator(), &failures);
+  const std::unique_ptr<MPI_Comm, int (*)(MPI_Comm*)> owner(&failures, MPI_Comm_free);
   std::string message;
   ExitStatus status = ExitStatus::failed;
-  bool shared = false;
   try {
-    return static_cast<int>(work());
+    return work();
+  } catch (const SharedFailure&) {
+    throw;
   } catch (const Failure& failure) {
     message = failure.what();
     status = failure.status();
-    shared = dynamic_cast<const SharedFailure*>(&failure) != nullptr;
   } catch (const std::bad_alloc&) {
     message = "out of host memory. Ask for more memory, or spread the case over more nodes.";
   } catch (const std::exception& error) {
     message = error.what();
   }
-
-  const auto report = [&](const std::string& text) {
-    std::fputs(("error: " + io::printable(text) + "\n").c_str(), stderr);
-    if (record) record(text);
-  };
-  if (shared || all_ranks_fail(failures)) {
-    if (world.is_root()) report(message);
-    return static_cast<int>(status);
-  }
+  if (all_ranks_fail(failures)) throw SharedFailure(message, status);
   // The lowest of the ranks that failed speaks, and ends the others while they wait.
   if (lower_rank_fails(failures, world)) sleep(5);
-  report(fmt::format("on rank {}: {}", world.rank(), message));
+  report_failure(fmt::format("on rank {}: {}", world.rank(), message), record);
   MPI_Abort(MPI_COMM_WORLD, static_cast<int>(status));
+}
+
+int run_guarded(const comm::World& world, const std::function<ExitStatus()>& work,
+                const std::function<void(const std::string&)>& record) {
+  ExitStatus status = ExitStatus::finished;
+  try {
+    fail_together(
+        world, [&] { status = work(); }, record);
+  } catch (const SharedFailure& failure) {
+    status = failure.status();
+    if (world.is_root()) report_failure(failure.what(), record);
+  }
   return static_cast<int>(status);
 }
 

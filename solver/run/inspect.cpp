@@ -4,6 +4,7 @@
 #include "solver/geometry/duct_ends.hpp"
 #include "solver/geometry/preview.hpp"
 #include "solver/levels/picture.hpp"
+#include "solver/pictures/images.hpp"
 #include "solver/run/commands.hpp"
 #include "solver/run/plan.hpp"
 #include "solver/run/scalar_scales.hpp"
@@ -105,6 +106,7 @@ ExitStatus inspect_case(const Request& request, Problem problem, const Hardware&
   std::vector<std::string> of_bodies;
   world.together([&] {
     if (!world.is_root()) return;
+    if (const auto objection = films_objection(problem.setup)) console.warn(*objection);
     // In a folder of its own, apart from the files of a run and those of the user.
     const std::filesystem::path folder = problem.setup.output.directory / "dry-run";
     if (problem.cells) {

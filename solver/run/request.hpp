@@ -6,11 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "io/case/reader/read_case.hpp"
+#include "solver/run/signals.hpp"
+
 namespace lbm::solver {
 
 struct RunView;
 
-/// What the command line of lbm-solve asks for.
+/// What the command line of lbm-solve asks for, or a program that calls the library.
 struct Request {
   std::filesystem::path case_file;
   std::vector<std::string> overrides;
@@ -26,6 +29,9 @@ struct Request {
   bool emit_kernel = false;
   bool verify = false;
   bool quiet = false;
+
+  io::CaseExtras extras;
+  std::function<int()> take_signal = take_stop_signal;  ///< One that stops the run, or 0.
 
   /// Collective among the ranks that work. It gets the state of a complete run, also of one that a
   /// restart finds complete.

@@ -35,6 +35,7 @@ int take_stop_signal() {
 }
 
 const char* stop_signal_name(int signal) {
+  if (signal == SIGINT) return "SIGINT";
   return signal == SIGUSR1 ? "SIGUSR1" : signal == SIGUSR2 ? "SIGUSR2" : "SIGTERM";
 }
 

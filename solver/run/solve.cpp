@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "solver/device/binding.hpp"
+#include "solver/pictures/images.hpp"
 #include "solver/run/commands.hpp"
 #include "solver/run/narrator.hpp"
 #include "solver/run/run_folder.hpp"
@@ -10,13 +11,49 @@
 #include "solver/run/warnings.hpp"
 
 namespace lbm::solver {
+namespace {
+
+/// All that the case asks for. The checkpoint is last, so that no output of its step is ever lost.
+std::vector<Observer> make_observers(const RunView& run) {
+  const io::Case& setup = run.setup();
+  const io::Output& output = setup.output;
+  std::vector<Observer> observers;
+  if (output.monitor) {
+    observers.push_back(monitor_observer(run, *output.monitor));
+    if (!run.walls.surfaces.empty() || setup.has_bodies())
+      observers.push_back(flux_observer(run, *output.monitor));
+  }
+  if (output.forces && setup.fluid && setup.has_bodies()) {
+    observers.push_back(force_observer(run, *output.forces));
+  }
+  for (const io::ProbeOutput& probe : output.probes)
+    observers.push_back(probe_observer(run, probe));
+  if (output.fields) observers.push_back(field_observer(run, *output.fields));
+  if (output.averages) {
+    observers.push_back(average_sampler(run, *output.averages));
+    observers.push_back(average_observer(run, *output.averages));
+  }
+  for (const io::SurfaceOutput& surface : output.surfaces)
+    observers.push_back(surface_observer(run, surface));
+  // After the sampler, so that a picture of the means shows what averages.h5 holds.
+  std::ranges::move(image_observers(run), std::back_inserter(observers));
+  observers.push_back(checkpoint_observer(run));
+  return observers;
+}
+
+}  // namespace
 
 ExitStatus solve_case(const Request& request, Problem problem, const Hardware& hardware,
                       Summary& summary, const comm::World& world) {
   Console console(world.is_root(), request.quiet);
   Narrator narrator(console);
   const auto warn = [&](const std::string& warning) { console.warn(warning); };
+  world.together([&] {
+    const auto objection = world.is_root() ? films_objection(problem.setup) : std::nullopt;
+    if (objection) throw InputError(*objection);
+  });
   RunFiles files(problem.setup.output.directory, world, warn);
+  summary.folder = files.folder();
   check_folder(problem.setup, files, console, world);
   if (const auto warning = binding_warning(hardware.choice.device)) warn(*warning);
   Start start = find_start(request, problem, console, world);

@@ -32,6 +32,7 @@ struct LevelSummary {
 
 /// What summary.json holds. Every rank keeps it, so that whichever fails can write it.
 struct Summary {
+  std::filesystem::path folder;
   std::filesystem::path file;  ///< Empty until the folder is this run's.
   Stopwatch clock;             ///< Of this invocation.
 

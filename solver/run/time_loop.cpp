@@ -81,9 +81,7 @@ class TimeLoop {
     if (waits) run_.simulation.finish();
     run_.diagnostics.update();
     now_ = agreed_seconds();
-    if (!waits) return;
-    const double affordable = (target - step) * batch_seconds / std::max(now_ - before, 1e-6);
-    batch_ = static_cast<std::int64_t>(std::clamp<double>(affordable, 1, steps_between_checks));
+    if (waits) batch_ = next_batch(target - step, now_ - before);
   }
 
   /// Why the run must stop early, or nothing.
@@ -233,6 +231,11 @@ class TimeLoop {
 };
 
 }  // namespace
+
+std::int64_t next_batch(std::int64_t steps, double seconds) {
+  const double affordable = static_cast<double>(steps) * batch_seconds / std::max(seconds, 1e-6);
+  return static_cast<std::int64_t>(std::clamp<double>(affordable, 1, steps_between_checks));
+}
 
 void run_time_loop(const RunView& run, const std::vector<Observer>& observers, const Start& start,
                    const std::function<int()>& take_signal, Summary& summary, Console& console) {

@@ -94,6 +94,14 @@ void Simulation::regrid(const io::Snapshot& snapshot) {
   inherit_windkessels(snapshot);
 }
 
+void Simulation::alter(const std::function<void(Level&)>& change) {
+  io::Snapshot kept;
+  for (const auto& [surface, pressures] : windkessel_pressures())
+    kept.numbers[compliances_name].push_back(pressures.compliance);
+  start(step(), nullptr, change);
+  inherit_windkessels(kept);
+}
+
 void Simulation::inherit_windkessels(const io::Snapshot& snapshot) {
   const auto saved = snapshot.numbers.find(compliances_name);
   for (const auto& own : levels_) {
@@ -248,8 +256,7 @@ void Simulation::sample_averages() {
   for (const auto& own : levels_) {
     run([&] {
       own->averages.value().sample();
-      if (std::ranges::any_of(own->problem.setup.output.surfaces, &io::SurfaceOutput::is_averaged))
-        own->measure_surfaces().add_to_means();
+      if (own->problem.setup.output.averages_surfaces()) own->measure_surfaces().add_to_means();
     });
   }
 }

@@ -35,6 +35,10 @@ class Simulation {
   /// Takes the step, and the fields of another grid of the same domain by interpolation.
   void regrid(const io::Snapshot& snapshot);
 
+  /// Goes on from a state that `change` has altered on each level, without communicating. The
+  /// walls, the sponges and the residual forget what came before.
+  void alter(const std::function<void(Level&)>& change);
+
   /// May return before the device is done; any call that reads a result waits for it. With
   /// `forces_follow`, the last step does some of the work of surface_totals, for the same bits.
   void advance(std::int64_t steps, bool forces_follow = false);

@@ -145,9 +145,9 @@ Words body_names(const std::vector<Body>& bodies) {
 }
 
 Words shape_keys() {
-  return {"shape", "center", "radius",  "axis",      "length",      "min",   "max",
-          "file",  "scale",  "rotate",  "translate", "dataset",     "cells", "dtype",
-          "solid", "origin", "spacing", "invert",    "rotate_about"};
+  return {"shape", "center", "radius",  "axis",      "length",       "min",   "max",
+          "file",  "scale",  "rotate",  "translate", "dataset",      "cells", "dtype",
+          "solid", "origin", "spacing", "invert",    "rotate_about", "array"};
 }
 
 Body read_shape(const Entry& entry, const Domain& domain) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "io/case/formula.hpp"
+#include "io/case/case.hpp"
 #include "io/case/text/expression.hpp"
 #include "io/case/text/tree.hpp"
 #include "io/case/text/words.hpp"
@@ -19,6 +19,7 @@ using text::Words;
 /// What the entries of one case share.
 struct Reading {
   std::filesystem::path file;
+  VoxelArrays arrays;
   int dimensions = 3;
   text::Constants constants;
   std::map<std::string, std::filesystem::path> input_files;  ///< By key.

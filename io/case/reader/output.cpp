@@ -3,79 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/case/reader/positions.hpp"
 #include "io/case/reader/sections.hpp"
 
 namespace lbm::io::sections {
 namespace {
 
 constexpr std::int64_t most_probe_points = 1'000'000;
-
-/// In cells: a position this near a face or a cell's edge counts as on it.
-constexpr double position_slack = 1e-6;
-
-Words with_scalar_names(Words flow_quantities, const Case& setup) {
-  if (!setup.fluid) flow_quantities.clear();
-  for (const Scalar& scalar : setup.scalars) flow_quantities.push_back(scalar.name);
-  return flow_quantities;
-}
-
-/// A coordinate in cells from the low face.
-double cells_from_origin(const Domain& domain, int axis, double coordinate) {
-  return (coordinate - domain.origin[axis]) / domain.spacing;
-}
-
-double read_coordinate(const Entry& entry, const Domain& domain, int axis) {
-  const double value = entry.number();
-  const double low = domain.origin[axis];
-  const double high = low + domain.size[axis];
-  const double slack = 1e-6 * domain.size[axis];
-  if (value < low - slack || value > high + slack) {
-    entry.fail(
-        fmt::format("{} = {} is outside the domain; give {} to {}", "xyz"[axis], value, low, high));
-  }
-  return std::clamp(value, low, high);
-}
-
-std::int64_t layer_holding(const Domain& domain, int axis, double coordinate) {
-  const double layer = std::floor(cells_from_origin(domain, axis, coordinate) + position_slack);
-  return std::min(static_cast<std::int64_t>(layer), domain.cells[axis] - 1);
-}
-
-Vector3 read_point(const Entry& entry, const Domain& domain) {
-  Vector3 point{};
-  const std::vector<Entry> components = entry.components();
-  for (int axis = 0; axis < domain.dimensions; ++axis) {
-    point[axis] = read_coordinate(components[axis], domain, axis);
-  }
-  return point;
-}
-
-/// The cells whose centres lie in the region. One too thin to hold a centre takes a single layer.
-comm::Box read_region(const Entry& region, const Domain& domain) {
-  region.allow({"min", "max"});
-  Vector3 top = domain.origin;
-  for (int axis = 0; axis < domain.dimensions; ++axis) top[axis] += domain.size[axis];
-  const Vector3 min = region.get_vector("min", domain.origin).vector();
-  const Vector3 max = region.get_vector("max", top).vector();
-  comm::Box box{{}, domain.cells};
-  for (int axis = 0; axis < domain.dimensions; ++axis) {
-    const double low = std::max(min[axis], domain.origin[axis]);
-    const double high = std::min(max[axis], top[axis]);
-    if (high < low) {
-      region.fail(fmt::format("{} to {} along {} holds no cell; give a range within {} to {}",
-                              min[axis], max[axis], "xyz"[axis], domain.origin[axis], top[axis]));
-    }
-    box.low[axis] =
-        std::llround(std::ceil(cells_from_origin(domain, axis, low) - 0.5 - position_slack));
-    box.high[axis] =
-        std::llround(std::floor(cells_from_origin(domain, axis, high) + 0.5 + position_slack));
-    if (box.high[axis] <= box.low[axis]) {
-      box.low[axis] = layer_holding(domain, axis, (low + high) / 2);
-      box.high[axis] = box.low[axis] + 1;
-    }
-  }
-  return box;
-}
 
 comm::SampleGrid read_sample_grid(const Entry& entry, const Domain& domain) {
   const auto region = entry.find("region");
@@ -112,51 +46,6 @@ FieldsOutput read_fields_output(const Entry& entry, const Case& setup) {
   if (fields.quantities.empty()) quantities.fail("is empty; list some, or write fields: false");
   read_level_and_grid(entry, setup, fields);
   return fields;
-}
-
-void read_image_plane(const Entry& plane, const Domain& domain, ImageOutput& image) {
-  const Words axes = axis_names(3);
-  if (plane.is_scalar()) {
-    if (plane.word().size() > 1) {
-      plane.fail("is no plane; give the axis that it cuts, as z for the middle or as {z: 0.25}");
-    }
-    image.normal = static_cast<int>(plane.choice(axes));
-    image.layer = domain.cells[image.normal] / 2;
-    image.position = static_cast<double>(domain.cells[image.normal]) / 2;
-    return;
-  }
-  plane.allow(axes);
-  const auto given = plane.one_of(axes);
-  if (!given) plane.fail("has no position; write it like {z: 0.25}");
-  image.normal = given->key().front() - 'x';
-  const double coordinate = read_coordinate(*given, domain, image.normal);
-  image.layer = layer_holding(domain, image.normal, coordinate);
-  image.position = cells_from_origin(domain, image.normal, coordinate) + position_slack;
-}
-
-ImageOutput read_image_output(const Entry& entry, const Case& setup) {
-  ImageOutput image{read_schedule(entry, {"quantity", "plane", "range"})};
-  Words flow{"speed", "ux", "uy", "uz", "pressure", "vorticity", "q_criterion"};
-  if (setup.domain.dimensions == 2) {
-    std::erase(flow, "uz");
-    entry.refuse("plane", "a 2D case has only one");
-  } else {
-    read_image_plane(entry.get("plane", "z"), setup.domain, image);
-  }
-  const Words known = with_scalar_names(flow, setup);
-  image.quantity = known[entry.get("quantity", known.front()).choice(known)];
-  if (const auto range = entry.find("range")) {
-    const std::vector<Entry> ends = range->items(2, "[low, high]");
-    image.range = {ends[0].number(), ends[1].number()};
-    if ((*image.range)[1] <= (*image.range)[0]) range->fail("does not rise; write [low, high]");
-  }
-  for (const ImageOutput& other : setup.output.images) {
-    if (other.quantity == image.quantity && other.normal == image.normal &&
-        other.layer == image.layer) {
-      entry.fail("an earlier image shows the same quantity on the same plane; keep one");
-    }
-  }
-  return image;
 }
 
 ProbeOutput read_probe_output(const Entry& entry, const Domain& domain) {
@@ -226,6 +115,12 @@ std::optional<double> read_statistics_start(const Entry& entry) {
 
 }  // namespace
 
+Words with_scalar_names(Words flow_quantities, const Case& setup) {
+  if (!setup.fluid) flow_quantities.clear();
+  for (const Scalar& scalar : setup.scalars) flow_quantities.push_back(scalar.name);
+  return flow_quantities;
+}
+
 Schedule read_schedule(const Entry& entry, const Words& others, Schedule usual) {
   const Words units{"every_steps", "every_time", "every_minutes"};
   Words keys = units;
@@ -264,9 +159,6 @@ void read_output(const Entry& root, Case& setup) {
   }
   if (const Entry entry = section.section("fields"); !entry.is_off()) {
     output.fields = read_fields_output(entry, setup);
-  }
-  for (const Entry& entry : section.section("images").items()) {
-    if (!entry.is_off()) output.images.push_back(read_image_output(entry, setup));
   }
   if (const auto entry = section.find("probes"); entry && !entry->is_off()) {
     read_probe_outputs(*entry, setup);

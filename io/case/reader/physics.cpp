@@ -49,6 +49,12 @@ std::string content_hash(const Case& setup, const std::string& key) {
   return fmt::format("content {:016x}", XXH3_64bits_digest(state.get()));
 }
 
+std::string content_hash(const VoxelArray& array) {
+  return fmt::format("{} x {} x {} of {}, content {:016x}", array.cells[0], array.cells[1],
+                     array.cells[2], array.type.name(),
+                     XXH3_64bits(array.values.data(), array.values.size()));
+}
+
 std::string physics_of(const Case& setup) {
   std::string result;
   for (const auto& [key, value] : setup.physics) {

@@ -82,9 +82,9 @@ void note_physics(const Node& node, const std::string& path, Case& setup) {
 }  // namespace
 
 Case parse_case(const std::string& text, const std::filesystem::path& file,
-                const std::vector<std::string>& overrides) {
+                const std::vector<std::string>& overrides, const CaseExtras& extras) {
   Node tree = text::parse_yaml(text, file.string());
-  sections::Reading reading{.file = file};
+  sections::Reading reading{.file = file, .arrays = extras.arrays};
   const sections::Entry root(tree, "", reading);
   if (tree.kind != Node::Kind::map && (tree.kind != Node::Kind::empty || overrides.empty())) {
     root.fail("this is not a case; a case file has keys such as domain:, fluid: and run:");
@@ -93,6 +93,9 @@ Case parse_case(const std::string& text, const std::filesystem::path& file,
   for (const std::string& assignment : overrides) {
     text::apply_setting(tree, assignment, file.string(), ++setting);
   }
+  if (extras.usual_steps && tree.find("run") == nullptr)
+    text::apply_setting(tree, "run.steps=" + std::to_string(*extras.usual_steps), file.string(),
+                        ++setting);
   allow_case_sections(root);
 
   Case setup{.file = file};
@@ -109,6 +112,7 @@ Case parse_case(const std::string& text, const std::filesystem::path& file,
   sections::read_run(root, setup);
   sections::read_output(root, setup);
   sections::read_surface_outputs(root, setup);
+  sections::read_images(root, setup);
   sections::read_until(root, setup);
   refuse_idle_constants(root);
 
@@ -137,8 +141,9 @@ void settle_default(Case& setup, const std::string& section, const std::string& 
   setup.resolved_tree = std::move(tree);
 }
 
-Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-  return parse_case(text::bytes_of(file), file, overrides);
+Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+               const CaseExtras& extras) {
+  return parse_case(extras.text ? *extras.text : text::bytes_of(file), file, overrides, extras);
 }
 
 }  // namespace lbm::io

@@ -28,6 +28,7 @@ void read_method(const Entry& root, Case& setup);
 void read_run(const Entry& root, Case& setup);
 void read_output(const Entry& root, Case& setup);
 void read_surface_outputs(const Entry& root, Case& setup);
+void read_images(const Entry& root, Case& setup);
 void read_until(const Entry& root, Case& setup);
 
 /// `fluid.viscosity`, where it is a map.
@@ -41,6 +42,13 @@ Vector3 read_direction(const Entry& entry);
 
 Words body_names(const std::vector<Body>& bodies);
 Words scalar_names(const Case& setup);
+
+/// The flow's quantities if there is a fluid, and then the scalars.
+Words with_scalar_names(Words flow_quantities, const Case& setup);
+
+/// One of those that output.surfaces knows.
+std::string read_surface_quantity(const Entry& entry, const Case& setup, bool is_averaged,
+                                  const std::string& key_for_means);
 
 /// Those of a body whose boundary has been read.
 void read_solid_scalars(const Entry& entry, const Case& setup, Body& body);

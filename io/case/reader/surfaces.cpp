@@ -25,16 +25,10 @@ SurfaceOutput read_surface_output(const Entry& entry, std::size_t body, const Ca
     if (surface.is_averaged && !setup.output.averages)
       average->fail("does not say from when; add output.averages: {start_time: ...}");
   }
-  Words known = usual_surface_quantities(setup, true);
-  if (setup.fluid && !setup.reference.velocity) known.emplace_back("cp");
   const Entry list = entry.get("quantities", usual_surface_quantities(setup, surface.is_averaged));
   for (const Entry& item : list.items()) {
-    const std::string& name = known[item.choice(known)];
+    const std::string name = read_surface_quantity(item, setup, surface.is_averaged, "average");
     if (text::is_among(name, surface.quantities)) item.fail(name + " is listed twice; keep one");
-    if (name == "osi" && !surface.is_averaged)
-      item.fail("osi is taken over a stretch of time; add average: true");
-    if (name == "cp" && !setup.reference.velocity)
-      item.fail("cp needs a speed to divide by; give reference.velocity");
     surface.quantities.push_back(name);
   }
   if (surface.quantities.empty()) list.fail("is empty; list some, or leave the key out");
@@ -42,6 +36,18 @@ SurfaceOutput read_surface_output(const Entry& entry, std::size_t body, const Ca
 }
 
 }  // namespace
+
+std::string read_surface_quantity(const Entry& entry, const Case& setup, bool is_averaged,
+                                  const std::string& key_for_means) {
+  Words known = usual_surface_quantities(setup, true);
+  if (setup.fluid && !setup.reference.velocity) known.emplace_back("cp");
+  std::string name = known[entry.choice(known)];
+  if (name == "osi" && !is_averaged)
+    entry.fail("osi is taken over a stretch of time; add " + key_for_means + ": true");
+  if (name == "cp" && !setup.reference.velocity)
+    entry.fail("cp needs a speed to divide by; give reference.velocity");
+  return name;
+}
 
 void read_surface_outputs(const Entry& root, Case& setup) {
   const Entry section = root.section("output");

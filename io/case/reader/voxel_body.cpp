@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "comm/failure.hpp"
+#include "io/case/reader/read_case.hpp"
 #include "io/case/reader/sections.hpp"
 #include "io/geometry/voxels/voxel_image.hpp"
 
@@ -74,6 +75,23 @@ std::optional<VoxelHeader> read_voxel_layout(const Entry& body, const Entry& fil
   body.refuse("dtype", "the image knows its type");
   if (!header.data_files.empty()) body.reading().data_files[file.path()] = header.data_files;
   return header;
+}
+
+VoxelHeader read_voxel_array(const Entry& body, const Entry& name, VoxelFile& voxels) {
+  Words names;
+  for (const auto& given : body.reading().arrays) names.push_back(given.first);
+  if (names.empty()) name.fail("no arrays were given; pass arrays={...} from Python, or use file");
+  voxels.array = body.reading().arrays.at(names[name.choice(names)]);
+  voxels.file = "the array " + name.word();
+  name.node().meaning = content_hash(*voxels.array);
+  for (const char* key : {"dataset", "cells", "dtype"})
+    body.refuse(key, "an array knows its layout");
+  // So a mask of booleans needs no more.
+  const bool is_mask =
+      voxels.array->type == StoredNumber{} &&
+      voxels.array->values.find_first_not_of(std::string{'\0', '\1'}) == std::string::npos;
+  if (is_mask && !body.find("solid")) body.section("solid").get("values", Words{"1"});
+  return {voxels.array->cells};
 }
 
 Vector3 read_voxel_spacing(const Entry& spacing) {
@@ -147,9 +165,15 @@ void check_coverage(const Entry& body, const VoxelFile& voxels,
 }  // namespace
 
 VoxelFile read_voxel_file(const Entry& body, const Domain& domain) {
-  const Entry file = body.need("file", "name an image, or a folder of its slices");
-  VoxelFile voxels{file.input_file(/*may_be_folder=*/true)};
-  const std::optional<VoxelHeader> header = read_voxel_layout(body, file, voxels);
+  VoxelFile voxels;
+  std::optional<VoxelHeader> header;
+  if (const auto source = body.one_of({"file", "array"}); source && source->key() == "array") {
+    header = read_voxel_array(body, *source, voxels);
+  } else {
+    const Entry file = body.need("file", "name an image, or a folder of its slices");
+    voxels.file = file.input_file(/*may_be_folder=*/true);
+    header = read_voxel_layout(body, file, voxels);
+  }
   read_solid_values(body.need("solid", "give {values: [...]} or {min: ..., max: ...}"), voxels);
   const bool has_origin = body.find("origin").has_value();
   const bool has_spacing = body.find("spacing").has_value();

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "io/case/case.hpp"
-#include "io/geometry/stored_number.hpp"
+#include "io/files/stored_number.hpp"
 
 namespace lbm::io {
 

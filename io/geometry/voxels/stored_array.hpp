@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/geometry/stored_number.hpp"
+#include "io/files/stored_number.hpp"
 #include "io/geometry/voxels/voxel_image.hpp"
 
 namespace lbm::io {

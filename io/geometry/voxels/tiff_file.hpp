@@ -8,7 +8,7 @@
 #include <memory>
 #include <string>
 
-#include "io/geometry/stored_number.hpp"
+#include "io/files/stored_number.hpp"
 
 namespace lbm::io {
 

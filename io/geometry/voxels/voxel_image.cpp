@@ -8,13 +8,32 @@
 #include "io/geometry/formats.hpp"
 #include "io/geometry/input_file.hpp"
 #include "io/geometry/voxels/array_headers.hpp"
+#include "io/geometry/voxels/box_rows.hpp"
 #include "io/geometry/voxels/hdf5_image.hpp"
+#include "io/geometry/voxels/solid_rule.hpp"
 #include "io/geometry/voxels/tiff_image.hpp"
 
 namespace lbm::io {
 namespace {
 
 constexpr std::int64_t longest_image_header = 1 << 20;
+
+class ImageInMemory : public VoxelImage {
+ public:
+  explicit ImageInMemory(VoxelFile file)
+      : VoxelImage({file.array->cells}), file_(std::move(file)) {}
+
+  std::vector<std::uint8_t> solid_in(const comm::Box& wanted) const override {
+    const VoxelArray& array = *file_.array;
+    return filled_by_rows(wanted, [&](const comm::Index3& voxel, std::span<std::uint8_t> row) {
+      classify_voxels(file_, array.type, &array.values[box().index_of(voxel) * array.type.bytes],
+                      row);
+    });
+  }
+
+ private:
+  VoxelFile file_;
+};
 
 StoredNumber raw_type_of(const VoxelFile& file) {
   for (const char kind : {'u', 'i', 'f'}) {
@@ -64,6 +83,7 @@ bool VoxelHeader::contradicts(const Vector3& sides, int dimensions) const {
 
 std::unique_ptr<VoxelImage> open_voxel_image(const VoxelFile& file) {
   using enum FileFormat::Id;
+  if (file.array) return std::make_unique<ImageInMemory>(file);
   if (std::error_code error; is_directory(file.file, error)) return open_tiff_folder(file);
   const std::string start = start_of_file(file.file, longest_image_header);
   const FileFormat* format = format_of(start, file.file);
