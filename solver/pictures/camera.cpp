@@ -89,8 +89,9 @@ io::Cuboid subject_of(const io::Case& setup, const io::ImageOutput& image) {
 }
 
 /// From above and aside, with the stream or the longest side running to the right. The flatter the
-/// subject, the more from above.
-io::Vector3 usual_forward(const io::Case& setup, const io::Cuboid& subject, const io::Vector3& up) {
+/// subject, the more from above. A wake is seen from behind, and a body alone from the front.
+io::Vector3 usual_forward(const io::Case& setup, const io::Cuboid& subject, const io::Vector3& up,
+                          bool has_wake) {
   const io::Vector3 extent = stepped(subject.max, -1, subject.min);
   const auto span = [&](const io::Vector3& unit) {
     return inner(extent, {std::abs(unit[0]), std::abs(unit[1]), std::abs(unit[2])});
@@ -106,7 +107,7 @@ io::Vector3 usual_forward(const io::Case& setup, const io::Cuboid& subject, cons
   }
   const io::Vector3 away = cross(up, along);
   const double height = span(up) < 0.4 * span(away) ? 1.1 : 0.5;
-  return unit_vector(stepped(stepped(away, -0.55, along), -height, up));
+  return unit_vector(stepped(stepped(away, has_wake ? -0.55 : 0.7, along), -height, up));
 }
 
 /// Moves the eye, and not its direction, until the subject just fills the area.
@@ -160,8 +161,9 @@ Camera place_camera(const io::Case& setup, const io::ImageOutput& image) {
   const io::Vector3 target = view.to.value_or(stepped(subject.min, 0.5, diagonal));
   io::Vector3 up = view.up.value_or(usual_up(setup));
   Camera camera{.size = view.size, .focal = focal_share * view.size[1]};
-  camera.forward = view.from && *view.from != target ? unit_vector(stepped(target, -1, *view.from))
-                                                     : usual_forward(setup, subject, up);
+  camera.forward = view.from && *view.from != target
+                       ? unit_vector(stepped(target, -1, *view.from))
+                       : usual_forward(setup, subject, up, view.isosurface.has_value());
   // Straight from above, any other axis must serve.
   if (length_of(cross(camera.forward, up)) < 1e-6)
     up = std::abs(up[1]) < 0.9 ? io::Vector3{0, 1, 0} : io::Vector3{0, 0, -1};

@@ -32,13 +32,17 @@ ENVIRONMENT = {
     "HWLOC_COMPONENTS": "-opencl,-gl,-pci,-linuxio",
     # All tests share the compiled kernels, and none reads the user's own tuning.
     "POCL_CACHE_DIR": str(BUILD / "test-kernels"),
+    "PYTHONPATH": str(BUILD / "python"),
     "LBM_TUNING_FILE": str(BUILD / "no-such-tuning.json"),
 }
 
 
+def launcher(ranks):
+    return ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)] if ranks > 1 else []
+
+
 def command(program, *args, ranks=1):
-    launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
-    return [*(launcher if ranks > 1 else []), str(BUILD / "bin" / program), *map(str, args)]
+    return [*launcher(ranks), str(BUILD / "bin" / program), *map(str, args)]
 
 
 def environment(extra=None):

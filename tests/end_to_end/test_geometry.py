@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from runner import ROOT
 
-CONFIGS = sorted((ROOT / "configs").glob("*.yaml"))
+CONFIGS = sorted((ROOT / "configs").glob("*/*.yaml"))
 LABELS = np.random.default_rng(1).integers(0, 5, (6, 10, 16))
 
 

@@ -143,7 +143,7 @@ run: {steps: 20}
 
 
 def test_a_dry_run_draws_the_levels_and_balances_each(solve):
-    run = solve(ROOT / "configs/sphere-wake.yaml", "--dry-run", "--ranks", 8)
+    run = solve(ROOT / "configs/aerodynamics/sphere-wake.yaml", "--dry-run", "--ranks", 8)
     balances = re.findall(r"^Level \d .* of the work.* balance ([\d.]+)", run.stdout, re.M)
     assert len(balances) == 5 and min(map(float, balances)) >= 0.9
     assert (run.folder / "dry-run/levels.png").is_file()

@@ -202,7 +202,7 @@ def test_a_body_that_is_driven_into_a_wall_is_reported(solve):
 @pytest.mark.slow
 def test_a_mesh_of_overlapping_parts_is_one_body(solve):
     motion = {"center": [20, 20, 8], "axis": "z", "rpm": 0.01}
-    rotor = {"shape": "mesh", "file": str(ROOT / "configs/rushton.obj"), "scale": 32}
+    rotor = {"shape": "mesh", "file": str(ROOT / "configs/moving/rushton.obj"), "scale": 32}
     given = case([40, 40, 20], {"rotor": rotor | {"translate": [20, 20, 8], "motion": motion}}, 500)
     solid = solve(given).fields()["solid"]
     assert solid[8, 20, 9:31].all() and solid[19, 20, 20] and not solid[2].any()

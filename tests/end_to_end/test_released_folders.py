@@ -127,3 +127,11 @@ def test_restart_from_goes_on_and_sets_the_folder_aside(solve, tmp_path, name, r
     assert_flow_goes_on(run, before)
     assert contents(folder / "previous-1").keys() == contents(before.folder).keys()
     assert json.loads((folder / "previous-1/summary.json").read_text()) == before.summary
+
+
+def test_the_released_paths_of_the_shipped_cases_still_work(solve):
+    names = "cavity cavity3d cylinder heated-cavity laplace3d pipe poiseuille rayleigh-benard"
+    for name in [*names.split(), "sphere", "sphere-pack", "taylor-green"]:
+        (sorted_file,) = (ROOT / "configs").glob(f"*/{name}.yaml")
+        assert (ROOT / f"configs/{name}.yaml").read_bytes() == sorted_file.read_bytes()
+    assert solve(ROOT / "configs/wind-tunnel.yaml", "--dry-run").files("dry-run/geometry.png")

@@ -29,7 +29,7 @@ def run_tunnel(solver: Solver, cell: float, shift: float = 0) -> Output:
         for x, z in zip(paper["x_mm"][is_used], paper["z_mm"][is_used], strict=True)
     ]
     return solver.run_file(
-        CONFIGS / "ahmed.yaml",
+        CONFIGS / "aerodynamics/ahmed.yaml",
         {
             "constants.cell": cell / solver.scale,
             "bodies.car.translate": [shift * cell / solver.scale] * 3,

@@ -120,7 +120,7 @@ def layered_wall(diffusivity: float, capacity: float, solver: Solver) -> Result:
 def heat_sink(solver: Solver) -> Result:
     cell = 0.00025 / solver.scale
     output = solver.run_file(
-        CONFIGS / "heat-sink.yaml", {"constants.cell": cell, "checkpoint": False}
+        CONFIGS / "heat/heat-sink.yaml", {"constants.cell": cell, "checkpoint": False}
     )
     carried = -1200 * sum(output.last(f"fluxes/{face}", "T") for face in ("x_min", "x_max"))
     return Result(f"{1000 * cell:g} mm", [relative("heat that the air takes, W", carried, 1, 0.1)])

@@ -89,7 +89,7 @@ def settling_sphere(number: int, solver: Solver) -> Result:
     oil = {name: float(values[number - 1]) for name, values in published("ten_cate2002").items()}
     across = solver.cells(24, 3)
     table = solver.run_file(
-        CONFIGS / "settling-sphere.yaml",
+        CONFIGS / "moving/settling-sphere.yaml",
         {
             "constants.cell": 0.015 / across,
             "constants.oil": oil["fluid_density"],
@@ -115,7 +115,7 @@ def rushton_turbine(cells: int, solver: Solver) -> Result:
     """The reference is for the blades as the grid has them: at least 1.6 cells thick."""
     side = solver.cells(cells, 96)
     output = solver.run_file(
-        CONFIGS / "stirred-tank.yaml",
+        CONFIGS / "moving/stirred-tank.yaml",
         {"constants.cells": side, "checkpoint": False, "output.fields": False},
     )
     number = -output.summary["results"]["forces/turbine"]["power"]["mean"] / (1000 * 4**3 * 0.1**5)

@@ -29,7 +29,7 @@ def turbulent_sphere(solver: Solver) -> Result:
     """The sphere blocks 0.46% of the tunnel."""
     across = solver.cells(12, 1)
     output = solver.run_file(
-        CONFIGS / "sphere-wake.yaml",
+        CONFIGS / "aerodynamics/sphere-wake.yaml",
         {"constants.across": across, "output.fields": False, "checkpoint": False},
     )
     forces, wake = output.table("forces/sphere"), output.table("probes/wake")

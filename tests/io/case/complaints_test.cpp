@@ -29,6 +29,29 @@ void expect_refused_settings(const std::string& text, std::initializer_list<Refu
   }
 }
 
+TEST(CaseComplaint, ExplainsAnImageThatCannotBeDrawn) {
+  expect_refused_settings(
+      cavity,
+      {{"output.images={view: auto}", "output.images.view: ", "2D"},
+       {"output.images={mean: true}", "output.images.mean: ", "output.averages"},
+       {"output.images={film: a.mp4}", "output.images.film: ", "every_time"},
+       {"output.images={film: a.gif, every_steps: 1}", "output.images.film: ", ".mp4"},
+       {"output.images={film: ../a.png, every_steps: 1}", "output.images.film: ", "plain name"},
+       {"bodies.a={shape: voxels, array: a}", "bodies.a.array: ", "Python"}});
+  expect_refused_settings(
+      cube, {{"output.images={isosurface: speed}", "output.images.isosurface: ", "view: auto"},
+             {"output.images={view: side}", "output.images.view: ", "from"},
+             {"output.images={view: {from: [1, 1, 1], to: [1, 1, 1]}}",
+              "output.images.view.to: ", "looks at"},
+             {"output.images={view: auto, plane: x}", "output.images.plane: ", "whole region"},
+             {"output.images={view: auto, size: [1e5, 100]}", "output.images.size", "4096"},
+             {"output.images={view: auto, surface: pressure}", "output.images.surface: ", "none"},
+             {"output={averages: true, images: {view: auto, mean: true}}",
+              "output.images.mean: ", "no isosurface"},
+             {"output={averages: {region: {max: [4, 2, 0.2]}}, images: {mean: true}}",
+              "output.images.mean: ", "widen"}});
+}
+
 TEST(CaseComplaint, GivesTheLineOfASlipInTheText) {
   for (const auto& [input, start, remedy] : std::initializer_list<Refusal>{
            {"method:\n\tcollision: bgk", "8: \"collision\" is indented with a tab", "spaces"},

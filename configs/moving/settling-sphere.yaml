@@ -22,4 +22,4 @@ bodies:
 run: {time: 1.5}
 
 output:
-  images: {quantity: speed, plane: y, every_time: 0.25}
+  images: {quantity: speed, plane: y, range: [0, 0.12], every_time: 0.05, film: sinking.png}

@@ -40,7 +40,9 @@ run: {time: 3 * beat}
 output:
   monitor: {every_time: beat / 200}
   forces: false
-  images: {quantity: speed, every_time: beat / 8}
+  images:
+    - {quantity: speed, every_time: beat / 8}
+    - {view: auto, surface: wall_shear, mean: true}
   averages: {start_time: 2 * beat, sample: {every_time: beat / 200}}
   surfaces:
     artery: {average: true, quantities: [pressure, wall_shear, osi]}

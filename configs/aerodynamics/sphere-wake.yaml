@@ -49,7 +49,9 @@ run:
   time: 200
 
 output:
-  images: {every_time: 50, quantity: vorticity, plane: {z: 0}, range: [-8, 8]}
+  images:
+    - {every_time: 50, quantity: vorticity, plane: {z: 0}, range: [-8, 8]}
+    - {view: auto}
   forces: {every_time: 0.25}
   probes:
     wake: {at: [[4, 0, 0], [5, 0, 0], [6, 0, 0]], every_time: 0.25}

@@ -42,6 +42,9 @@ run: {time: 5, steady: 1e-5}
 
 output:
   forces: false
-  images: [{quantity: T, plane: {z: 0.008}}, {quantity: T, plane: y}]
+  images:
+    - {quantity: T, plane: {z: 0.008}}
+    - {quantity: T, plane: y}
+    - {view: auto, surface: T_flux}
   probes:
     chip: {at: [0.025, 0.01, 0], every_time: 0.02}
