@@ -24,12 +24,17 @@ struct DistanceFormat {
 struct BodySum {
   static constexpr int force = 0;
   static constexpr int torque = 3;
-  static constexpr int squeezed = 6;  ///< The volume that it pushes into walls in a step.
+  /// The volume that it pushes into walls and other bodies in a step. Of a free body, the points of
+  /// those that lie deep within it.
+  static constexpr int squeezed = 6;
   static constexpr int scalars = 7;
 
-  /// After the scalars, with free bodies: a push and its torque, each times a weight, and the
-  /// weights.
-  static constexpr int contacts = 7;
+  // These count from the end of the scalars, and only free bodies have them.
+  static constexpr int contact = 0;  ///< A push and its torque, each times a weight.
+  static constexpr int contact_weight = 6;
+  static constexpr int slip =
+      7;  ///< The momentum of the fluid within, relative to the body's; and its moment.
+  static constexpr int of_free_bodies = 13;
 };
 
 /// How much of the gap to the body's value a cell closes in a step. With e rising smoothly from 0

@@ -288,7 +288,8 @@ std::string motion_constants(const KernelSpec& spec) {
          define("RAMP_HALF_WIDTH", real(WallRamp::half_width)) +
          define("SUM_FORCE", BodySum::force) + define("SUM_TORQUE", BodySum::torque) +
          define("SUM_SQUEEZED", BodySum::squeezed) + define("SUM_SCALARS", BodySum::scalars) +
-         define("CONTACT_SUMS", BodySum::contacts) +
+         define("SLIP_AFTER_CONTACT", BodySum::slip) +
+         define("FREE_BODY_SUMS", BodySum::of_free_bodies) +
          define("CONTACT_SPRING", real(ContactConstants::spring)) +
          define("CONTACT_DAMPER", real(ContactConstants::damper)) +
          define("CONTACT_FILM", real(ContactConstants::film)) +

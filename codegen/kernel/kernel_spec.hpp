@@ -63,7 +63,7 @@ struct KernelSpec {
   static constexpr int maximum_count = 2;
   int sum_count() const {
     return 7 + 2 * static_cast<int>(physics.scalars.size()) +
-           (physics.has_free_bodies() ? BodySum::contacts : 0);
+           (physics.has_free_bodies() ? BodySum::of_free_bodies : 0);
   }
 
   /// Whether tiles that meet a sponge need the kernel step_sponge_cells.

@@ -140,6 +140,7 @@ Declarations structs_of(const KernelSpec& spec) {
       {"MovingBody",
        {{"int4", "size"},  // Of a box that holds it however it turns.
         {"int4", "bricks"},
+        {"int", "endless_axes"},  // A bit for each.
         {"uint", "first_brick"},  // In the directory.
         {real, "lightness"}}},    // One over its mass in a contact; 0 unless it is free.
       {"Pose",

@@ -1,6 +1,7 @@
 // A moving body is filled with fluid, which after each collision is pushed towards the body's velocity
 // (by Kupershtokh's exact difference, Comput. Math. Appl. 58, 2009). docs/moving-bodies.md has the method.
-enum { SUM_CONTACT = SUM_SCALARS + SCALARS, BODY_SUMS = SUM_CONTACT + HAS_FREE_BODIES * CONTACT_SUMS };
+enum { SUM_CONTACT = SUM_SCALARS + SCALARS, SUM_SLIP = SUM_CONTACT + SLIP_AFTER_CONTACT };
+enum { BODY_SUMS = SUM_CONTACT + HAS_FREE_BODIES * FREE_BODY_SUMS };
 
 INLINE real solid_share(real distance) { return clamp((real)0.5f - distance, (real)0, (real)1); }
 
@@ -19,13 +20,12 @@ INLINE void add_wrench(real sums[], int first, real3 force, real3 arm) {
 
 // A point of something else, `gap` from a free body. The host divides by the weights, so that a
 // contact's stiffness does not grow with its area.
-INLINE void add_contact(SHAPE_PARAMETERS, int body, real3 arm, real gap, real3 other_velocity, real other_lightness,
-                        real sums[]) {
+INLINE void add_contact(SHAPE_PARAMETERS, int body, real3 arm, real gap, real3 inward, real closing,
+                        real other_lightness, real sums[]) {
 #if HAS_FREE_BODIES
   const real weight = CONTACT_FILM - gap, lightness = bodies[body].lightness;
-  if (weight <= 0 || lightness == 0) return;
-  const real3 inward = inward_at(SHAPE_ARGUMENTS, body, arm);
-  const real closing = inner(inward, other_velocity - velocity_at(poses + first_pose + body, arm));
+  if (weight <= 0) return;
+  sums[SUM_SQUEEZED] += gap < -1;
   const real push = POSITIVE_PART(CONTACT_SPRING * POSITIVE_PART(-gap) + CONTACT_DAMPER * closing);
   add_wrench(sums, SUM_CONTACT, inward * (weight * push * lightness / (lightness + other_lightness)), arm);
   sums[SUM_CONTACT + 6] += weight;
@@ -37,10 +37,17 @@ INLINE void meet_walls(DRAG_PARAMETERS, int body, int3 at, int cut, real3 arm, r
   const int3 cell = at + block_low.xyz;
   _Pragma("nounroll") for (int face = 0; face < 2 * DIMENSIONS; ++face) {
     const int3 step = (int3)(face / 2 == 0, face / 2 == 1, face / 2 == 2) * (face % 2 * 2 - 1), next = cell + step;
-    if (!(cut & FACE_BIT[face]) && !any((wraps.xyz == 0) & ((next < 0) | (next >= domain_cells.xyz)))) continue;
+    const bool is_domains = any((wraps.xyz == 0) & ((next < 0) | (next >= domain_cells.xyz)));
+    if (is_domains ? bodies[body].endless_axes >> face / 2 & 1 : !(cut & FACE_BIT[face])) continue;
     const real3 outward = convert_${real}3(step), on_wall = arm + outward / 2;
-    sums[SUM_SQUEEZED] += solid_share(distance) * inner(outward, velocity_at(poses + first_pose + body, on_wall));
-    if (HAS_FREE_BODIES) add_contact(SHAPE_ARGUMENTS, body, on_wall, distance_at(SHAPE_ARGUMENTS, body, on_wall), 0, 0, sums);
+    const real3 velocity = velocity_at(poses + first_pose + body, on_wall);
+    if (!HAS_FREE_BODIES || bodies[body].lightness == 0) {
+      sums[SUM_SQUEEZED] += solid_share(distance) * inner(outward, velocity);
+      continue;
+    }
+    // A cut face is only a step of its wall.
+    const real3 inward = is_domains ? -outward : inward_at(SHAPE_ARGUMENTS, body, on_wall);
+    add_contact(SHAPE_ARGUMENTS, body, on_wall, distance_at(SHAPE_ARGUMENTS, body, on_wall), inward, -inner(inward, velocity), 0, sums);
   }
 }
 
@@ -52,9 +59,13 @@ INLINE bool meet_bodies(SHAPE_PARAMETERS, int body, int3 at, real3 arm, real dis
     if (other == body || !find_arm(SHAPE_ARGUMENTS, other, at, &other_arm)) continue;
     const real apart = distance_at(SHAPE_ARGUMENTS, other, other_arm);
     is_nearest &= other < body ? distance < apart : distance <= apart;
-    if (fabs(apart - distance) < 1) {
-      add_contact(SHAPE_ARGUMENTS, body, arm, apart + distance, velocity_at(poses + first_pose + other, other_arm),
-                  bodies[other].lightness, sums);
+    if (fabs(apart - distance) >= 1 || apart + distance >= CONTACT_FILM) continue;
+    const real3 inward = inward_at(SHAPE_ARGUMENTS, body, arm);
+    const real closing = inner(inward, velocity_at(poses + first_pose + other, other_arm) - velocity_at(poses + first_pose + body, arm));
+    if (bodies[body].lightness > 0) {
+      add_contact(SHAPE_ARGUMENTS, body, arm, apart + distance, inward, closing, bodies[other].lightness, sums);
+    } else if (bodies[other].lightness == 0 && apart + distance < -1) {
+      sums[SUM_SQUEEZED] += closing;
     }
   }
   return is_nearest;
@@ -135,6 +146,9 @@ INLINE bool drag_cell(DRAG_PARAMETERS, uint item, real sums[]) {
   const real3 within = pose->acceleration.xyz + outer(pose->spin_rate.xyz, arm) +
                        outer(pose->spin.xyz, outer(pose->spin.xyz, arm)) - (real3)(driven[0], driven[1], driven[2]);
   add_wrench(sums, SUM_FORCE, (1 + value[0]) * (solid_share(distance) * within - push), arm);
+#if HAS_FREE_BODIES
+  add_wrench(sums, SUM_SLIP, (1 + value[0]) * solid_share(distance) * (velocity + push - velocity_at(pose, arm)), arm);
+#endif
 
   uint noise = 0;
 #if STORES_HALVES

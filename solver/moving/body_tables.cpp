@@ -21,6 +21,8 @@ BodyTables::BodyTables(Block& block, const Problem& problem, const std::vector<M
     const bool is_free = problem.setup.moving_bodies[shape.body].motion->is_free();
     bodies.add({{"size", box.size()},
                 {"bricks", shape.bricks},
+                {"endless_axes", (shape.endless[0] ? 1 : 0) | (shape.endless[1] ? 2 : 0) |
+                                     (shape.endless[2] ? 4 : 0)},
                 {"first_brick", directory.size()},
                 {"lightness", is_free ? 1 / contact_mass(problem, shape) : 0}});
     const std::int32_t first = bricks;

@@ -3,10 +3,11 @@
 namespace lbm::solver {
 namespace {
 
-/// The fluid answers a change of speed a step late, which would make a light body swing. So this
-/// many times the dragged fluid's inertia is added to the body's, and taken away again with the
-/// last step's acceleration (Schwarz, Kempe & Froehlich, J. Comput. Phys. 281, 2015).
-constexpr double virtual_density = 2;
+/// A mass or a moment of inertia. The fluid answers a change of speed a step late, so a body with
+/// less than the layer of cells round it would swing.
+double steady_inertia(double density, double solid, double with_layer) {
+  return std::max(density * solid, 1.2 * (with_layer - solid));
+}
 
 const io::Motion& motion_of(const Problem& problem, const MovingShape& shape) {
   return problem.setup.moving_bodies[shape.body].motion.value();
@@ -44,13 +45,13 @@ io::Vector3 next_spin_rate(const MovingShape& shape, double density, const BodyS
   if (endless_axes > 1) return {};
   const Rotation back = now.orientation.inverse();
   const io::Vector3 spin = back.of(now.spin);
-  io::Vector3 drive =
+  const io::Vector3 drive =
       stepped(back.of(torque), -density, cross(spin, times(shape.inertia.tensor, spin)));
-  drive = stepped(drive, virtual_density, times(shape.dragged.tensor, back.of(now.spin_rate)));
   Matrix3 inertia{};
-  for (int i = 0; i < 3; ++i)
-    inertia[i] = stepped(stepped({}, density, shape.inertia.tensor[i]), virtual_density,
-                         shape.dragged.tensor[i]);
+  for (int i = 0; i < 3; ++i) {
+    inertia[i] = stepped({}, density, shape.inertia.tensor[i]);
+    inertia[i][i] = steady_inertia(density, shape.inertia.tensor[i][i], shape.dragged.tensor[i][i]);
+  }
   io::Vector3 rate = solved(inertia, drive);
   for (int axis = 0; axis < 3; ++axis)
     rate[axis] = endless_axes == 0 || shape.endless[axis] ? rate[axis] : 0;
@@ -87,22 +88,24 @@ BodyState next_prescribed(const Problem& problem, const MovingShape& shape, cons
   return next;
 }
 
+double inert_mass(const Problem& problem, const MovingShape& shape) {
+  return steady_inertia(density_ratio(problem, shape), shape.inertia.volume, shape.dragged.volume);
+}
+
 double contact_mass(const Problem& problem, const MovingShape& shape) {
-  return (density_ratio(problem, shape) + 1) * shape.inertia.volume;
+  return std::min(inert_mass(problem, shape) + shape.inertia.volume,
+                  3 * inert_mass(problem, shape));
 }
 
 BodyState next_free(const Problem& problem, const MovingShape& shape, const BodyState& now,
                     std::int64_t step, const Wrench& fluid, const Wrench& contact) {
   const double density = density_ratio(problem, shape);
-  const double virtual_mass = virtual_density * shape.dragged.volume;
   io::Vector3 force = stepped(fluid.force, contact_mass(problem, shape), contact.force);
-  force = stepped(stepped(force, 1, weight_of(problem, shape, now.position, step)), virtual_mass,
-                  now.acceleration);
-  BodyState next{
-      .acceleration = stepped({}, 1 / (density * shape.inertia.volume + virtual_mass), force),
-      .spin_rate =
-          next_spin_rate(shape, density, now,
-                         stepped(fluid.torque, contact_mass(problem, shape), contact.torque))};
+  force = stepped(force, 1, weight_of(problem, shape, now.position, step));
+  BodyState next{.acceleration = stepped({}, 1 / inert_mass(problem, shape), force),
+                 .spin_rate = next_spin_rate(
+                     shape, density, now,
+                     stepped(fluid.torque, contact_mass(problem, shape), contact.torque))};
   next.position = stepped(stepped(now.position, 1, now.velocity), 0.5, next.acceleration);
   next.orientation = now.orientation.turned(stepped(now.spin, 0.5, next.spin_rate));
   next.velocity = stepped(now.velocity, 1, next.acceleration);

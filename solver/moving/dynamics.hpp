@@ -33,7 +33,10 @@ BodyState next_prescribed(const Problem& problem, const MovingShape& shape, cons
 BodyState next_free(const Problem& problem, const MovingShape& shape, const BodyState& now,
                     std::int64_t step, const Wrench& fluid, const Wrench& contact);
 
-/// A free body's own, and that of the fluid that it displaces.
+/// A free body's own, or more if it is too light to be stable.
+double inert_mass(const Problem& problem, const MovingShape& shape);
+
+/// With that of the fluid that it displaces, as far as is stable.
 double contact_mass(const Problem& problem, const MovingShape& shape);
 
 /// In the case's units.

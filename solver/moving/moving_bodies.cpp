@@ -58,11 +58,11 @@ MovingBodies::MovingBodies(Block& block, const Problem& problem,
       {"tiles", tables_.tiles()},
       {"domain_cells", problem.setup.domain.cells},
       {"body_scalars", block.context.upload(to_bytes(held_values(problem, shapes), block.real()))},
-      {"sent_faces", sent_faces_},
-      {"takes_sent", false},
-      {"is_start", false}};
+      {"sent_faces", sent_faces_}};
   Arguments counted = arguments_;
-  counted.emplace_back("count", tables_.cell_starts().back());
+  counted.insert(
+      counted.end(),
+      {{"count", tables_.cell_starts().back()}, {"takes_sent", false}, {"is_start", false}});
   for (int state = 0; state < 2; ++state) drag_[state] = block.kernel("drag_fluid", counted, state);
 }
 
@@ -75,10 +75,26 @@ void MovingBodies::stand_at(std::vector<BodyState> states) {
 void MovingBodies::initialise() {
   if (shapes_.empty()) return;
   restore({}, false);
-  drag_[0].set("step", 0).set("first_pose", 0).set("is_start", true);
-  for (const bool sent_cells : {true, false})
-    drag_[0].set("takes_sent", sent_cells).run(tables_.cell_starts().back());
-  drag_[0].set("is_start", false);
+  own_sums_.assign(shapes_.size() * sums_per_body(), {});
+  for (const bool sent_cells : {true, false}) drag_and_sum(0, sent_cells, /*is_start=*/true);
+}
+
+void MovingBodies::require_clear_start(const comm::World& world) {
+  if (!has_free_body_) return;
+  world.sum(own_sums_);
+  for (std::size_t body = 0; body < shapes_.size(); ++body) {
+    const io::Body& given = problem_.setup.moving_bodies[shapes_[body].body];
+    if (!given.motion->is_free() ||
+        own_sums_[body * sums_per_body() + BodySum::squeezed].value() == 0)
+      continue;
+    throw SharedFailure(problem_.setup.place_of("bodies." + given.name) +
+                            ": it starts within a wall or another body, or across a face of the "
+                            "domain, and would be "
+                            "thrown out. A free body must be whole and clear, even at a plane of "
+                            "symmetry. Move it, or "
+                            "join overlapping parts in one mesh",
+                        ExitStatus::bad_input);
+  }
 }
 
 void MovingBodies::restore(const io::Snapshot& snapshot, bool same_run) {
@@ -87,11 +103,14 @@ void MovingBodies::restore(const io::Snapshot& snapshot, bool same_run) {
   for (const MovingShape& shape : shapes_)
     states.push_back(restored_state(problem_, shape, block_.step, snapshot));
   stand_at(std::move(states));
-  const std::size_t count = shapes_.size() * sums_per_body();
-  const std::vector<double> saved =
-      same_run ? snapshot.numbers.at(sums_name(problem_.level())) : std::vector<double>(2 * count);
-  const auto middle = saved.begin() + std::ssize(saved) / 2;
-  sums_ = {std::vector(saved.begin(), middle), std::vector(middle, saved.end())};
+  const std::ptrdiff_t count = std::ssize(shapes_) * sums_per_body();
+  const std::vector<double> saved = same_run ? snapshot.numbers.at(sums_name(problem_.level()))
+                                             : std::vector<double>(sums_.size() * count);
+  auto first = saved.begin();
+  for (std::vector<double>& sums : sums_) {
+    sums.assign(first, first + count);
+    first += count;
+  }
 }
 
 void MovingBodies::save(io::Snapshot& snapshot) const {
@@ -133,7 +152,7 @@ void MovingBodies::plan(std::int64_t steps) {
       try {
         states.push_back(
             problem_.setup.moving_bodies[shape.body].motion->is_free()
-                ? next_free(problem_, shape, now, step, fluid_wrench(body), contact_wrench(body))
+                ? next_free(problem_, shape, now, step, coming_wrench(body), contact_wrench(body))
                 : next_prescribed(problem_, shape, now, step));
       } catch (const InputError& error) {
         throw SharedFailure(error.what(), error.status());
@@ -167,11 +186,15 @@ void MovingBodies::drag(bool sent_cells, PhaseClock& clock) {
         .run(tables_.cell_starts().back(), clock.time(&PhaseSeconds::links));
     return;
   }
+  drag_and_sum(next, sent_cells, /*is_start=*/false);
+}
+
+void MovingBodies::drag_and_sum(int state, bool sent_cells, bool is_start) {
   Arguments arguments = arguments_;
   arguments.insert(arguments.end(), {{"takes_sent", sent_cells},
-
-                                     {"source", block_.states[next]},
-                                     {"target", block_.states[1 - next]}});
+                                     {"is_start", is_start},
+                                     {"source", block_.states[state]},
+                                     {"target", block_.states[1 - state]}});
   auto total = own_sums_.begin();
   for (const Reduced& body : by_body_->run("drag_and_sum", arguments)) {
     for (const comm::ExactSum& sum : body.sums) *total++ += sum;
@@ -181,8 +204,17 @@ void MovingBodies::drag(bool sent_cells, PhaseClock& clock) {
 void MovingBodies::finish_step(const comm::World& world) {
   if (!is_measured_) return;
   world.sum(own_sums_);
-  std::swap(sums_[0], sums_[1]);
+  std::ranges::rotate(sums_, sums_.end() - 1);
   std::ranges::transform(own_sums_, sums_[0].begin(), &comm::ExactSum::value);
+  for (std::size_t body = 0; body < shapes_.size(); ++body) {
+    if (!problem_.setup.moving_bodies[shapes_[body].body].motion->is_free()) continue;
+    // The fluid within lags and overshoots, which a light body would take for a force from outside.
+    const std::size_t first = body * sums_per_body();
+    const std::size_t slip =
+        first + BodySum::scalars + problem_.physics.scalars.size() + BodySum::slip;
+    for (std::size_t k = 0; k < 6; ++k)
+      sums_[0][first + BodySum::force + k] += sums_[0][slip + k] - sums_[1][slip + k];
+  }
 }
 
 // The lattice hardly damps momentum that alternates from step to step.
@@ -200,10 +232,26 @@ Wrench MovingBodies::fluid_wrench(std::size_t body) const {
   return wrench;
 }
 
+// A force that acts late feeds the sound in a closed box. This looks ahead, without raising what
+// alternates from step to step.
+Wrench MovingBodies::coming_wrench(std::size_t body) const {
+  constexpr double steps_ahead = 1.2;
+  const auto ahead = [&](int sum) {
+    const std::size_t index = body * sums_per_body() + sum;
+    return sums_[0][index] + steps_ahead / 2 * (sums_[0][index] - sums_[2][index]);
+  };
+  Wrench wrench;
+  for (int axis = 0; axis < 3; ++axis) {
+    wrench.force[axis] = ahead(BodySum::force + axis);
+    wrench.torque[axis] = ahead(BodySum::torque + axis);
+  }
+  return wrench;
+}
+
 Wrench MovingBodies::contact_wrench(std::size_t body) const {
   const double* sums =
       &sums_[0][body * sums_per_body() + BodySum::scalars + problem_.physics.scalars.size()];
-  const double weights = sums[BodySum::contacts - 1];
+  const double weights = sums[BodySum::contact_weight];
   if (weights == 0) return {};
   return {stepped({}, 1 / weights, {sums[0], sums[1], sums[2]}),
           stepped({}, 1 / weights, {sums[3], sums[4], sums[5]})};
@@ -232,8 +280,8 @@ void MovingBodies::read(std::vector<MovingTotals>& totals) const {
         .power = (inner(force, state.velocity) + inner(torque, state.spin)) * units.force() *
                  units.velocity(),
         .is_pushed_into_wall =
-            !given.motion->is_free() && std::abs(mean_sum(body, BodySum::squeezed)) >
-                                            stray_faces * problem_.physics.flow->speed};
+            std::abs(mean_sum(body, BodySum::squeezed)) >
+            (given.motion->is_free() ? 0 : stray_faces * problem_.physics.flow->speed)};
     for (const codegen::ScalarPhysics& held : problem_.physics.scalars)
       total.scalars.push_back(
           held.scale * units.flow_rate() *

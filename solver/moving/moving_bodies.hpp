@@ -19,7 +19,10 @@ class MovingBodies {
   /// At step 0. Gives the fluid within each body its velocity and its scalars.
   void initialise();
 
-  /// At the block's step. From another run, the bodies' places are taken if it had as many.
+  /// Collective, after that. Throws a SharedFailure for a free body that overlaps anything.
+  void require_clear_start(const comm::World& world);
+
+  /// At the block's step. From another run, those of the same names are taken.
   void restore(const io::Snapshot& snapshot, bool same_run);
   void save(io::Snapshot& snapshot) const;
 
@@ -38,6 +41,7 @@ class MovingBodies {
   void read(std::vector<MovingTotals>& totals) const;
 
  private:
+  void drag_and_sum(int state, bool sent_cells, bool is_start);
   void plan(std::int64_t steps);
   void stand_at(std::vector<BodyState> states);
   void check(std::size_t body, const BodyState& state, std::int64_t step) const;
@@ -48,6 +52,7 @@ class MovingBodies {
   /// Of the last two steps.
   double mean_sum(std::size_t body, int sum) const;
   Wrench fluid_wrench(std::size_t body) const;
+  Wrench coming_wrench(std::size_t body) const;
   Wrench contact_wrench(std::size_t body) const;
   int sums_per_body() const { return block_.spec().sum_count(); }
 
@@ -65,7 +70,7 @@ class MovingBodies {
   std::vector<BodyState> planned_;  // As the poses on the device.
   bool is_measured_ = false;
   std::vector<comm::ExactSum> own_sums_;
-  std::array<std::vector<double>, 2> sums_;  // Of the last measured step, and the one before.
+  std::array<std::vector<double>, 3> sums_;  // Of the last measured step, and those before.
 };
 
 }  // namespace lbm::solver

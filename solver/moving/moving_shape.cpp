@@ -227,7 +227,12 @@ class ShapeSampler {
     shape_.centre = is_weighed ? stepped(shape_.first_node, 1, centroid)
                                : place_of(motion.center.value_or(sampled_.on_nodes.centre));
     io::Vector3 pivot = stepped(shape_.centre, -1, shape_.first_node);
-    for (int axis = 0; axis < 3; ++axis) pivot[axis] = shape_.endless[axis] ? 0 : pivot[axis];
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!shape_.endless[axis]) continue;
+      pivot[axis] = 0;
+      if (motion.is_free() && axis < grid_.dimensions)
+        shape_.centre[axis] = static_cast<double>(grid_.cells[axis]) / 2;
+    }
     shape_.inertia = whole.solid.about(pivot, node_volume);
     shape_.dragged = whole.dragged.about(pivot, node_volume);
     for (std::vector<io::Vector3>* points : {&shape_.skin, &shape_.core}) {
@@ -240,7 +245,7 @@ class ShapeSampler {
       shape_.warnings.push_back(place_ + ": " + text);
     };
     const auto bounded_axes = std::ranges::count(shape_.endless, false);
-    if (whole.thin_area >
+    if (whole.thin_area > 0 && whole.thin_area >=
         std::pow(4, bounded_axes - 1) *
             std::pow(Distances::nodes_per_cell, bounded_axes - grid_.dimensions)) {
       warn(fmt::format(
@@ -261,7 +266,7 @@ class ShapeSampler {
                         "three cells longer than the domain.",
                         "xyz"[axis]));
     }
-    if (constexpr double fewest_cells = 8; longest > 0 && longest < fewest_cells * (1 - 1e-9))
+    if (constexpr double fewest_cells = 8; bounded_axes > 1 && longest < fewest_cells * (1 - 1e-9))
       warn(
           fmt::format("it is only {:.2g} cells long, and its surface is spread over two, so its "
                       "force may be far off. Give it {} cells or more.",

@@ -30,7 +30,7 @@ struct MovingShape {
   std::vector<std::int16_t> distances;
 
   Inertia inertia;
-  Inertia dragged;  ///< With the fluid that moves with it at once.
+  Inertia dragged;  ///< With a layer one cell thick.
 
   /// From the centre to points two cells apart: those near the surface, and those deeper within.
   /// Every place in the body lies within `point_reach` of one.

@@ -23,12 +23,15 @@ void for_each_number(State& state, Visit visit) {
   each(state.spin_rate, 0, -2);
 }
 
+std::string name_key(std::size_t body) { return "moving_body_" + std::to_string(body); }
+
 }  // namespace
 
 void save_state(const Problem& level, const MovingShape& shape, const BodyState& state,
                 io::Snapshot& snapshot) {
   std::vector<double>& numbers = snapshot.numbers[motion_states_name];
   numbers.resize(numbers_of_state * level.setup.moving_bodies.size());
+  snapshot.texts[name_key(shape.body)] = level.setup.moving_bodies[shape.body].name;
   double* next = &numbers[numbers_of_state * shape.body];
   *next++ = level.units.length;
   *next++ = level.units.time;
@@ -38,11 +41,13 @@ void save_state(const Problem& level, const MovingShape& shape, const BodyState&
 BodyState restored_state(const Problem& level, const MovingShape& shape, std::int64_t step,
                          const io::Snapshot& snapshot) {
   BodyState state = starting_state(level, shape, step);
-  const auto found = snapshot.numbers.find(motion_states_name);
-  if (found == snapshot.numbers.end() ||
-      found->second.size() != numbers_of_state * level.setup.moving_bodies.size())
-    return state;
-  const double* next = &found->second[numbers_of_state * shape.body];
+  std::size_t body = 0;
+  for (;; ++body) {
+    const auto name = snapshot.texts.find(name_key(body));
+    if (name == snapshot.texts.end()) return state;
+    if (name->second == level.setup.moving_bodies[shape.body].name) break;
+  }
+  const double* next = &snapshot.numbers.at(motion_states_name).at(numbers_of_state * body);
   const double length_ratio = *next++ / level.units.length;
   const double time_ratio = *next++ / level.units.time;
   BodyState saved;

@@ -141,11 +141,11 @@ void Audit::check_moving_bodies() {
   const std::vector<MovingTotals> totals = run_.simulation.moving_totals();
   const auto pushed = std::ranges::find_if(totals, &MovingTotals::is_pushed_into_wall);
   if (pushed == totals.end() || std::exchange(warned_of_crash_, true)) return;
-  warn(
-      fmt::format("the body {} is moving into a wall or through a face of the domain, or out of "
-                  "one. The fluid within it has nowhere to go, so its force and the flow near it "
-                  "are false. Keep its path clear.",
-                  run_.setup().moving_bodies[pushed - totals.begin()].name));
+  warn(fmt::format(
+      "the body {} is moving into a wall, another body or a face of the domain, or out of "
+      "one. The fluid within it has nowhere to go, so its force and the flow near it "
+      "are false. Keep its path clear.",
+      run_.setup().moving_bodies[pushed - totals.begin()].name));
 }
 
 double Audit::trace_speed() const {

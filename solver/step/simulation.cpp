@@ -76,6 +76,7 @@ void Simulation::initialise() {
     load_initial_state(own.block, own.problem, own.walls);
     own.moving.initialise();
   });
+  for (const auto& own : levels_) own->moving.require_clear_start(world_);
 }
 
 void Simulation::restore(const io::Snapshot& snapshot, bool same_run) {

@@ -100,7 +100,7 @@ def test_a_shipped_case_is_accepted(solve, config):
 @pytest.mark.slow
 @pytest.mark.parametrize("config", CONFIGS, ids=lambda file: file.stem)
 def test_a_shipped_case_runs(solve, config):
-    if config.stem in ("sphere-wake", "ahmed", "stirred-tank", "settling-sphere"):
-        pytest.skip("needs a GPU; the validation suite runs the same case")
+    if config.stem in ("sphere-wake", "ahmed", "stirred-tank", "settling-sphere", "taylor-green3d"):
+        pytest.skip("needs a GPU")
     summary = solve(config).summary
     assert summary["status"] in ("finished", "steady") and summary["warnings"] == []

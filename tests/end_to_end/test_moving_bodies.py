@@ -200,6 +200,59 @@ def test_a_body_that_is_driven_into_a_wall_is_reported(solve):
 
 
 @pytest.mark.slow
+def test_bodies_that_pass_through_each_other_are_reported(solve):
+    ram = disc(25, 20, 8, motion={"displacement": ["t / 50", 0]})
+    for other in ({"displacement": ["-t / 50", 0]}, {"free": True, "density": 2}):
+        given = case([56, 40], {"ram": ram, "other": disc(44, 20, 8, motion=other)}, 600)
+        assert "another body" in solve(given, "--overwrite").stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("density", "viscosity"), [(1, 0.004), (0.5, 0.002), (0.001, 0.002), (0.001, 1)])
+def test_a_light_body_does_not_feed_the_sound_in_its_box(solve, density, viscosity):
+    bodies = {"disc": disc(33.3, 41.2, 9, motion={"free": True, "density": density})}
+    run = solve(case([80, 80], bodies, 15000, viscosity, "xy", initial={"velocity": [0.004, 0]}))
+    speed = run.table("forces/disc.csv")["ux"]
+    assert np.ptp(speed[-100:]) <= max(0.8 * np.ptp(speed[400:500]), 1e-6)
+    # It starts at rest, and shares the fluid's momentum.
+    fluid = 80**2 - np.pi * 81
+    assert speed[-300:].mean() == pytest.approx(0.004 * fluid / (fluid + density * np.pi * 81), rel=0.1)
+    assert ("the inertia of a density" in run.stderr) == (density < 0.1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("length", [{}, {"length": 6}])
+def test_a_free_body_slides_along_the_faces(solve, length):
+    rod = {"shape": "cylinder", "center": [30, 24, 3], "radius": 9}
+    rod |= {"motion": {"free": True, "density": 2}}
+    more = {"fluid": {"gravity": [1e-4, 0, 0]}}
+    endless = solve(case([48, 48, 6], {"rod": rod}, 500, 0.1, "xz", **more), output="periodic")
+    more |= {"boundaries": {"z_min": "slip", "z_max": "slip"}}
+    between = solve(case([48, 48, 6], {"rod": rod | length}, 500, 0.1, "x", **more))
+    assert last(between, "forces/rod", "ux") == pytest.approx(last(endless, "forces/rod", "ux"), rel=0.05)
+    assert last(endless, "forces/rod", "z") == pytest.approx(3)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("y", [0, 22, 41], ids=["face", "free body", "fixed body"])
+def test_a_free_body_must_start_clear(solve, y):
+    free = {"free": True, "density": 2}
+    bodies = {"it": disc(20, y, 5, motion=free), "twin": disc(25, 22, 5, motion=free)}
+    run = solve(case([40, 50], bodies | {"post": disc(25, 42, 5)}, 1), ranks=2, expect=2)
+    assert "bodies.it: it starts within" in run.stderr and not run.files("*.csv")
+
+
+@pytest.mark.slow
+def test_another_run_takes_the_bodies_over_by_name(solve):
+    given = mixer(2)
+    first = solve(given, output="first")
+    given["bodies"] = {"ball": given["bodies"]["ball"], "baffle": given["bodies"]["baffle"]}
+    words = ["--restart-from", first.files("checkpoints/*")[-1], *settings(run__steps=170)]
+    table = solve(given, *words).table("forces/ball.csv")
+    assert table["x"][0] == last(first, "forces/ball", "x")
+
+
+@pytest.mark.slow
 def test_a_mesh_of_overlapping_parts_is_one_body(solve):
     motion = {"center": [20, 20, 8], "axis": "z", "rpm": 0.01}
     rotor = {"shape": "mesh", "file": str(ROOT / "configs/moving/rushton.obj"), "scale": 32}
@@ -218,6 +271,8 @@ def test_a_mesh_of_overlapping_parts_is_one_body(solve):
         ({"motion": {"free": True, "density": 2, "rpm": 1}}, "the body is free"),
         ({"motion": {"rpm": 1, "axis": "x"}}, "turns in its plane"),
         ({"motion": {"displacement": ["x", 0]}}, "displacement"),
+        ({"motion": {"displacement": ["sqrt(t)", 0]}}, "start gently"),
+        ({"motion": {"velocity": [1, 0]}}, "displacement"),
         ({"invert": True}, "container"),
         ({"boundary": {"type": "wall", "velocity": [0.1, 0]}}, "moves with it"),
         ({"boundary": {"scalars": {"T": {"flux": 1}}}}, "one value"),

@@ -1,6 +1,5 @@
 """Views in 3D, slices of a region or of the means, and films."""
 
-import io
 import shutil
 import subprocess
 
@@ -134,12 +133,16 @@ def test_a_view_has_the_same_pixels_on_four_ranks(solve, changes):
 
 
 @pytest.mark.slow
-def test_a_sphere_in_a_stream_is_red_in_front_and_blue_at_the_sides(solve):
-    eye = {"from": [-1, 0.7, 0.7], "to": [0.9, 0.7, 0.7]}
-    case = yaml.safe_load(TUNNEL) | view(view=eye, surface="cp", range=[-1, 1])
+def test_a_body_has_the_colours_of_the_pressure_on_it(solve):
+    case = yaml.safe_load(TUNNEL) | view(surface="pressure", range=[0.3, 1.7])
+    case |= {"initial": {"pressure": "z"}, "run": {"steps": 0}}
+    case["bodies"]["ball"] |= {"center": [1, 0.75, 1], "radius": 0.45}
     colours = drawn(solve(case))[1]
-    nose, side = colours[100, [100, 158]]
-    assert nose[0] > nose[2] + 50 and side[2] > side[0]
+    for row in (80, 100, 120):
+        height = 1 + (99.5 - row) / 100 * np.tan(np.radians(15)) * 5.35
+        paint = np.array(colormaps["viridis"]((height - 0.3) / 1.4)[:3])
+        shown = colours[row, 110]
+        assert shown / shown.sum() == pytest.approx(paint / paint.sum(), abs=0.03)
 
 
 def shown_cells(file, rows, columns):
@@ -186,10 +189,11 @@ def test_a_film_has_every_frame_across_a_restart(solve):
 
 
 @pytest.mark.slow
-def test_ffmpeg_makes_a_video_of_any_name(solve):
+def test_ffmpeg_makes_a_video_of_any_name(solve, tmp_path):
     run = solve(CAVITY, *filmed("-a: $b%d.mp4"))
-    words = ["ffmpeg", "-i", f"file:{run.folder / '-a: $b%d.mp4'}", "-f", "apng", "-"]
-    video = Image.open(io.BytesIO(subprocess.run(words, capture_output=True, check=True).stdout))
+    words = ["ffmpeg", "-i", f"file:{run.folder / '-a: $b%d.mp4'}", tmp_path / "back.apng"]
+    subprocess.run(words, capture_output=True, check=True)
+    video = Image.open(tmp_path / "back.apng")
     assert video.n_frames == 4
     video.seek(3)
     still = pixels(run.files("images/*")[-1])

@@ -64,8 +64,20 @@ void read_turning(const Entry& entry, const Entry& rate, const Body& body, Motio
   }
 }
 
+TimeFactor read_displacement(const Entry& entry) {
+  TimeFactor path = read_time_factor(entry);
+  const auto mean_speed = [&](double time) {
+    const double gone = std::abs(path(time) - path(0));
+    return gone > 1e-8 * std::abs(path(0)) ? gone / time : 0;
+  };
+  // Such a speed would make the time step next to nothing.
+  if (mean_speed(0x1p-50) > 1.5 * mean_speed(0x1p-40))
+    entry.fail("starts with a jump, or at a speed without bound; let it start gently");
+  return path;
+}
+
 Motion read_prescribed(const Entry& entry, const Body& body) {
-  entry.refuse("density", "only a free body has one; add free: true");
+  entry.refuse("density", "only a body with free: true has one");
   Motion motion;
   if (const auto center = entry.find("center")) motion.center = center->vector();
   const auto rate = entry.one_of({"rpm", "angular_velocity"});
@@ -76,7 +88,7 @@ Motion read_prescribed(const Entry& entry, const Body& body) {
   entry.refuse_rest("no rpm or angular_velocity is given");
   auto* next = motion.displacement.begin();
   for (const Entry& along : displacement ? displacement->components() : std::vector<Entry>{})
-    *next++ = read_time_factor(along);
+    *next++ = read_displacement(along);
   return motion;
 }
 
@@ -107,6 +119,8 @@ void read_motion(const Entry& entry, const Case& setup, Body& body) {
   if (!setup.fluid) entry.refuse("motion", without_fluid);
   const auto section = entry.find("motion");
   if (!section || section->is_off()) return;
+  if (section->node().find("velocity") != nullptr)
+    section->find("velocity")->fail("give the path instead, such as displacement: [0.1 * t, ...]");
   section->allow({"center", "axis", "rpm", "angular_velocity", "displacement", "free", "density"});
   refuse_what_cannot_move(entry, body);
   if (const auto free = section->find("free"); !free || !free->flag()) {
