@@ -262,8 +262,7 @@ std::string wall_constants(const KernelSpec& spec) {
 
 std::string motion_constants(const KernelSpec& spec) {
   const Physics& physics = spec.physics;
-  const std::string text =
-      "\n// Moving bodies.\n" + define("MOVES_BODIES", physics.has_moving_bodies());
+  std::string text = "\n// Moving bodies.\n" + define("MOVES_BODIES", physics.has_moving_bodies());
   if (!physics.has_moving_bodies()) return text;
   const auto real = [&](double value) { return real_literal(spec, value); };
   const auto row = [&](const WallRamp& ramp) {

@@ -7,22 +7,28 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import lbm_solve as lbm
 import matplotlib.pyplot as plt
 import numpy as np
-
-import lbm_solve as lbm
 
 FOLDER = Path("output/polar").absolute()
 ANGLES = [-4, 0, 4, 8, 12]
 
 
-def write_aerofoil(file: Path, camber: float = 0.02, crest: float = 0.4, thickness: float = 0.12) -> None:
+def write_aerofoil(
+    file: Path, camber: float = 0.02, crest: float = 0.4, thickness: float = 0.12
+) -> None:
     """A short wing of unit chord, as OBJ. The formulas are those of NACA Report 460."""
     x = (1 + np.cos(np.linspace(0, 2 * np.pi, 160, endpoint=False))) / 2
-    half = 5 * thickness * (0.2969 * np.sqrt(x) + np.polyval([-0.1036, 0.2843, -0.3516, -0.126, 0], x))
+    half = (
+        5 * thickness * (0.2969 * np.sqrt(x) + np.polyval([-0.1036, 0.2843, -0.3516, -0.126, 0], x))
+    )
     half[len(x) // 2 :] *= -1
     reach = np.where(x < crest, crest, 1 - crest)
-    mean, slope = camber * (1 - ((x - crest) / reach) ** 2), np.arctan(-2 * camber * (x - crest) / reach**2)
+    mean, slope = (
+        camber * (1 - ((x - crest) / reach) ** 2),
+        np.arctan(-2 * camber * (x - crest) / reach**2),
+    )
     outline = np.column_stack([x - half * np.sin(slope), mean + half * np.cos(slope)])
     count = len(outline)
     lines = [f"v {a} {b} {z}" for z in (-0.1, 0.1) for a, b in outline]
@@ -85,7 +91,9 @@ def main(cells: int = 96) -> None:
         plt.plot(drags, lifts, "o-")
         for angle, *point in zip(ANGLES, drags, lifts, strict=True):
             plt.annotate(f"  {angle}°", point, va="top")
-        plt.gca().set(xlabel="drag coefficient", ylabel="lift coefficient", title="NACA 2412, Re 500")
+        plt.gca().set(
+            xlabel="drag coefficient", ylabel="lift coefficient", title="NACA 2412, Re 500"
+        )
         plt.savefig(FOLDER / "polar.png")
 
 

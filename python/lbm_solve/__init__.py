@@ -1,4 +1,4 @@
-"""A lattice Boltzmann flow solver: solve() runs a case as the command does, and Simulation steps one."""
+"""A lattice Boltzmann flow solver. solve() runs a case, and a Simulation steps one."""
 
 import sys
 from collections.abc import Mapping
@@ -13,7 +13,16 @@ from ._request import Case, PathLike, make_request
 from ._result import Result
 from ._simulation import Simulation
 
-__all__ = ["Diverged", "Error", "FlowWarning", "InputError", "Result", "Simulation", "rank", "solve"]
+__all__ = [
+    "Diverged",
+    "Error",
+    "FlowWarning",
+    "InputError",
+    "Result",
+    "Simulation",
+    "rank",
+    "solve",
+]
 __version__ = _core.version
 
 

@@ -25,7 +25,9 @@ class Result:
     def table(self, name: str) -> dict[str, NDArray[np.float64]]:
         """The columns of a table, such as "monitor", "forces/car" or "probes/wake"."""
         kind, _, owner = name.partition("/")
-        file = self.folder / (f"{kind}/{_core.safe_file_name(owner)}.csv" if owner else f"{kind}.csv")
+        file = self.folder / (
+            f"{kind}/{_core.safe_file_name(owner)}.csv" if owner else f"{kind}.csv"
+        )
         if not file.is_file():
             names = ", ".join(self.summary.get("results", [])) or "none"
             raise InputError(f"{self.folder} has no table {name!r}; it has: {names}")
@@ -55,7 +57,9 @@ class Result:
         )
 
     def __repr__(self) -> str:
-        return f"<Result in {self.folder}: {self.summary['status']} at step {self.summary['steps']}>"
+        return (
+            f"<Result in {self.folder}: {self.summary['status']} at step {self.summary['steps']}>"
+        )
 
     def _repr_html_(self) -> str | None:
         report = self.folder / "report.html"
@@ -63,4 +67,5 @@ class Result:
             return None
         # A frame keeps the report's style from the notebook's.
         page = html.escape(report.read_text(encoding="utf-8"))
-        return f'<iframe sandbox srcdoc="{page}" style="width: 100%; height: 48em; border: 0"></iframe>'
+        style = "width: 100%; height: 48em; border: 0"
+        return f'<iframe sandbox srcdoc="{page}" style="{style}"></iframe>'

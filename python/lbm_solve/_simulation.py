@@ -67,7 +67,9 @@ class Simulation:
         """A copy, indexed [z, y, x] and then by component, as in a field file."""
         shape = self._grid(level)[1][::-1]
         field = self._run.field(name, level)
-        values = np.frombuffer(memoryview(field), "u1" if name == "solid" else f"f{field.value_bytes}")
+        values = np.frombuffer(
+            memoryview(field), "u1" if name == "solid" else f"f{field.value_bytes}"
+        )
         return values.reshape(shape + [3] * (field.components > 1))
 
     def set_field(self, name: str, values: ArrayLike, level: int = 0) -> None:

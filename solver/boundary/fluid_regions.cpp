@@ -6,7 +6,7 @@
 #include <set>
 
 #include "comm/records.hpp"
-#include "solver/boundary/wall_checks.hpp"
+#include "solver/boundary/checks/wall_checks.hpp"
 #include "solver/geometry/vectors.hpp"
 
 namespace lbm::solver {

@@ -4,7 +4,7 @@
 
 #include "comm/failure.hpp"
 #include "solver/geometry/duct_ends.hpp"
-#include "solver/geometry/mesh_feet.hpp"
+#include "solver/geometry/mesh/mesh_feet.hpp"
 #include "solver/geometry/shape.hpp"
 
 namespace lbm::solver {

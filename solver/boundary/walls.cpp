@@ -6,11 +6,11 @@
 
 #include "comm/failure.hpp"
 #include "solver/boundary/ambient_forces.hpp"
+#include "solver/boundary/checks/wall_checks.hpp"
 #include "solver/boundary/conductors.hpp"
 #include "solver/boundary/opening_links.hpp"
 #include "solver/boundary/split_bodies.hpp"
 #include "solver/boundary/suction.hpp"
-#include "solver/boundary/wall_checks.hpp"
 #include "solver/boundary/wall_feet.hpp"
 #include "solver/geometry/placed_body.hpp"
 #include "solver/moving/room.hpp"

@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "comm/failure.hpp"
-#include "solver/geometry/mesh_ends.hpp"
-#include "solver/geometry/mesh_feet.hpp"
+#include "solver/geometry/mesh/mesh_ends.hpp"
+#include "solver/geometry/mesh/mesh_feet.hpp"
 #include "solver/geometry/placed_body.hpp"
 
 namespace lbm::solver {

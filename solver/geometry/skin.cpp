@@ -8,7 +8,7 @@
 #include "io/geometry/mesh_file.hpp"
 #include "io/geometry/placement.hpp"
 #include "solver/geometry/body_cells.hpp"
-#include "solver/geometry/mesh_feet.hpp"
+#include "solver/geometry/mesh/mesh_feet.hpp"
 #include "solver/geometry/vectors.hpp"
 
 namespace lbm::solver {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "comm/failure.hpp"
-#include "solver/boundary/wall_checks.hpp"
+#include "solver/boundary/checks/wall_checks.hpp"
 #include "solver/geometry/parallel.hpp"
 #include "solver/levels/interface.hpp"
 

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include "io/case/text/words.hpp"
+#include "solver/audit/divergence.hpp"
 #include "solver/live/whole_fields.hpp"
 #include "solver/run/commands.hpp"
-#include "solver/run/divergence.hpp"
 #include "solver/run/scalar_scales.hpp"
 #include "solver/run/time_loop.hpp"
-#include "solver/run/warnings.hpp"
+#include "solver/warnings/warnings.hpp"
 
 namespace lbm::solver {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "solver/run/audit.hpp"
+#include "solver/audit/audit.hpp"
 #include "solver/run/plan.hpp"
 #include "solver/run/request.hpp"
 

@@ -204,7 +204,7 @@ void MovingBodies::drag_and_sum(int state, bool sent_cells, bool is_start) {
 void MovingBodies::finish_step(const comm::World& world) {
   if (!is_measured_) return;
   world.sum(own_sums_);
-  std::ranges::rotate(sums_, sums_.end() - 1);
+  std::rotate(sums_.begin(), sums_.end() - 1, sums_.end());
   std::ranges::transform(own_sums_, sums_[0].begin(), &comm::ExactSum::value);
   for (std::size_t body = 0; body < shapes_.size(); ++body) {
     if (!problem_.setup.moving_bodies[shapes_[body].body].motion->is_free()) continue;

@@ -57,12 +57,13 @@ StagedQuantities staged_from(Context& context, const std::vector<io::Field>& fie
 }  // namespace
 
 io::ColourBar colour_bar_for(std::span<const double> values, const io::ColourRange& given,
-                             bool centred) {
-  const auto [low, high] = given            ? *given
-                           : values.empty() ? std::array{0.0, 1.0}
-                                            : io::colour_bar_ends(quantile_of(values, 0.01),
-                                                                  quantile_of(values, 0.99), false);
-  return {low, high, centred};
+                             bool symmetric) {
+  const auto [low, high] =
+      given ? *given
+      : values.empty()
+          ? std::array{0.0, 1.0}
+          : io::colour_bar_ends(quantile_of(values, 0.01), quantile_of(values, 0.99), symmetric);
+  return {low, high, symmetric};
 }
 
 FlowSurface::FlowSurface(const RunView& run, const io::ImageOutput& image)

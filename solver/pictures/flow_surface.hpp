@@ -35,6 +35,6 @@ class FlowSurface {
 
 /// For sorted values. A few outliers are left beyond its ends.
 io::ColourBar colour_bar_for(std::span<const double> values, const io::ColourRange& given,
-                             bool centred);
+                             bool symmetric);
 
 }  // namespace lbm::solver

@@ -154,8 +154,9 @@ std::optional<io::ColourBar> Scenery::draw_coloured(Painter& painter) const {
     }
   }
   std::ranges::sort(wetted);
-  const io::ColourBar bar = colour_bar_for(wetted, image_.view->surface_range,
-                                           image_.view->isosurface || quantity == "cp");
+  io::ColourBar bar = colour_bar_for(wetted, image_.view->surface_range, quantity == "cp");
+  // In other colours than the isosurface.
+  bar.centred |= image_.view->isosurface.has_value();
   const auto draw_bodies = [&] {
     for (std::size_t body = 0; body < coloured_.size(); ++body) {
       const std::vector<Corner> corners =

@@ -31,12 +31,12 @@ Skin with_short_edges(const Skin& skin, double longest) {
     const auto side = [&](int i) {
       return distance_between(finer.points[corners[i]], finer.points[corners[(i + 1) % 3]]);
     };
-    const int split = std::ranges::max({0, 1, 2}, {}, side);
+    const int split = std::max({0, 1, 2}, [&](int i, int j) { return side(i) < side(j); });
     if (side(split) <= longest) {
       finer.facets.insert(finer.facets.end(), corners.begin(), corners.end());
       continue;
     }
-    std::ranges::rotate(corners, corners.begin() + split);
+    std::rotate(corners.begin(), corners.begin() + split, corners.end());
     const auto [a, b, c] = corners;
     const auto [middle, is_new] = middles.try_emplace(std::minmax(a, b), std::ssize(finer.points));
     if (is_new)

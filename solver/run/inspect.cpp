@@ -9,8 +9,8 @@
 #include "solver/run/plan.hpp"
 #include "solver/run/scalar_scales.hpp"
 #include "solver/run/start.hpp"
-#include "solver/run/warnings.hpp"
 #include "solver/verify/verify.hpp"
+#include "solver/warnings/warnings.hpp"
 
 namespace lbm::solver {
 namespace {

@@ -4,10 +4,10 @@
 
 #include "comm/bisection.hpp"
 #include "io/report/report.hpp"
+#include "solver/audit/audit.hpp"
+#include "solver/audit/wall_units.hpp"
 #include "solver/run/agreement.hpp"
-#include "solver/run/audit.hpp"
 #include "solver/run/history.hpp"
-#include "solver/run/wall_units.hpp"
 
 namespace lbm::solver {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/audit/audit.hpp"
+#include "solver/audit/divergence.hpp"
 #include "solver/observers/timetable.hpp"
-#include "solver/run/audit.hpp"
-#include "solver/run/divergence.hpp"
 #include "solver/run/signals.hpp"
 #include "solver/run/until.hpp"
 

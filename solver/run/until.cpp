@@ -9,7 +9,7 @@
 
 #include "comm/failure.hpp"
 #include "io/statistics/convergence.hpp"
-#include "solver/run/audit.hpp"
+#include "solver/audit/audit.hpp"
 
 namespace lbm::solver {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "comm/failure.hpp"
 #include "solver/geometry/duct_ends.hpp"
-#include "solver/geometry/mesh_ends.hpp"
+#include "solver/geometry/mesh/mesh_ends.hpp"
 
 namespace lbm::solver {
 namespace {

@@ -41,6 +41,7 @@ struct Block {
   std::int64_t layer_cells = 0;
 
   /// As moving_shapes.cl reads them.
+  // NOLINTNEXTLINE(bugprone-exception-escape): opencl.hpp moves its handles this way.
   struct Moving {
     cl::Buffer bodies, poses, directory, distances;
     std::int64_t count = 0;

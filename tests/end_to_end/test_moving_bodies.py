@@ -73,7 +73,9 @@ def test_a_free_disc_has_faxens_speed_between_walls(solve, density):
     direction = 1 if density > 1 else -1
     fluid = {"gravity": [-weight / abs(density - 1), 0]}
     bodies = {"disc": disc(70 + 10 * direction, 25, 5, motion={"free": True, "density": density})}
-    run = solve(case([140, 50], bodies, 32000, viscosity, fluid=fluid, method={"max_velocity": 0.01}))
+    run = solve(
+        case([140, 50], bodies, 32000, viscosity, fluid=fluid, method={"max_velocity": 0.01})
+    )
     table = run.table("forces/disc.csv")
     # Happel & Brenner, Low Reynolds Number Hydrodynamics, 1965: between two walls.
     hindrance = -np.log(ratio) - 0.9157 + 1.7244 * ratio**2 - 1.7302 * ratio**4
@@ -104,7 +106,9 @@ def test_a_thin_piston_holds_back_the_fluid_and_its_dye(solve, thickness):
     piston = box([10.3, -9], [10.3 + thickness, 25], motion={"displacement": ["0.01 * t", 0]})
     given = case([64, 16], {"piston": piston}, 2500, 0.02, "xy")
     given["fluid"]["acceleration"] = [-2e-6, 0]
-    given["scalars"] = {"dye": {"diffusivity": 0.02, "initial": "(x - 10.3 + 64 * (x < 10.3)) / 64"}}
+    given["scalars"] = {
+        "dye": {"diffusivity": 0.02, "initial": "(x - 10.3 + 64 * (x < 10.3)) / 64"}
+    }
     run = solve(given)
     assert last(run, "monitor", "mean_ux") == pytest.approx(0.01, rel=0.01)
     assert np.ptp(run.table()["mean_dye"]) < 1e-6
@@ -130,7 +134,10 @@ def mixer(dimensions):
     given = case(point(40, 36, 18), bodies, 160, 0.02, "x", method={"max_velocity": 0.05})
     given["fluid"]["gravity"] = point(8e-4, -4e-4, 0)
     given["scalars"] = {"T": {"diffusivity": 0.03, "initial": "y / 36"}}
-    given["output"] = {"images": {"quantity": "T", "every_steps": 80}, "monitor": {"every_steps": 20}}
+    given["output"] = {
+        "images": {"quantity": "T", "every_steps": 80},
+        "monitor": {"every_steps": 20},
+    }
     given["output"]["fields"] = {"every_steps": 80}
     return given
 
@@ -208,7 +215,9 @@ def test_bodies_that_pass_through_each_other_are_reported(solve):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("density", "viscosity"), [(1, 0.004), (0.5, 0.002), (0.001, 0.002), (0.001, 1)])
+@pytest.mark.parametrize(
+    ("density", "viscosity"), [(1, 0.004), (0.5, 0.002), (0.001, 0.002), (0.001, 1)]
+)
 def test_a_light_body_does_not_feed_the_sound_in_its_box(solve, density, viscosity):
     bodies = {"disc": disc(33.3, 41.2, 9, motion={"free": True, "density": density})}
     run = solve(case([80, 80], bodies, 15000, viscosity, "xy", initial={"velocity": [0.004, 0]}))
@@ -216,7 +225,9 @@ def test_a_light_body_does_not_feed_the_sound_in_its_box(solve, density, viscosi
     assert np.ptp(speed[-100:]) <= max(0.8 * np.ptp(speed[400:500]), 1e-6)
     # It starts at rest, and shares the fluid's momentum.
     fluid = 80**2 - np.pi * 81
-    assert speed[-300:].mean() == pytest.approx(0.004 * fluid / (fluid + density * np.pi * 81), rel=0.1)
+    assert speed[-300:].mean() == pytest.approx(
+        0.004 * fluid / (fluid + density * np.pi * 81), rel=0.1
+    )
     assert ("the inertia of a density" in run.stderr) == (density < 0.1)
 
 
@@ -229,7 +240,9 @@ def test_a_free_body_slides_along_the_faces(solve, length):
     endless = solve(case([48, 48, 6], {"rod": rod}, 500, 0.1, "xz", **more), output="periodic")
     more |= {"boundaries": {"z_min": "slip", "z_max": "slip"}}
     between = solve(case([48, 48, 6], {"rod": rod | length}, 500, 0.1, "x", **more))
-    assert last(between, "forces/rod", "ux") == pytest.approx(last(endless, "forces/rod", "ux"), rel=0.05)
+    assert last(between, "forces/rod", "ux") == pytest.approx(
+        last(endless, "forces/rod", "ux"), rel=0.05
+    )
     assert last(endless, "forces/rod", "z") == pytest.approx(3)
 
 

@@ -36,7 +36,9 @@ run: {steps: 60}
 checkpoint: false
 output:
   fields: false
-  images: [{view: auto, size: [400, 300]}, {view: auto, surface: cp, isosurface: vorticity, size: [400, 300]}]
+  images:
+    - {view: auto, size: [400, 300]}
+    - {view: auto, surface: cp, isosurface: vorticity, size: [400, 300]}
 """
 
 
@@ -56,7 +58,7 @@ def drawn(run):
 
 
 def radius_of_disc(covered):
-    """Of a sphere 6 away. The picture spans 30 degrees, and the disc's rim adds a third of a pixel."""
+    """Of a sphere 6 away. The picture spans 30 degrees, and the rim adds a third of a pixel."""
     slope = (np.sqrt(covered.sum() / np.pi) - 0.3) / (SIDE / 2) * np.tan(np.radians(15))
     return 6 * np.sin(np.arctan(slope))
 
@@ -181,7 +183,9 @@ def filmed(name):
 def test_a_film_has_every_frame_across_a_restart(solve):
     solve(CAVITY, *filmed("flow.png"))
     run = solve(CAVITY, *filmed("flow.png"), "--restart", *settings(run__steps=500))
-    frames = [np.array(frame) for frame in ImageSequence.Iterator(Image.open(run.folder / "flow.png"))]
+    frames = [
+        np.array(frame) for frame in ImageSequence.Iterator(Image.open(run.folder / "flow.png"))
+    ]
     assert len(frames) == 6
     for frame, file in zip(frames, run.files("images/*"), strict=True):
         still = pixels(file)

@@ -92,16 +92,18 @@ def test_errors_have_the_commands_words_and_leave_the_module_usable(solve, scrip
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("refine", [[], [{"level": 1, "shape": "box", "min": [2, 2], "max": [4, 4]}]])
+@pytest.mark.parametrize(
+    "refine", [[], [{"level": 1, "shape": "box", "min": [2, 2], "max": [4, 4]}]]
+)
 def test_a_field_that_is_set_decays_as_it_must(script, refine):
     script(
         f"""
         run = lbm.Simulation({{
-            "domain": {{"size": ["2 * pi"] * 2, "cells": [48, 48], "periodic": ["x", "y"], "refine": {refine}}},
+            "domain": {{"size": ["2 * pi"] * 2, "cells": [48, 48], "periodic": ["x", "y"]}},
             "fluid": {{"viscosity": 0.05, "density": 7}},
             "scalars": {{"T": {{"diffusivity": 0.1, "initial": "300 + sin(x)"}}}},
             "method": {{"max_velocity": 1}},
-        }})
+        }}, set={{"domain.refine": {refine}}})
         x, y, _ = run.coordinates()
         run.advance(time=1)
         run.set_field("T", 300 + 2 * np.cos(y))
@@ -139,7 +141,8 @@ def test_an_array_is_the_same_body_as_its_file(script):
             run = lbm.Simulation(case, set=rock, arrays={"rock": array})
             run.advance(2000)
             fields.append(run.field("velocity"))
-            assert np.array_equal(run.field("solid"), mask) and np.array_equal(fields[0], fields[-1])
+            assert np.array_equal(run.field("solid"), mask)
+            assert np.array_equal(fields[0], fields[-1])
             assert run.force("rock")[0] == pytest.approx(1e-5 * (~mask).sum(), rel=1e-3)
         case |= {"run": {"steps": 10}}
         lbm.solve(case, set=rock, arrays={"rock": array})
@@ -153,7 +156,13 @@ WITH_MPI4PY = "from mpi4py import MPI\n"
 
 @pytest.mark.parametrize(
     ("before", "after"),
-    [("", ""), *(pytest.param(*each, marks=pytest.mark.slow) for each in [(WITH_MPI4PY, ""), ("", WITH_MPI4PY)])],
+    [
+        ("", ""),
+        *(
+            pytest.param(*each, marks=pytest.mark.slow)
+            for each in [(WITH_MPI4PY, ""), ("", WITH_MPI4PY)]
+        ),
+    ],
     ids=["alone", "after mpi4py", "before mpi4py"],
 )
 def test_every_rank_gets_the_whole_answer(solve, script, tmp_path, before, after):
@@ -220,7 +229,8 @@ def test_a_hundred_simulations_hold_their_memory_steady(script):
     script("""
         import os
         def held():
-            return int(open("/proc/self/statm").read().split()[1]) * 4096, len(os.listdir("/proc/self/fd"))
+            pages = int(open("/proc/self/statm").read().split()[1])
+            return 4096 * pages, len(os.listdir("/proc/self/fd"))
         for count in range(110):
             if count == 10:
                 before = held()

@@ -291,6 +291,8 @@ def test_a_wall_that_cannot_be_modelled_is_refused(solve, change, remedy):
 
 @pytest.mark.slow
 def test_the_shipped_ahmed_body_has_its_frontal_area(solve):
-    run = solve(ROOT / "configs/aerodynamics/ahmed.yaml", "--dry-run", *settings(constants__cell=0.01))
+    run = solve(
+        ROOT / "configs/aerodynamics/ahmed.yaml", "--dry-run", *settings(constants__cell=0.01)
+    )
     area = float(run.stdout.split("Reference area")[1].split(",")[0].strip(" :"))
     assert area == pytest.approx(0.389 * 0.288, rel=1e-3)

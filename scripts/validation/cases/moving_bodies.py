@@ -131,12 +131,17 @@ def rushton_turbine(cells: int, solver: Solver) -> Result:
 
 
 CASES = [
-    *(Case(f"towed-cylinder-re{re}", "medium", "a fixed cylinder", partial(towed_cylinder, re)) for re in (2, 20, 100)),
+    *(
+        Case(f"towed-cylinder-re{re}", "medium", "a fixed cylinder", partial(towed_cylinder, re))
+        for re in (2, 20, 100)
+    ),
     Case("turning-cylinder", "medium", EXACT, turning_cylinder),
     Case("stirred-mass-staircase", "medium", EXACT, partial(stirred_mass, "staircase", 64)),
     Case("stirred-mass-interpolated", "medium", EXACT, partial(stirred_mass, "interpolated", 192)),
     *(
-        Case(f"settling-sphere-{number}", "heavy", "ten Cate 2002", partial(settling_sphere, number))
+        Case(
+            f"settling-sphere-{number}", "heavy", "ten Cate 2002", partial(settling_sphere, number)
+        )
         for number in (1, 2, 3, 4)
     ),
     Case("rushton-turbine", "heavy", "Bujalski 1987", partial(rushton_turbine, 288)),
