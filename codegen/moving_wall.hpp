@@ -22,8 +22,7 @@ struct DistanceFormat {
 
 /// Where a moving body's sums lie among those of a reduction.
 struct BodySum {
-  static constexpr int force = 0;
-  static constexpr int torque = 3;
+  static constexpr int force = 0;  ///< And then the torque.
   /// The volume that it pushes into walls and other bodies in a step. Of a free body, the points of
   /// those that lie deep within it.
   static constexpr int squeezed = 6;

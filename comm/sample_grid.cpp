@@ -18,6 +18,11 @@ Index3 SampleGrid::cell_of(const Index3& point) const {
   return cell;
 }
 
+Box SampleGrid::cells_under(const Box& points) const {
+  if (points.empty()) return {};
+  return {cell_of(points.low), box_at(cell_of(moved(points.high, {-1, -1, -1}))).high};
+}
+
 SampleGrid SampleGrid::thinned(std::int64_t most_points, std::optional<int> spared_axis) const {
   SampleGrid grid = *this;
   while (grid.points().volume() > most_points) {

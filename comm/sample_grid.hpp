@@ -15,6 +15,9 @@ struct SampleGrid {
   Box points_in(const Box& cells) const;
   Index3 cell_of(const Index3& point) const;
 
+  /// The least box that holds the cells of these points.
+  Box cells_under(const Box& points) const;
+
   /// With the strides raised until at most this many points are left.
   SampleGrid thinned(std::int64_t most_points, std::optional<int> spared_axis = {}) const;
 

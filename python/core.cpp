@@ -1,4 +1,5 @@
 // lbm_solve._core. Arrays cross as plain buffers, so the module suits any NumPy.
+#include <fmt/format.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
@@ -35,7 +36,7 @@ std::pair<std::filesystem::path, bool> solve(Request request) {
   request.take_signal = take_python_signal;
   std::string folder;
   ExitStatus status = ExitStatus::finished;
-  with_solver([&](const comm::World& world) {
+  with_solver("solve()", [&](const comm::World& world) {
     solver::Summary summary;
     const auto record = [&](const std::string& message) {
       solver::record_failure(summary, message);
@@ -58,22 +59,26 @@ class Run {
  public:
   explicit Run(Request request) {
     request.take_signal = take_python_signal;
-    with_solver([&](const comm::World& world) {
+    with_solver("Simulation()", [&](const comm::World& world) {
       live_ = std::make_unique<solver::LiveRun>(request, world);
     });
   }
 
-  // NOLINTNEXTLINE(bugprone-exception-escape): ending a run throws nothing.
+  /// If the ranks do not end it together, it is left to the end of the process.
   ~Run() {
-    if (is_exiting()) std::ignore = live_.release();
-    close();
+    try {
+      if (!is_exiting()) close();
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "error: %s\n", error.what());
+    }
+    std::ignore = live_.release();
   }
 
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
 
   void close() {
-    if (live_) with_solver([&](const comm::World&) { live_.reset(); });
+    if (live_) with_solver("the end of a simulation", [&](const comm::World&) { live_.reset(); });
   }
 
   solver::LiveRun& live() const {
@@ -82,9 +87,9 @@ class Run {
   }
 
   template <typename Work>
-  auto call(Work work) const {
+  auto call(const std::string& name, Work work) const {
     decltype(work(live())) result{};
-    with_solver([&](const comm::World&) { result = work(live()); });
+    with_solver(name, [&](const comm::World&) { result = work(live()); });
     return result;
   }
 
@@ -138,30 +143,35 @@ void bind_run(py::module_& module) {
            })
       .def("take_warnings",
            [](const Run& run) {
-             std::vector<std::string> warnings =
-                 run.call([](LiveRun& live) { return live.take_warnings(); });
+             std::vector<std::string> warnings = run.live().take_warnings();
              std::ranges::transform(warnings, warnings.begin(), io::printable);
              return warnings;
            })
       .def("advance",
            [](const Run& run, std::int64_t steps) {
-             return run.call([&](LiveRun& live) { return live.advance(steps); });
+             return run.call(fmt::format("advance({})", steps),
+                             [&](LiveRun& live) { return live.advance(steps); });
            })
       .def("load_on",
            [](const Run& run, const std::string& body) {
-             return run.call([&](LiveRun& live) { return live.load_on(body); });
+             return run.call("the force on " + body,
+                             [&](LiveRun& live) { return live.load_on(body); });
            })
       .def("field",
            [](const Run& run, const std::string& name, int level) {
-             return run.call(
-                 [&](LiveRun& live) { return solver::read_whole_field(live.view(), name, level); });
+             return run.call(fmt::format("field({}, {})", name, level), [&](LiveRun& live) {
+               return solver::read_whole_field(live.view(), name, level);
+             });
            })
       .def("set_field",
            [](const Run& run, const std::string& name, int level, const py::buffer& values) {
              const py::buffer_info buffer = values.request();
-             with_solver([&](const comm::World&) {
-               run.live().set_field(name, level, items_of<double>(buffer));
-             });
+             const std::span bytes = items_of<char>(buffer);
+             const auto hash = std::hash<std::string_view>()({bytes.data(), bytes.size()});
+             with_solver(fmt::format("set_field({}, values with the hash {:x})", name, hash),
+                         [&](const comm::World&) {
+                           run.live().set_field(name, level, items_of<double>(buffer));
+                         });
            });
 }
 

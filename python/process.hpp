@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "comm/world.hpp"
 
@@ -11,8 +12,8 @@ namespace lbm::python {
 void prepare_process();
 
 /// Collective; needs the GIL. Does the work without it, and one at a time. Starts MPI if nobody
-/// has. Raises what a signal's handler has raised meanwhile.
-void with_solver(const std::function<void(const comm::World&)>& work);
+/// has. `call` must be the same on all ranks. Raises what a signal's handler has raised meanwhile.
+void with_solver(const std::string& call, const std::function<void(const comm::World&)>& work);
 
 /// Collective only if it has to start MPI.
 std::pair<int, int> rank_and_ranks();

@@ -110,8 +110,7 @@ std::string enumerations() {
   return given("GIVEN_VALUES", Given::values) + given("GIVEN_COMPONENTS", Given::components) +
          given("GIVEN_OTHER_STORAGE", Given::other_storage) + derived("SPEED", Derived::speed) +
          derived("Q_CRITERION", Derived::q_criterion) + derived("VORTICITY", Derived::vorticity) +
-         derived("STRESS", Derived::stress) + derived("IS_SOLID", Derived::is_solid) +
-         derived("QUANTITIES", Derived::count);
+         derived("STRESS", Derived::stress) + derived("QUANTITIES", Derived::count);
 }
 
 std::string state_constants(const KernelSpec& spec) {
@@ -285,7 +284,7 @@ std::string motion_constants(const KernelSpec& spec) {
          define("DRAG_TILE",
                 fmt::format("((int4)({}, 0))", fmt::join(drag_tile(physics.dimensions), ", "))) +
          define("RAMP_HALF_WIDTH", real(WallRamp::half_width)) +
-         define("SUM_FORCE", BodySum::force) + define("SUM_TORQUE", BodySum::torque) +
+         define("SUM_FORCE", BodySum::force) + define("CONTACT_WEIGHT", BodySum::contact_weight) +
          define("SUM_SQUEEZED", BodySum::squeezed) + define("SUM_SCALARS", BodySum::scalars) +
          define("SLIP_AFTER_CONTACT", BodySum::slip) +
          define("FREE_BODY_SUMS", BodySum::of_free_bodies) +

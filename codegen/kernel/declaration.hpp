@@ -27,6 +27,11 @@ struct Member {
 
 using Members = std::vector<Member>;
 
+inline Members operator+(Members first, const Members& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 std::string parameter_text(const Members& members);
 std::string argument_text(const Members& members);
 std::string struct_text(std::string_view name, const Members& members);

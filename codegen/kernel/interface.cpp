@@ -5,11 +5,6 @@
 namespace lbm::codegen {
 namespace {
 
-Members operator+(Members first, const Members& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 std::string reads(std::string_view type) { return fmt::format("const global {}*", type); }
 std::string writes(std::string_view type) { return fmt::format("global {}*", type); }
 

@@ -22,36 +22,35 @@ Declarations painting_structs() {
 Declarations painting_signatures() {
   const Members camera{
       {"int", "count"}, {"global long*", "rays"}, {"int2", "size"}, {"float", "focal"}};
-  const auto with = [](Members first, const Members& more) {
-    first.insert(first.end(), more.begin(), more.end());
-    return first;
-  };
-  const Members painting = with(camera, {{"float4", "eye"},
-                                         {"float4", "right"},
-                                         {"float4", "up"},
-                                         {"float4", "forward"},
-                                         {"float4", "clip_low"},
-                                         {"float4", "clip_high"},
-                                         {"const global uchar4*", "palette"},
-                                         {"float2", "range"},
-                                         {"int", "is_backdrop"}});
-  const Members cells{{"global float2*", "cells"}, {"int4", "cells_low"}, {"int4", "cells_extent"}};
-  const Members part = with(cells, {{"int4", "low"}, {"int4", "extent"}});
-  return {{"draw_triangles", with(painting, {{"const global Triangle*", "triangles"},
-                                             {"const global Patch*", "patches"}})},
-          {"draw_cubes", with(with(painting, part), {{"float", "spacing"}, {"float", "level"}})},
-          {"place_cells", with(part, {{"int", "count"},
-                                      {"const global uchar*", "source"},
-                                      {"int4", "source_low"},
-                                      {"int4", "source_extent"},
-                                      {"int4", "starts"},
-                                      {"int2", "components"}})},
+  const Members painting = camera + Members{{"float4", "eye"},
+                                            {"float4", "right"},
+                                            {"float4", "up"},
+                                            {"float4", "forward"},
+                                            {"float4", "clip_low"},
+                                            {"float4", "clip_high"},
+                                            {"const global uchar4*", "palette"},
+                                            {"float2", "range"},
+                                            {"int", "is_backdrop"}};
+  const Members part{{"global float2*", "cells"},
+                     {"int4", "cells_low"},
+                     {"int4", "cells_extent"},
+                     {"int4", "low"},
+                     {"int4", "extent"}};
+  const Members source{{"const global uchar*", "source"},
+                       {"int4", "source_low"},
+                       {"int4", "source_extent"},
+                       {"int4", "starts"},
+                       {"int2", "components"}};
+  return {{"draw_triangles", painting + Members{{"const global Triangle*", "triangles"},
+                                                {"const global Patch*", "patches"}}},
+          {"draw_cubes", painting + part + Members{{"float", "spacing"}, {"float", "level"}}},
+          {"place_cells", Members{{"int", "count"}} + part + source},
           {"mark_cells",
            {{"int", "count"},
             {"global float2*", "cells"},
             {"const global uchar*", "marks"},
             {"int", "are_values"}}},
-          {"develop", with(camera, {{"global uchar*", "pixels"}})}};
+          {"develop", camera + Members{{"global uchar*", "pixels"}}}};
 }
 
 std::string painting_program() {

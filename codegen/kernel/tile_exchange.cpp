@@ -68,7 +68,7 @@ int passed_values(const KernelSpec& spec) {
 Placeholders tile_exchange(const KernelSpec& spec) {
   const int lanes = spec.shape.cells_per_item;
   const std::size_t widest = 16 / real_bytes(spec.format.precision);
-  const std::string real = spec.format.precision == Precision::f64 ? "double" : "float";
+  const std::string real = spec.real_name();
   const auto type_of = [&](int size) { return size == 1 ? real : real + std::to_string(size); };
   LaneTexts arrived(spec.format.lattices[0]->size(), std::vector<std::string>(lanes));
   LaneTexts sent = arrived;

@@ -5,8 +5,8 @@
 #include "codegen/physics.hpp"
 
 // What kernels compute in one cell. A state is the flow's populations or moments, then each
-// scalar's populations. `source` holds Physics::source_fields, then the force's time factor, and
-// then what a wall model adds to the relaxation time.
+// scalar's populations. `source` holds Physics::source_fields, then the force's time factor, with
+// conduction whether the cell is fluid, and then what a wall model adds to the relaxation time.
 // `value` is the density less one, three components of velocity, then each scalar.
 namespace lbm::codegen {
 

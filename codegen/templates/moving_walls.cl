@@ -28,7 +28,7 @@ INLINE void add_contact(SHAPE_PARAMETERS, int body, real3 arm, real gap, real3 i
   sums[SUM_SQUEEZED] += gap < -1;
   const real push = POSITIVE_PART(CONTACT_SPRING * POSITIVE_PART(-gap) + CONTACT_DAMPER * closing);
   add_wrench(sums, SUM_CONTACT, inward * (weight * push * lightness / (lightness + other_lightness)), arm);
-  sums[SUM_CONTACT + 6] += weight;
+  sums[SUM_CONTACT + CONTACT_WEIGHT] += weight;
 #endif
 }
 

@@ -168,6 +168,11 @@ using Face = std::vector<Patch>;
 
 bool has_opening(const Face& face);
 
+/// Whether its last patch, which has all that the others leave, is of this type.
+inline bool is_mostly(const Face& face, Boundary::Type type) {
+  return !face.empty() && face.back().boundary.type == type;
+}
+
 /// In the order of Case::faces: twice the axis, plus one for the high side.
 constexpr std::array<const char*, 6> face_names{"x_min", "x_max", "y_min",
                                                 "y_max", "z_min", "z_max"};

@@ -1,11 +1,10 @@
 #include "io/case/motion.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "comm/failure.hpp"
+#include "io/files/text.hpp"
 
 namespace lbm::io {
 
@@ -33,7 +32,7 @@ void Motion::follow(double end, double longest_path,
       const double time = std::min(std::exp2(1.0 * i / samples_per_doubling), end);
       const Vector3 now = displacement_at(time);
       double gone = std::hypot(now[0] - before[0], now[1] - before[1], now[2] - before[2]);
-      if (gone < 1e-8 * std::hypot(now[0], now[1], now[2])) gone = 0;  // Lost in rounding.
+      if (gone < std::max(least_shift, 1e-8 * std::hypot(now[0], now[1], now[2]))) gone = 0;
       const double speed = gone / (time - earlier) + radius * std::abs(angular_velocity_at(time));
       visit(now, speed);
       path += speed * (time - earlier);
@@ -49,7 +48,7 @@ double Motion::peak_speed(double end, double longest_path) const {
   double peak = 0;
   follow(end, longest_path, [&](const Vector3&, double speed) { peak = std::max(peak, speed); });
   // Few digits, so that the time step does not hang on the last bits of a sine.
-  return std::stod(fmt::format("{:.5g}", peak > 1e-100 ? peak : 0));
+  return with_digits(peak > 1e-100 ? peak : 0, 5);
 }
 
 }  // namespace lbm::io

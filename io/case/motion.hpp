@@ -15,8 +15,9 @@ struct Motion {
   std::array<std::optional<TimeFactor>, 3> displacement;
   std::optional<double> density;  ///< Of a free body, which has none of the above.
 
-  double radius = 0;   ///< How far from the axis it reaches.
-  double fastest = 0;  ///< Of any of its points; for a free body an estimate.
+  double least_shift = 0;  ///< Less may be the rounding of a formula.
+  double radius = 0;       ///< How far from the axis it reaches.
+  double fastest = 0;      ///< Of any of its points; for a free body an estimate.
 
   /// In lengths of the domain: how far it is followed where the run's end must play no part, so
   /// that a restart with a later end keeps its time step and its levels.

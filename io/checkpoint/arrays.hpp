@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -55,6 +56,12 @@ struct Snapshot {
   int levels() const { return 1 + static_cast<int>(finer.size()); }
   const Snapshot& at_level(int level) const { return level == 0 ? *this : finer.at(level - 1); }
   Snapshot& at_level(int level) { return level == 0 ? *this : finer.at(level - 1); }
+
+  /// The first of that name, if there is one.
+  std::optional<double> number(const std::string& name) const {
+    const auto found = numbers.find(name);
+    return found == numbers.end() ? std::nullopt : std::optional(found->second.at(0));
+  }
 
   /// A level that has no fluid of its own saves no cells.
   const Array* find_on_any_level(const std::string& name) const {

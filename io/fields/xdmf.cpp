@@ -30,8 +30,7 @@ std::string xdmf_attribute(const Field& field, const FieldFile& content,
       scalar                  ? "Scalar"
       : field.components == 3 ? "Vector"
                               : "Tensor6",
-      content.mesh ? "Cell" : "Node", field.type ? "Float" : "UChar",
-      field.type ? size_of(*field.type) : 1,
+      content.mesh ? "Cell" : "Node", field.type ? "Float" : "UChar", field.value_bytes(),
       content.mesh ? std::to_string(content.mesh->cells) : slowest_first(content.points),
       scalar ? "" : fmt::format(" {}", field.components), escape_xml(source),
       safe_file_name(field.name));

@@ -173,7 +173,7 @@ void OutputFolder::rewind(std::int64_t step) {
     const fs::path file = path_ / name;
     if (file.extension() == ".csv") {
       trim_table(file, step);
-    } else if (file.extension() != ".xmf" &&
+    } else if (fs::path(name).has_parent_path() && file.extension() != ".xmf" &&
                trailing_number(file.stem(), '_').value_or(step) > step) {
       remove_our_file(file);
     }

@@ -57,6 +57,10 @@ std::string csv_field(std::string_view text) {
   return field.find_first_of(",;\"") == std::string::npos ? field : '"' + field + '"';
 }
 
+double with_digits(double value, int digits) {
+  return std::stod(fmt::format("{:.{}g}", value, digits));
+}
+
 std::string safe_file_name(std::string_view name) {
   constexpr std::size_t longest = 160;
   std::string result;

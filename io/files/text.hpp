@@ -27,4 +27,7 @@ std::string padded_step(std::int64_t step);
 /// Such as "1.5 GiB".
 std::string bytes_text(double bytes);
 
+/// Rounded to so many significant digits.
+double with_digits(double value, int digits);
+
 }  // namespace lbm::io

@@ -2,6 +2,7 @@
 
 #include <png.h>
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 
@@ -10,6 +11,12 @@
 #include "io/pictures/glyphs.hpp"
 
 namespace lbm::io {
+
+namespace {
+
+bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
+
+}  // namespace
 
 Canvas::Canvas(int width, int height, Colour background)
     : width_(width),
@@ -29,8 +36,7 @@ void Canvas::fill(int x, int y, int width, int height, Colour colour) {
 
 void Canvas::text(int x, int y, std::string_view text, Colour colour) {
   for (const char letter : text) {
-    const bool continues_a_character = (letter & 0xc0) == 0x80;
-    if (continues_a_character) continue;
+    if (!starts_character(letter)) continue;
     const std::string_view glyph = glyphs.at((letter >= ' ' && letter <= '~' ? letter : '?') - ' ');
     for (int row = 0; row < letter_height; ++row) {
       const int bits = std::stoi(std::string(glyph.substr(2 * row, 2)), nullptr, 16);
@@ -40,6 +46,10 @@ void Canvas::text(int x, int y, std::string_view text, Colour colour) {
     }
     x += letter_width;
   }
+}
+
+int Canvas::width_of(std::string_view text) {
+  return static_cast<int>(std::ranges::count_if(text, starts_character)) * letter_width;
 }
 
 void Canvas::line(const std::array<double, 2>& from, const std::array<double, 2>& to, int thickness,

@@ -32,6 +32,8 @@ class Canvas {
   /// One line from its top left corner. A character beyond ASCII shows as "?".
   void text(int x, int y, std::string_view text, Colour colour = ink);
 
+  static int width_of(std::string_view text);
+
   void line(const std::array<double, 2>& from, const std::array<double, 2>& to, int thickness,
             Colour colour);
 

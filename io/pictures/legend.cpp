@@ -13,12 +13,8 @@ int legend_zoom(const std::array<int, 2>& size) {
   return size[0] < 320 || size[1] < 240 ? 0 : std::max(1, std::min(size[0] / 800, size[1] / 500));
 }
 
-int width_of_text(const std::string& text) {
-  return static_cast<int>(text.size()) * Canvas::letter_width;
-}
-
 Canvas bar_panel(const std::string& name, const ColourBar& bar, int height) {
-  const int width = std::max(width_of_text(name), colour_bar_width(height, bar));
+  const int width = std::max(Canvas::width_of(name), colour_bar_width(height, bar));
   Canvas panel(width + 2 * legend_margin, height + caption_height + 2 * legend_margin);
   panel.text(legend_margin, legend_margin / 2, name);
   draw_colour_bar(panel, legend_margin, caption_height + legend_margin / 2, height, bar);
@@ -63,8 +59,12 @@ void draw_legend(const Legend& legend, Canvas& picture) {
     bottom -= zoom * panel.height();
     picture.paste(picture.width() - zoom * panel.width(), bottom, panel, zoom);
   }
-  Canvas title(width_of_text(legend.title) + 2 * legend_margin, caption_height);
-  title.text(legend_margin, legend_margin * 2 / 3, legend.title);
+  // Parts that would be cut off are left out whole, so that no number loses digits.
+  std::string words = legend.title;
+  while (zoom * (Canvas::width_of(words) + legend_margin) > picture.width())
+    words.erase(words.find(',') == std::string::npos ? 0 : words.rfind(','));
+  Canvas title(Canvas::width_of(words) + 2 * legend_margin, caption_height);
+  title.text(legend_margin, legend_margin * 2 / 3, words);
   picture.paste(0, 0, title, zoom);
 }
 

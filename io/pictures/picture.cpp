@@ -20,7 +20,10 @@ std::array<double, 2> colour_range(const Picture& picture) {
     low = std::min(low, value);
     high = std::max(high, value);
   }
-  return colour_bar_ends(low, high, picture.centred);
+  const auto [from, to] =
+      colour_bar_ends(low - picture.offset, high - picture.offset, picture.centred);
+  const bool is_kept = from == low - picture.offset && to == high - picture.offset;
+  return !is_kept ? std::array{picture.offset + from, picture.offset + to} : std::array{low, high};
 }
 
 /// `frame` has the left, top, width and height of the samples. Nothing is drawn beyond it.
@@ -39,7 +42,7 @@ void draw_marks(const Picture& picture, const std::array<int, 4>& frame, Canvas&
     }
   }
   for (const PictureMark& mark : picture.marks) {
-    const int width = static_cast<int>(mark.label.size()) * Canvas::letter_width;
+    const int width = Canvas::width_of(mark.label);
     const int x = std::max(static_cast<int>(pixel_of(mark.place)[0]) - width / 2, 2);
     const int y = static_cast<int>(pixel_of(mark.place)[1]) - Canvas::letter_height / 2;
     canvas.fill(x - 2, y - 1, width + 4, Canvas::letter_height + 2, Canvas::white);
@@ -66,7 +69,7 @@ Canvas draw_picture(const Picture& picture) {
   const int top = 3 * margin;
   const int bar_left = left + width + 2 * margin;
   const int right = std::max(bar_left + colour_bar_width(bar_height, {low, high}),
-                             left + static_cast<int>(picture.title.size()) * Canvas::letter_width);
+                             left + Canvas::width_of(picture.title));
   Canvas canvas(right + margin, top + std::max(height + 4 * margin, bar_height + margin));
 
   canvas.text(left, margin, picture.title);

@@ -32,6 +32,7 @@ struct Picture {
   std::vector<double> values;                  ///< Row by row from the bottom. NaN marks a solid.
   std::optional<std::array<double, 2>> range;  ///< Of the colours; none means that of the values.
   bool centred = false;  ///< Blue to red, and without `range` symmetric about zero.
+  double offset = 0;     ///< The values are only as noisy as they are far from this.
   std::vector<PictureMark> marks;
 };
 

@@ -45,13 +45,15 @@ std::vector<AxisTick> axis_ticks(double low, double high, int pixels, int gap) {
   const double least = (high - low) * std::min(1.0, static_cast<double>(gap) / pixels);
   if (!std::isnormal(least) || least < 0) return {};
   const double step = round_step(least);
+  const int digits =
+      std::clamp(2 + static_cast<int>(std::log10(std::max(-low, high) / step)), 6, 15);
   std::vector<AxisTick> ticks;
   const double first = std::ceil(low / step - 1e-6);
   for (int count = 0; count <= pixels / gap; ++count) {
     const double value = (first + count) * step;
     if (value > high + 1e-6 * step) break;
     ticks.push_back({static_cast<int>(std::lround((value - low) / (high - low) * (pixels - 1))),
-                     fmt::format("{:.6g}", value + 0.0)});
+                     fmt::format("{:.{}g}", value + 0.0, digits)});
   }
   return ticks;
 }

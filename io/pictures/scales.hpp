@@ -17,7 +17,7 @@ struct AxisTick {
   int pixel = 0;
   std::string label;
 
-  int label_width() const { return static_cast<int>(label.size()) * Canvas::letter_width; }
+  int label_width() const { return Canvas::width_of(label); }
 };
 
 /// Round values, at least `gap` pixels apart.

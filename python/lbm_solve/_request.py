@@ -50,6 +50,8 @@ def make_request(
     arrays: Mapping[str, ArrayLike] | None,
     device: str | int | None,
 ) -> _core.Request:
+    if not isinstance(changes or {}, Mapping):
+        raise InputError('set takes a dict, such as {"fluid.reynolds": 400}')
     request = _core.Request()
     if isinstance(case, Mapping):
         request.case_file = Path("case")

@@ -3,6 +3,7 @@ import html
 import json
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,8 @@ class Result:
 
     def __init__(self, folder: PathLike) -> None:
         self.folder = Path(folder).absolute()
+        if not (self.folder / "summary.json").is_file():
+            raise InputError(f"{self.folder} has no summary.json; name a run's output folder")
         self.summary = json.loads((self.folder / "summary.json").read_bytes())
 
     def table(self, name: str) -> dict[str, NDArray[np.float64]]:
@@ -40,19 +43,19 @@ class Result:
         """A dataset of the newest field file, or of that step's, or one of averages.h5."""
         import h5py  # Here, since a Simulation needs none.
 
-        pattern = "fields_*.h5" if step is None else f"fields_{step:09}.h5"
-        files = sorted((self.folder / "fields").glob(pattern))[-1:]
-        if step is None:
-            files += self.folder.glob("averages.h5")
-        names = []
-        for file in files:
+        found = (self.folder / "fields").glob("fields_*.h5")
+        by_step = {int(file.stem.removeprefix("fields_")): file for file in sorted(found)}
+        if step is not None and step not in by_step:
+            raise InputError(f"{self.folder} has no fields at step {step}, only at {list(by_step)}")
+        newest = [*by_step.values()][-1:] + list(self.folder.glob("averages.h5"))
+        names = set()
+        for file in newest if step is None else [by_step[step]]:
             with h5py.File(file) as datasets:
                 if _core.safe_file_name(name) in datasets:
                     return np.asarray(datasets[_core.safe_file_name(name)])
-                names += list(datasets)
-        when = "" if step is None else f" at step {step}"
+                names |= {unquote(each) for each in datasets}
         raise InputError(
-            f"{self.folder} has no field {name!r}{when}; it has: {', '.join(names) or 'none'}. "
+            f"{self.folder} has no field {name!r}; it has: {', '.join(sorted(names)) or 'none'}. "
             "Ask for it under output.fields"
         )
 

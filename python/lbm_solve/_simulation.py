@@ -31,6 +31,7 @@ class Simulation:
         request = make_request(case, set, arrays, device)
         request.give_usual_steps(_USUAL_STEPS)
         self._run = _core.Run(request)
+        self._overshoot = 0.0  # In steps, of the last advance by a time.
         self._warn()
 
     @property
@@ -46,11 +47,14 @@ class Simulation:
         return self.step * self.time_step
 
     def advance(self, steps: int | None = None, *, time: float | None = None) -> None:
-        """Takes so many more steps, or the fewest that add so much time."""
+        """Takes so many more steps, or goes on by a time. Roundings to a step do not add up."""
+        wanted = None
         if time is not None and steps is None and 0 <= time < math.inf:
-            steps = math.ceil(time / self.time_step * (1 - 1e-12))
+            wanted = time / self.time_step - self._overshoot
+            steps = max(0, math.ceil(wanted - 1e-9 * max(wanted, 1)))
         elif time is not None or steps is None or not 0 <= steps < 1e15 or steps % 1:
             raise InputError("advance takes either whole steps or a time, of 0 or more")
+        self._overshoot = 0.0 if wanted is None else steps - wanted
         try:
             if not self._run.advance(int(steps)):
                 raise KeyboardInterrupt  # That of another rank.
@@ -75,7 +79,9 @@ class Simulation:
     def set_field(self, name: str, values: ArrayLike, level: int = 0) -> None:
         """Replaces the velocity, the pressure or a scalar. The values broadcast to its shape."""
         dimensions, cells, _, _ = self._grid(level)
-        given = np.asarray(values, float)
+        given = np.asarray(values)
+        if given.dtype.kind not in "buif":
+            raise InputError(f"the values for {name} are of the type {given.dtype}; give numbers")
         wanted = np.zeros(cells[::-1] + [3] * (name == "velocity"))
         is_planar = name == "velocity" and dimensions == 2 and given.shape[-1:] == (2,)
         try:
@@ -84,7 +90,10 @@ class Simulation:
             raise InputError(
                 f"the values for {name} have the shape {given.shape}; give {wanted.shape}"
             ) from None
+        if name == "velocity" and dimensions == 2 and wanted[..., 2].any():
+            raise InputError("a flow in 2D has no velocity along z; give two components, or 0")
         self._run.set_field(name, level, wanted)
+        self._warn()
 
     def force(self, body: str) -> NDArray[np.float64]:
         """Of the fluid on a body: x, y and z."""

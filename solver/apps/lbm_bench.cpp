@@ -231,7 +231,7 @@ ExitStatus bench_main(int argc, char** argv, const Stopwatch& clock, const comm:
 }  // namespace lbm::solver
 
 int main(int argc, char** argv) {
-  const lbm::solver::Stopwatch clock;
+  const lbm::Stopwatch clock;
   lbm::solver::prepare_environment();
   const lbm::comm::Session session;
   const lbm::comm::World world;

@@ -8,7 +8,8 @@
 
 namespace lbm::solver {
 
-inline CLI::Validator number_between(double least, double most, const std::string& remedy) {
+inline CLI::Validator number_strictly_between(double least, double most,
+                                              const std::string& remedy) {
   return {[=](const std::string& text) {
             const double value = io::text::to_number(text).value_or(least);
             return value > least && value < most ? "" : "'" + text + "' will not do; " + remedy;
@@ -40,8 +41,8 @@ inline void read_solid_option(const std::string& text, io::VoxelFile& image) {
 inline std::vector<double> read_voxel_option(const std::string& text) {
   std::vector<double> sides;
   for (const std::string& word : CLI::detail::split(text, ',')) {
-    const std::string complaint =
-        number_between(1e-12, 1e12, "give a positive length with no unit, such as 2.5e-6")(word);
+    const std::string complaint = number_strictly_between(
+        1e-12, 1e12, "give a positive length with no unit, such as 2.5e-6")(word);
     if (!complaint.empty()) throw CLI::ValidationError("--voxel", complaint);
     sides.push_back(io::text::to_number(word).value());
   }
@@ -69,16 +70,17 @@ inline void add_image_options(CLI::App& app, io::VoxelFile& image) {
          "The values that are solid, or their range with its ends")
       ->type_name("V,V|MIN:MAX")
       ->required();
-  CLI::Option* cells = app.add_option_function<std::vector<std::int64_t>>(
-                              "--cells",
-                              [&](const std::vector<std::int64_t>& counts) {
-                                std::ranges::copy(counts, image.cells.begin());
-                              },
-                              "A raw file's voxels along each axis")
-                           ->type_name("NX,NY,NZ")
-                           ->delimiter(',')
-                           ->expected(2, 3)
-                           ->check(number_between(0, 1 << 20, "give counts, such as 400,400,600"));
+  CLI::Option* cells =
+      app.add_option_function<std::vector<std::int64_t>>(
+             "--cells",
+             [&](const std::vector<std::int64_t>& counts) {
+               std::ranges::copy(counts, image.cells.begin());
+             },
+             "A raw file's voxels along each axis")
+          ->type_name("NX,NY,NZ")
+          ->delimiter(',')
+          ->expected(2, 3)
+          ->check(number_strictly_between(0, 1 << 20, "give counts, such as 400,400,600"));
   CLI::Option* dtype =
       app.add_option("--dtype", image.dtype, "A raw file's type, such as uint8 or float32")
           ->type_name("TYPE")
@@ -122,7 +124,7 @@ inline void add_permeability_options(CLI::App& app, PermeabilityRequest& request
   app.add_option("--tolerance", request.tolerance,
                  "Stop when the permeability is within this share of its final value (0.001)")
       ->type_name("SHARE")
-      ->check(number_between(0, 1, "give a share between 0 and 1, such as 0.001"));
+      ->check(number_strictly_between(0, 1, "give a share between 0 and 1, such as 0.001"));
   add_run_options(app, request.run);
   app.get_option("--set")->check(objection_to_override);
 }

@@ -68,7 +68,7 @@ void Audit::check(Moment moment) {
     check_passages();
     check_openings(moment);
   }
-  for (const auto& text : scalar_bounds_.check(moment != Moment::running, is_steady, has_started))
+  for (const auto& text : scalar_bounds_->check(moment != Moment::running, is_steady, has_started))
     warn(text);
   const Drive& drive = run_.problem.drive;
   if (!drive.has_outlet || (!drive.has_inlet && drive.pressure_difference == 0)) return;

@@ -25,6 +25,9 @@ class Audit {
   /// Collective. For a sound state, at each multiple of the interval and at the run's end.
   void check(Moment moment);
 
+  /// Collective. After a scalar has been replaced.
+  void take_scalars_anew() { scalar_bounds_.emplace(run_, run_.step()); }
+
  private:
   /// What crosses the openings late in the run.
   struct Balance {
@@ -63,7 +66,7 @@ class Audit {
   double last_density_ = 0;
   Balance balance_;
   std::optional<FlowExtremes> extremes_;
-  ScalarBounds scalar_bounds_{run_, origin_};
+  std::optional<ScalarBounds> scalar_bounds_{std::in_place, run_, origin_};
   bool warned_of_mach_ = false;
   bool warned_of_speed_ = false;
   bool warned_of_density_ = false;

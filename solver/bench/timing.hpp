@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "comm/stopwatch.hpp"
 #include "comm/world.hpp"
-#include "solver/run/summary.hpp"
 #include "solver/step/simulation.hpp"
 
 namespace lbm::solver {

@@ -91,6 +91,12 @@ cl::Buffer Context::borrow(std::int64_t bytes) {
   return buffer;
 }
 
+cl::Buffer Context::lend(std::span<const std::byte> bytes) {
+  cl::Buffer buffer = borrow(std::ssize(bytes));
+  write(buffer, bytes);
+  return buffer;
+}
+
 cl::Buffer Context::allocate(std::int64_t bytes) {
   cl::Buffer buffer = borrow(bytes);
   allocated_bytes_ += size_of_buffer(buffer);

@@ -27,6 +27,12 @@ auto on_device(const Device& device, Work work) {
   }
 }
 
+/// Collective. World::together for such work.
+inline void together_on(const Device& device, const comm::World& world,
+                        const std::function<void()>& work) {
+  world.together([&] { on_device(device, work); });
+}
+
 /// A device, its memory, and the one queue in which all kernels run.
 class Context {
  public:
@@ -50,6 +56,9 @@ class Context {
 
   /// The same for a buffer that may not last, and is not counted.
   cl::Buffer borrow(std::int64_t bytes);
+
+  /// A borrowed buffer that holds these.
+  cl::Buffer lend(std::span<const std::byte> bytes);
 
   template <typename Items>
   cl::Buffer upload(const Items& items) {

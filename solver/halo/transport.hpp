@@ -38,7 +38,7 @@ struct TransportSite {
 
   /// World::together for work on the device.
   void together(const std::function<void()>& work) const {
-    world.together([&] { on_device(block.context.device(), work); });
+    together_on(block.context.device(), world, work);
   }
 };
 

@@ -13,19 +13,14 @@ class Obstacles {
   Obstacles(const Problem& level, const Walls& walls, const comm::CellSet& cells,
             const comm::World& world);
 
-  bool is_solid(const comm::Index3& cell) const { return (bits_at(cell) & solid) != 0; }
-
   /// A bit for each side, in the order of the faces. A solid cell has them all.
-  unsigned closed_sides(const comm::Index3& cell) const { return bits_at(cell) & all_sides; }
+  unsigned closed_sides(const comm::Index3& cell) const;
   bool is_open(const comm::Index3& cell, int side) const {
-    return (bits_at(cell) >> side & 1U) == 0;
+    return (closed_sides(cell) >> side & 1U) == 0;
   }
 
  private:
   static constexpr unsigned all_sides = 63;
-  static constexpr unsigned solid = 64;
-
-  unsigned bits_at(const comm::Index3& cell) const;
 
   comm::Box grid_;
   std::unordered_map<std::int64_t, unsigned> bits_;

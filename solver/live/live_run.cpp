@@ -8,7 +8,6 @@
 #include "solver/run/commands.hpp"
 #include "solver/run/scalar_scales.hpp"
 #include "solver/run/time_loop.hpp"
-#include "solver/warnings/warnings.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -84,7 +83,7 @@ void LiveRun::set_field(const std::string& name, int level, std::span<const doub
   // As after --restart-from, neither a replay nor the audit may go by the case's initial fields.
   files_.origin = name;
   diagnostics_.emplace(*simulation_, nullptr);
-  audit_.emplace(*view_, view_->step());
+  if (name != "velocity" && name != "pressure") audit_->take_scalars_anew();
 }
 
 std::array<io::Vector3, 2> LiveRun::load_on(const std::string& body) {

@@ -16,7 +16,8 @@ struct WholeField {
 WholeField read_whole_field(const RunView& run, const std::string& name, int level);
 
 /// The velocity, the pressure or a scalar. Its lattice becomes the equilibrium of the new values
-/// and its other present ones. Other levels get them by interpolation.
+/// and its other present ones. Other levels get them by interpolation. The fluid within a moving
+/// body keeps its own.
 void set_whole_field(const RunView& run, const std::string& name, int level,
                      std::span<const double> values);
 

@@ -60,9 +60,7 @@ SideTable survey_sides(const Block& block, const io::Domain& domain, const comm:
 QuantityOutput::QuantityOutput(const Block& block, const Problem& problem)
     : block_(block),
       problem_(problem),
-      units_(block.context.upload(
-          to_bytes(units_of_values(problem),
-                   block.spec().has_double ? io::NumberType::float64 : io::NumberType::float32))) {}
+      units_(block.context.upload(to_bytes(units_of_values(problem), block.widest()))) {}
 
 double QuantityOutput::offset_of(int quantity, double lift) const {
   if (quantity == CellValue::density_excess)
@@ -75,12 +73,6 @@ double QuantityOutput::offset_of(int quantity, double lift) const {
 
 double QuantityOutput::unit_of(int value) const { return units_of_values(problem_).at(value); }
 
-cl::Buffer QuantityOutput::lend(const codegen::Table& table) const {
-  cl::Buffer buffer = block_.context.borrow(std::ssize(table.bytes()));
-  block_.context.write(buffer, table.bytes());
-  return buffer;
-}
-
 StagedQuantities QuantityOutput::stage_columns(
     std::span<const Quantity> quantities, std::int64_t points, double lift,
     const std::function<void(const Arguments&)>& derive) {
@@ -88,18 +80,18 @@ StagedQuantities QuantityOutput::stage_columns(
   std::vector<std::int64_t> starts;
   std::int64_t end = 0;
   int column_count = 0;
-  for (const auto& [first, components, value_bytes] : quantities) {
+  for (const auto& [first, components, value_bytes, has_offset] : quantities) {
     starts.push_back((end + 7) / 8 * 8);
     end = starts.back() + points * components * value_bytes;
     for (int i = 0; i < components; ++i, ++column_count) {
-      table.add({{"offset", offset_of(first + i, lift)},
+      table.add({{"offset", has_offset ? offset_of(first + i, lift) : 0},
                  {"first_byte", starts.back() + std::int64_t{i} * value_bytes},
                  {"bytes", value_bytes},
                  {"bytes_per_sample", components * value_bytes},
                  {"quantity", first + i}});
     }
   }
-  const cl::Buffer columns = lend(table);
+  const cl::Buffer columns = block_.context.lend(table.bytes());
   const cl::Buffer& output = block_.context.staging(end);
   derive({{"units", units_},
           {"columns", columns},
@@ -117,7 +109,7 @@ QuantityBytes QuantityOutput::fetch(const StagedQuantities& staged,
   block_.context.read(staged.buffer, host_->bytes().first(end));
 
   QuantityBytes filled;
-  for (const auto& [first, components, value_bytes] : quantities) {
+  for (const auto& [first, components, value_bytes, has_offset] : quantities) {
     const std::span bytes =
         host_->bytes().subspan(staged.starts[filled.size()], points * components * value_bytes);
     if (value_bytes == 8 && !block_.spec().has_double) widen_pairs(bytes, offset_of(first, lift));
@@ -144,7 +136,7 @@ StagedQuantities QuantityOutput::stage(std::span<const Quantity> quantities,
                                        const LookOutside& look_outside) {
   const io::Domain& domain = problem_.setup.domain;
   const SideTable sides = survey_sides(block_, domain, grid, points, look_outside);
-  const cl::Buffer outside = lend(sides.outside);
+  const cl::Buffer outside = block_.context.lend(sides.outside.bytes());
   return stage_columns(
       quantities, points.volume(), block_.pressure_lift, [&](const Arguments& columns) {
         Arguments arguments = block_.samples(grid, points, columns);

@@ -41,7 +41,6 @@ class QuantityOutput {
                                  double lift, const std::function<void(const Arguments&)>& derive);
   QuantityBytes fetch(const StagedQuantities& staged, std::span<const Quantity> quantities,
                       std::int64_t points, double lift);
-  cl::Buffer lend(const codegen::Table& table) const;
 
   const Block& block_;
   const Problem& problem_;

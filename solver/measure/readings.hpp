@@ -80,7 +80,8 @@ enum class SurfaceSet { all, bodies };
 struct Quantity {
   int first = 0;  ///< Among a cell's values, which codegen::Derived follow.
   int components = 1;
-  int value_bytes = 4;  ///< 1 for the flag of solids.
+  int value_bytes = 4;     ///< 1 for the flag of solids.
+  bool has_offset = true;  ///< Without, it lacks QuantityOutput::offset_of. Only for 4 bytes.
 };
 
 /// For each quantity its points, x fastest. They last until quantities are next read.

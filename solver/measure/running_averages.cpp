@@ -7,10 +7,8 @@ namespace lbm::solver {
 RunningAverages::RunningAverages(const Block& block, const comm::SampleGrid& grid)
     : block_(block),
       grid_(block.spec().level ? comm::SampleGrid{{{}, block.spec().domain_cells}} : grid),
-      sums_(DeviceArray::plain(
-          "average_sums", grid_.points().extent(),
-          block.spec().has_double ? io::NumberType::float64 : io::NumberType::float32,
-          block.fields.average_sums.components, grid_.points_in(block.box))) {
+      sums_(DeviceArray::plain("average_sums", grid_.points().extent(), block.widest(),
+                               block.fields.average_sums.components, grid_.points_in(block.box))) {
   if (block.spec().level) {
     sums_.spec.is_of_cells = true;
     held_sums_ = block.context.allocate(block.fields.average_sums.bytes());

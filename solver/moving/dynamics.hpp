@@ -39,6 +39,9 @@ double inert_mass(const Problem& problem, const MovingShape& shape);
 /// With that of the fluid that it displaces, as far as is stable.
 double contact_mass(const Problem& problem, const MovingShape& shape);
 
+/// Of what the model cannot give this body: its true inertia, or perfect insulation.
+void add_model_warnings(const Problem& level, MovingShape& shape);
+
 /// In the case's units.
 io::Vector3 point_at(const io::Domain& grid, const io::Vector3& position);
 

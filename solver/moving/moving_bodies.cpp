@@ -26,7 +26,7 @@ std::vector<double> held_values(const Problem& problem, const std::vector<Moving
   return values;
 }
 
-/// Of its fastest point, at most.
+/// About that of its fastest point.
 double top_speed(const MovingShape& shape, const BodyState& state, const io::Motion& motion,
                  double spacing) {
   double radius = motion.radius / spacing;
@@ -35,6 +35,11 @@ double top_speed(const MovingShape& shape, const BodyState& state, const io::Mot
       radius = std::max(radius, (shape.bounds.max[axis] - shape.bounds.min[axis]) / 2);
   }
   return length_of(state.velocity) + radius * length_of(state.spin);
+}
+
+template <typename Component>
+Wrench wrench_of(const Component& nth) {
+  return {{nth(0), nth(1), nth(2)}, {nth(3), nth(4), nth(5)}};
 }
 
 std::string sums_name(int level) { return fmt::format("motion_sums_{}", level); }
@@ -224,28 +229,17 @@ double MovingBodies::mean_sum(std::size_t body, int sum) const {
 }
 
 Wrench MovingBodies::fluid_wrench(std::size_t body) const {
-  Wrench wrench;
-  for (int axis = 0; axis < 3; ++axis) {
-    wrench.force[axis] = mean_sum(body, BodySum::force + axis);
-    wrench.torque[axis] = mean_sum(body, BodySum::torque + axis);
-  }
-  return wrench;
+  return wrench_of([&](int k) { return mean_sum(body, BodySum::force + k); });
 }
 
 // A force that acts late feeds the sound in a closed box. This looks ahead, without raising what
 // alternates from step to step.
 Wrench MovingBodies::coming_wrench(std::size_t body) const {
   constexpr double steps_ahead = 1.2;
-  const auto ahead = [&](int sum) {
-    const std::size_t index = body * sums_per_body() + sum;
+  return wrench_of([&](int k) {
+    const std::size_t index = body * sums_per_body() + BodySum::force + k;
     return sums_[0][index] + steps_ahead / 2 * (sums_[0][index] - sums_[2][index]);
-  };
-  Wrench wrench;
-  for (int axis = 0; axis < 3; ++axis) {
-    wrench.force[axis] = ahead(BodySum::force + axis);
-    wrench.torque[axis] = ahead(BodySum::torque + axis);
-  }
-  return wrench;
+  });
 }
 
 Wrench MovingBodies::contact_wrench(std::size_t body) const {
@@ -253,8 +247,7 @@ Wrench MovingBodies::contact_wrench(std::size_t body) const {
       &sums_[0][body * sums_per_body() + BodySum::scalars + problem_.physics.scalars.size()];
   const double weights = sums[BodySum::contact_weight];
   if (weights == 0) return {};
-  return {stepped({}, 1 / weights, {sums[0], sums[1], sums[2]}),
-          stepped({}, 1 / weights, {sums[3], sums[4], sums[5]})};
+  return wrench_of([&](int k) { return 1 / weights * sums[BodySum::contact + k]; });
 }
 
 void MovingBodies::read(std::vector<MovingTotals>& totals) const {

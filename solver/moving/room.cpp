@@ -45,32 +45,6 @@ std::optional<comm::Index3> first_cell(const io::Domain& grid, const MovingShape
   return found;
 }
 
-void add_model_warnings(const Problem& level, MovingShape& shape) {
-  const io::Body& body = level.setup.moving_bodies[shape.body];
-  const std::string place = level.setup.place_of("bodies." + body.name);
-  const double acted = body.motion->is_free()
-                           ? inert_mass(level, shape) / shape.inertia.volume * level.units.density
-                           : 0;
-  if (acted > body.motion->density.value_or(0) + 0.1 * level.units.density) {
-    shape.warnings.push_back(
-        fmt::format("{}: to stay stable on these cells, it has the inertia of a density of {:.2g}. "
-                    "Its weight is "
-                    "right, and so is a steady speed, but it gets there too slowly. Use smaller "
-                    "cells if that matters.",
-                    place, acted));
-  }
-  const auto is_insulated = [](const io::Body& each) {
-    return !std::ranges::all_of(each.boundary.scalars, &io::ScalarCondition::gives_value);
-  };
-  const std::vector<io::Body>& bodies = level.setup.moving_bodies;
-  if (std::ranges::find_if(bodies, is_insulated) - bodies.begin() != shape.body) return;
-  shape.warnings.push_back(place +
-                           ": a moving body insulates only roughly. Within a few cells of it and "
-                           "in its wake, a scalar may be off by up "
-                           "to half of its change across the body; the total is kept. Use smaller "
-                           "cells if that matters.");
-}
-
 }  // namespace
 
 Room::Room(const Problem& level) : level_(level) {

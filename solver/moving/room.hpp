@@ -10,7 +10,7 @@ class Room {
  public:
   explicit Room(const Problem& level);
 
-  /// A body goes less than a cell between two checks.
+  /// At usual speeds, a body goes less than a cell between two checks.
   static constexpr int steps_between_checks = 8;
 
   /// The place, the cause and the remedy, if the body is not wholly within.

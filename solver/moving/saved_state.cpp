@@ -5,8 +5,9 @@ namespace {
 
 const std::string motion_states_name = "motion_states";
 
-/// For each body: its level's spacing and time step, and then its state in those units.
-constexpr std::size_t numbers_of_state = 21;
+/// For each body: its level's spacing and time step, and in those units its drawn centre and its
+/// state.
+constexpr std::size_t numbers_of_state = 24;
 
 /// Calls visit(number, powers of length, powers of time) in the checkpoint's order.
 template <typename State, typename Visit>
@@ -35,6 +36,7 @@ void save_state(const Problem& level, const MovingShape& shape, const BodyState&
   double* next = &numbers[numbers_of_state * shape.body];
   *next++ = level.units.length;
   *next++ = level.units.time;
+  next = std::ranges::copy(shape.centre, next).out;
   for_each_number(state, [&](double number, int, int) { *next++ = number; });
 }
 
@@ -50,12 +52,25 @@ BodyState restored_state(const Problem& level, const MovingShape& shape, std::in
   const double* next = &snapshot.numbers.at(motion_states_name).at(numbers_of_state * body);
   const double length_ratio = *next++ / level.units.length;
   const double time_ratio = *next++ / level.units.time;
+  const io::Vector3 saved_centre = stepped({}, length_ratio, {next[0], next[1], next[2]});
+  next += 3;
   BodyState saved;
   for_each_number(saved, [&](double& number, int length, int time) {
     number = *next++ * std::pow(length_ratio, length) * std::pow(time_ratio, time);
   });
-  state.orientation = saved.orientation;
-  return level.setup.moving_bodies[shape.body].motion->is_free() ? saved : state;
+  const io::Motion& motion = *level.setup.moving_bodies[shape.body].motion;
+  if (!motion.is_free()) {
+    // Its tiles cover only the turns about its own axis.
+    if (motion.turning && length_of(cross(saved.orientation.imaginary, motion.axis)) < 1e-6)
+      state.orientation = saved.orientation;
+    return state;
+  }
+  // It may have turned about a hinge until now.
+  const io::Vector3 arm = saved.orientation.of(stepped(shape.centre, -1, saved_centre));
+  if (length_of(arm) == 0) return saved;
+  saved.position = stepped(saved.position, 1, arm);
+  saved.velocity = stepped(saved.velocity, 1, cross(saved.spin, arm));
+  return saved;
 }
 
 }  // namespace lbm::solver

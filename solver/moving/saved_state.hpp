@@ -9,8 +9,8 @@ namespace lbm::solver {
 void save_state(const Problem& level, const MovingShape& shape, const BodyState& state,
                 io::Snapshot& snapshot);
 
-/// From a run on any grid that had as many moving bodies; otherwise the body starts anew. A
-/// prescribed motion takes only its orientation.
+/// From a run on any grid that had a body of this name; otherwise it starts anew. A prescribed
+/// motion takes only its angle.
 BodyState restored_state(const Problem& level, const MovingShape& shape, std::int64_t step,
                          const io::Snapshot& snapshot);
 

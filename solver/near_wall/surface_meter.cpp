@@ -99,7 +99,7 @@ SurfaceMeter::SurfaceMeter(const Block& block, const Problem& problem, const Wal
   terms_ = context.upload(terms.bytes());
   scalars_ = context.upload(scalars.bytes());
   values_ = context.allocate(value_count() * io::size_of(block.real()));
-  sums_ = context.allocate(value_count() * io::size_of(widest()));
+  sums_ = context.allocate(value_count() * io::size_of(block_.widest()));
 }
 
 void SurfaceMeter::measure(const comm::World& world) {
@@ -156,7 +156,7 @@ void SurfaceMeter::add_to_means() {
 }
 
 std::vector<double> SurfaceMeter::means() const {
-  std::vector<double> sums = read(sums_, widest());
+  std::vector<double> sums = read(sums_, block_.widest());
   for (double& sum : sums) sum /= static_cast<double>(samples());
   return sums;
 }
@@ -173,15 +173,15 @@ void SurfaceMeter::start(const comm::World& world, const io::Snapshot* same_run)
     saved = saved_records(surface_sums_name, keys_, block_.spec().surface_value_count(), *same_run);
   });
   if (world.any(!saved)) return;
-  block_.context.write(sums_, to_bytes(saved.value(), widest()));
+  block_.context.write(sums_, to_bytes(saved.value(), block_.widest()));
   const std::vector<double>& window = same_run->numbers.at(surface_window_name);
   for (std::size_t i = 0; i < window_.size(); ++i) window_[i] = std::llround(window.at(i));
 }
 
 void SurfaceMeter::save(const comm::World& world, io::Snapshot& snapshot) const {
   if (samples() == 0) return;
-  save_records(surface_sums_name, keys_, read(sums_, widest()), block_.spec().surface_value_count(),
-               world, snapshot);
+  save_records(surface_sums_name, keys_, read(sums_, block_.widest()),
+               block_.spec().surface_value_count(), world, snapshot);
   snapshot.numbers[surface_window_name].assign(window_.begin(), window_.end());
 }
 

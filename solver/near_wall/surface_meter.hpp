@@ -45,9 +45,6 @@ class SurfaceMeter {
   void save(const comm::World& world, io::Snapshot& snapshot) const;
 
  private:
-  io::NumberType widest() const {
-    return block_.spec().has_double ? io::NumberType::float64 : io::NumberType::float32;
-  }
   std::int64_t value_count() const {
     return std::ssize(keys_) * block_.spec().surface_value_count();
   }

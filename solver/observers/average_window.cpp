@@ -12,11 +12,6 @@
 namespace lbm::solver {
 namespace {
 
-std::optional<double> first_number(const io::Snapshot& snapshot, const std::string& name) {
-  const auto found = snapshot.numbers.find(name);
-  return found == snapshot.numbers.end() ? std::nullopt : std::optional(found->second.at(0));
-}
-
 double steps_between_samples(const Problem& problem) {
   const io::Schedule& sample = problem.setup.output.averages->sample;
   if (sample.unit != io::Schedule::Unit::time) return sample.every;
@@ -92,7 +87,7 @@ std::vector<std::string> resume_averages(const Problem& problem, io::Snapshot& s
     return fmt::format("t = {:.6g} (step {})", static_cast<double>(step) * problem.units.time,
                        step);
   };
-  const std::optional<double> samples = first_number(snapshot, "average_samples");
+  const std::optional<double> samples = snapshot.number("average_samples");
   if (!setup.output.averages) {
     if (!samples) return {};
     return {fmt::format(
@@ -103,7 +98,7 @@ std::vector<std::string> resume_averages(const Problem& problem, io::Snapshot& s
   }
 
   const std::string start_place = setup.place_of("output.averages.start_time");
-  const std::optional<double> earlier_start = first_number(snapshot, "average_start");
+  const std::optional<double> earlier_start = snapshot.number("average_start");
   const double start = setup.output.averages->start_time;
   std::int64_t begins = snapshot.step;
   std::vector<std::string> warnings;
@@ -125,7 +120,7 @@ std::vector<std::string> resume_averages(const Problem& problem, io::Snapshot& s
     // Levels keep the sums of all their cells.
     if (setup.finest_level() == 0) require_same_grid(problem, snapshot);
     const double interval = steps_between_samples(problem);
-    const double earlier_interval = first_number(snapshot, "average_interval").value_or(interval);
+    const double earlier_interval = snapshot.number("average_interval").value_or(interval);
     if (std::abs(interval - earlier_interval) > 1e-9 * interval) {
       warnings.push_back(fmt::format(
           "{}: the samples up to {} are {:.6g} steps apart and those to come {:.6g}, so the "

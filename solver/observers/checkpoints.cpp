@@ -30,8 +30,7 @@ std::map<std::string, double> frame_numbers(const Problem& problem) {
 
 /// What a checkpoint that lacks the number was written with.
 double saved_or(const io::Snapshot& snapshot, const std::string& name, double released) {
-  const auto found = snapshot.numbers.find(name);
-  return found == snapshot.numbers.end() ? released : found->second.at(0);
+  return snapshot.number(name).value_or(released);
 }
 
 void save_inheritance(const Problem& problem, io::Snapshot& snapshot) {

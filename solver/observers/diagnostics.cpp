@@ -9,18 +9,13 @@ std::optional<double> settled(std::optional<double> residual, std::int64_t first
   return step - step % residual_steps - first_step >= residual_steps ? residual : std::nullopt;
 }
 
-std::optional<double> saved_number(const io::Snapshot& snapshot, const std::string& name) {
-  const auto found = snapshot.numbers.find(name);
-  return found == snapshot.numbers.end() ? std::nullopt : std::optional(found->second.at(0));
-}
-
 }  // namespace
 
 Diagnostics::Diagnostics(Simulation& simulation, const io::Snapshot* resumed)
     : simulation_(simulation), first_step_(simulation.step()) {
   if (resumed == nullptr) return;
-  first_step_ = static_cast<std::int64_t>(saved_number(*resumed, "first_step").value_or(0));
-  residual_ = saved_number(*resumed, "residual");
+  first_step_ = static_cast<std::int64_t>(resumed->number("first_step").value_or(0));
+  residual_ = resumed->number("residual");
 }
 
 void Diagnostics::update() {
@@ -46,8 +41,8 @@ void Diagnostics::save(io::Snapshot& snapshot) const {
 }
 
 std::optional<double> saved_residual(const io::Snapshot& snapshot) {
-  return settled(saved_number(snapshot, "residual"),
-                 static_cast<std::int64_t>(saved_number(snapshot, "first_step").value_or(0)),
+  return settled(snapshot.number("residual"),
+                 static_cast<std::int64_t>(snapshot.number("first_step").value_or(0)),
                  snapshot.step);
 }
 

@@ -173,11 +173,7 @@ std::vector<double> LevelReader::resample(int level, const comm::SampleGrid& gri
   if (grid.stride[2] > 1) most_points = std::clamp<std::int64_t>(layer, 1, most_points);
   std::vector<double> values;
   for (const comm::Box& piece : pieces_in_step(points, most_points, run_.world)) {
-    const comm::Box cells =
-        piece.empty()
-            ? piece
-            : comm::hull_of(comm::box_at(grid.cell_of(piece.low)),
-                            comm::box_at(grid.cell_of(comm::moved(piece.high, {-1, -1, -1}))));
+    const comm::Box cells = grid.cells_under(piece);
     const std::vector<double> all = resample_cells(level, cells);
     comm::for_each_cell(piece, [&](const comm::Index3& point) {
       const auto first = all.begin() + cells.index_of(grid.cell_of(point)) * width_;

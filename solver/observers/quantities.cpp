@@ -42,9 +42,15 @@ std::vector<Quantity> quantities_of(const RunView& run, const std::vector<io::Fi
   return quantities;
 }
 
+double offset_of_quantity(const RunView& run, const std::string& name) {
+  const Quantity quantity = quantities_of(run, {{name, 1, io::NumberType::float32}}).front();
+  return run.level().quantities.offset_of(quantity.first, run.level().block.pressure_lift);
+}
+
 QuantityReader::QuantityReader(const RunView& run, const std::vector<io::Field>& fields,
-                               const comm::SampleGrid& grid)
+                               const comm::SampleGrid& grid, bool with_offsets)
     : run_(run), grid_(grid), quantities_(quantities_of(run, fields)) {
+  for (Quantity& quantity : quantities_) quantity.has_offset = with_offsets;
   const auto needs_gradient = [](const io::Field& field) {
     return field.name == "q_criterion" || field.name == "vorticity";
   };

@@ -19,12 +19,15 @@ io::Field field_of(const Problem& problem, const std::string& name, int componen
 /// For the device to fill. A field with no type is the flag of solids.
 std::vector<Quantity> quantities_of(const RunView& run, const std::vector<io::Field>& fields);
 
+/// The level from which the solver holds the pressure or a scalar; 0 for other quantities.
+double offset_of_quantity(const RunView& run, const std::string& name);
+
 /// Reads quantities of the present state at a grid's points, in the case's units.
 class QuantityReader {
  public:
   /// Collective, with the same grid on all ranks.
   QuantityReader(const RunView& run, const std::vector<io::Field>& fields,
-                 const comm::SampleGrid& grid);
+                 const comm::SampleGrid& grid, bool with_offsets = true);
   QuantityReader(const QuantityReader&) = delete;
   QuantityReader& operator=(const QuantityReader&) = delete;
 

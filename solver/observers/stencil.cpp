@@ -17,13 +17,6 @@ io::Vector3 offset_of(const comm::Index3& cell, const io::Vector3& point) {
   return {cell[0] - point[0], cell[1] - point[1], cell[2] - point[2]};
 }
 
-double squared_norm(const io::Vector3& v) { return v[0] * v[0] + v[1] * v[1] + v[2] * v[2]; }
-
-comm::Index3 beyond_face(comm::Index3 cell, int face) {
-  cell[face / 2] += face % 2 == 0 ? -1 : 1;
-  return cell;
-}
-
 std::int64_t flags_at(const Surroundings& around, const comm::Index3& cell) {
   return around.flags.empty() ? 0 : around.flags[around.box.index_of(cell)];
 }
@@ -58,7 +51,8 @@ std::optional<Stencil> multilinear_stencil(const io::Vector3& point, const Surro
 Stencil connected_fluid(const io::Vector3& point, const Surroundings& around,
                         const std::optional<io::Vector3>& foot = std::nullopt) {
   const auto closeness = [&](const comm::Index3& cell) {
-    const double rest = 1 - squared_norm(offset_of(cell, point)) / (fit_radius * fit_radius);
+    const double rest =
+        1 - inner(offset_of(cell, point), offset_of(cell, point)) / (fit_radius * fit_radius);
     const bool usable = rest > 0 && (flags_at(around, cell) & Surroundings::solid) == 0;
     return usable ? rest * rest : 0;
   };
@@ -79,7 +73,7 @@ Stencil connected_fluid(const io::Vector3& point, const Surroundings& around,
   seen[around.box.index_of(nearest.cell)] = true;
   for (std::size_t next = 0; next < cells.size(); ++next) {
     for (int face = 0; face < 6; ++face) {
-      const comm::Index3 cell = beyond_face(cells[next].cell, face);
+      const comm::Index3 cell = comm::moved(cells[next].cell, comm::step_towards(face));
       const bool cut = (flags_at(around, cells[next].cell) >> face & 1) != 0;
       if (cut || !around.box.contains(cell) || seen[around.box.index_of(cell)]) continue;
       seen[around.box.index_of(cell)] = true;

@@ -32,7 +32,8 @@ PressureOpenings::PressureOpenings(const Block& block, const Problem& problem, c
   first_groups_ = tables.first_groups;
   groups_ = tables.groups;
   volumes_ = block.context.allocate(groups_ * std::int64_t{sizeof(cl_long)});
-  states_ = block.context.allocate(state_size * std::ssize(first_ranks_) * io::size_of(widest()));
+  states_ =
+      block.context.allocate(state_size * std::ssize(first_ranks_) * io::size_of(block_.widest()));
   const auto upload = [&](const auto& items) {
     return tables_.emplace_back(block.context.upload(items));
   };
@@ -56,14 +57,10 @@ PressureOpenings::PressureOpenings(const Block& block, const Problem& problem, c
   settle_ = block.kernel("settle_windkessels", settling);
 }
 
-io::NumberType PressureOpenings::widest() const {
-  return block_.spec().has_double ? io::NumberType::float64 : io::NumberType::float32;
-}
-
 void PressureOpenings::write_stored(const std::vector<double>& stored) const {
   std::vector<double> states;
   for (const double value : stored) states.insert(states.end(), {value, value, 0});
-  block_.context.write(states_, to_bytes(states, widest()));
+  block_.context.write(states_, to_bytes(states, block_.widest()));
 }
 
 void PressureOpenings::start(const io::Snapshot* same_run) {
@@ -118,9 +115,9 @@ void PressureOpenings::apply(const comm::World& world, std::int64_t factor_row,
 
 std::vector<std::optional<PressureOpenings::WindkesselState>> PressureOpenings::read_windkessels(
     const comm::World& world) const {
-  Bytes bytes(state_size * first_ranks_.size() * io::size_of(widest()));
+  Bytes bytes(state_size * first_ranks_.size() * io::size_of(block_.widest()));
   block_.context.read(states_, bytes);
-  std::vector<double> numbers = to_numbers(bytes, widest());
+  std::vector<double> numbers = to_numbers(bytes, block_.widest());
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     if (first_ranks_[i / state_size] != world.rank()) numbers[i] = 0;
   }

@@ -51,7 +51,6 @@ class PressureOpenings {
  private:
   void write_stored(const std::vector<double>& stored) const;
   void share_volumes(const comm::World& world) const;
-  io::NumberType widest() const;
 
   const Block& block_;
   const Problem& problem_;

@@ -17,8 +17,6 @@ class Pores {
   /// Reads the image once. Throws InputError.
   explicit Pores(const io::VoxelImage& image);
 
-  const comm::Index3& cells() const { return cells_; }
-
   Choice all() const { return Choice(voxels_.size(), true); }
 
   /// Those that touch both ends of the axis.

@@ -15,8 +15,7 @@ io::Vector3 inward_from(int face) { return vector_of(comm::reversed(comm::step_t
 /// The face that most of the fluid enters by, if one does.
 std::optional<int> upstream_face(const io::Case& setup) {
   for (int face = 0; face < 6; ++face) {
-    const io::Face& patches = setup.faces[face];
-    if (!patches.empty() && patches.back().boundary.type == io::Boundary::Type::velocity &&
+    if (io::is_mostly(setup.faces[face], io::Boundary::Type::velocity) &&
         io::has_opening(setup.faces[face ^ 1]))
       return face;
   }
@@ -32,12 +31,17 @@ io::Vector3 usual_up(const io::Case& setup) {
   if (length_of(gravity) > 0) return stepped({}, -1, unit_vector(gravity));
   std::vector<int> walls;
   for (int face = 0; face < 6; ++face) {
-    if (!setup.faces[face].empty() &&
-        setup.faces[face].back().boundary.type == io::Boundary::Type::wall)
-      walls.push_back(face);
+    if (io::is_mostly(setup.faces[face], io::Boundary::Type::wall)) walls.push_back(face);
   }
   if (walls.size() == 1) return inward_from(walls.front());
   return upstream_face(setup).value_or(0) >= 4 ? io::Vector3{0, 1, 0} : io::Vector3{0, 0, 1};
+}
+
+std::array<io::Vector3, 8> corners_of(const io::Cuboid& box) {
+  std::array<io::Vector3, 8> corners{};
+  for (int i = 0; i < 24; ++i)
+    corners[i / 3][i % 3] = ((i / 3 >> i % 3) % 2 == 0 ? box.min : box.max)[i % 3];
+  return corners;
 }
 
 void narrow_to(io::Cuboid& box, const io::Cuboid& other) {
@@ -73,7 +77,10 @@ io::Cuboid subject_of(const io::Case& setup, const io::ImageOutput& image) {
   }
   const bool has_wake = image.view->isosurface.has_value();
   const std::optional<int> upstream = upstream_face(setup);
-  if (length == 0 || (has_wake && !upstream)) return subject;
+  const bool travels = std::ranges::any_of(setup.moving_bodies, [](const io::Body& body) {
+    return body.motion->is_free() || body.motion->displacement[0];
+  });
+  if (length == 0 || travels || (has_wake && !upstream)) return subject;
   double width = 0;
   for (int axis = 0; has_wake && axis < 3; ++axis) {
     if (axis != *upstream / 2)
@@ -86,6 +93,17 @@ io::Cuboid subject_of(const io::Case& setup, const io::ImageOutput& image) {
   }
   narrow_to(subject, hull);
   return subject;
+}
+
+/// A unit vector along a pipe, or 0.
+io::Vector3 duct_axis(const io::Case& setup) {
+  if (setup.openings.size() > 1)
+    return unit_vector(stepped(setup.openings[0].end->centre, -1, setup.openings[1].end->centre));
+  for (const io::Body& body : setup.bodies) {
+    if (const auto* pipe = std::get_if<io::Cylinder>(&body.shape); pipe != nullptr && body.invert)
+      return pipe->axis;
+  }
+  return {};
 }
 
 /// From above and aside, with the stream or the longest side running to the right. The flatter the
@@ -107,7 +125,13 @@ io::Vector3 usual_forward(const io::Case& setup, const io::Cuboid& subject, cons
   }
   const io::Vector3 away = cross(up, along);
   const double height = span(up) < 0.4 * span(away) ? 1.1 : 0.5;
-  return unit_vector(stepped(stepped(away, has_wake ? -0.55 : 0.7, along), -height, up));
+  const auto from = [&](bool behind) {
+    return unit_vector(stepped(stepped(away, behind ? -0.55 : 0.7, along), -height, up));
+  };
+  const auto is_end_on = [&](bool behind) {
+    return std::abs(inner(from(behind), duct_axis(setup))) > 0.75;
+  };
+  return from(has_wake != is_end_on(has_wake));
 }
 
 /// Moves the eye, and not its direction, until the subject just fills the area.
@@ -120,10 +144,7 @@ void frame_subject(const io::Cuboid& subject, const std::array<int, 4>& area, Ca
   for (int i = 0; i < 2; ++i) {
     for (int end = 0; end < 2; ++end)
       slopes[i][end] = (area[2 * end + i] - camera.size[i] / 2.0) / camera.focal;
-    comm::for_each_cell(comm::Box{{}, {2, 2, 2}}, [&](const comm::Index3& side) {
-      io::Vector3 corner{};
-      for (int axis = 0; axis < 3; ++axis)
-        corner[axis] = (side[axis] == 0 ? subject.min : subject.max)[axis];
+    std::ranges::for_each(corners_of(subject), [&](const io::Vector3& corner) {
       const auto offset = [&](int end) {
         return inner(corner, stepped(axes[i], -slopes[i][end], camera.forward));
       };
@@ -145,6 +166,21 @@ io::Vector3 Camera::seen(const io::Vector3& point) const {
   const double depth = inner(arm, forward);
   return {size[0] / 2.0 + inner(arm, right) * focal / depth,
           size[1] / 2.0 - inner(arm, up) * focal / depth, depth};
+}
+
+bool Camera::misses(const io::Cuboid& box) const {
+  const std::array<io::Vector3, 8> corners = corners_of(box);
+  for (int edge = 0; edge < 4; ++edge) {
+    const io::Vector3 outward =
+        stepped(stepped({}, edge % 2 == 0 ? focal : -focal, edge < 2 ? right : up),
+                -size[edge / 2] / 2.0, forward);
+    if (std::ranges::all_of(corners, [&](const io::Vector3& corner) {
+          return inner(outward, stepped(corner, -1, eye)) > 0;
+        }))
+      return true;
+  }
+  return std::ranges::all_of(corners,
+                             [&](const io::Vector3& corner) { return !(seen(corner)[2] > 0); });
 }
 
 io::Cuboid region_of(const io::Case& setup, const io::ImageOutput& image) {

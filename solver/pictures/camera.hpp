@@ -15,6 +15,9 @@ struct Camera {
 
   /// Pixels from the left and from the top, and the depth.
   io::Vector3 seen(const io::Vector3& point) const;
+
+  /// True only if it sees nothing of the box.
+  bool misses(const io::Cuboid& box) const;
 };
 
 /// What a view draws: its region, or the domain.

@@ -1,7 +1,10 @@
 #include "solver/pictures/flow_surface.hpp"
 
+#include <fmt/format.h>
+
 #include "comm/records.hpp"
 #include "io/fields/cell_file.hpp"
+#include "io/files/text.hpp"
 #include "solver/observers/level_reader.hpp"
 #include "solver/observers/quantities.hpp"
 
@@ -49,21 +52,18 @@ StagedQuantities staged_from(Context& context, const std::vector<io::Field>& fie
     starts.push_back(std::ssize(bytes));
     std::ranges::copy(io::field_bytes(fields, field, values), std::back_inserter(bytes));
   }
-  const cl::Buffer buffer = context.borrow(std::ssize(bytes));
-  context.write(buffer, bytes);
-  return {buffer, starts};
+  return {context.lend(bytes), starts};
 }
 
 }  // namespace
 
-io::ColourBar colour_bar_for(std::span<const double> values, const io::ColourRange& given,
-                             bool symmetric) {
+io::ColourBar colour_bar_for(std::span<const double> values, double offset,
+                             const io::ColourRange& given, bool symmetric) {
+  if (given) return {(*given)[0], (*given)[1], symmetric};
+  if (values.empty()) return {offset, offset + 1, symmetric};
   const auto [low, high] =
-      given ? *given
-      : values.empty()
-          ? std::array{0.0, 1.0}
-          : io::colour_bar_ends(quantile_of(values, 0.01), quantile_of(values, 0.99), symmetric);
-  return {low, high, symmetric};
+      io::colour_bar_ends(quantile_of(values, 0.01), quantile_of(values, 0.99), symmetric);
+  return {offset + low, offset + high, symmetric};
 }
 
 FlowSurface::FlowSurface(const RunView& run, const io::ImageOutput& image)
@@ -76,7 +76,8 @@ FlowSurface::FlowSurface(const RunView& run, const io::ImageOutput& image)
       given.value && image.range ? std::vector<Sample>{} : sorted_samples();
   std::vector<double> values(samples.size());
   std::ranges::transform(samples, values.begin(), [](const Sample& sample) { return sample[0]; });
-  value_ = given.value.value_or(usual_isovalue(given.quantity, values));
+  value_ = given.value ? *given.value - offset_of_quantity(run, given.quantity)
+                       : usual_isovalue(given.quantity, values);
 
   // The colours are those of the samples whose values are most like the surface's.
   const std::int64_t below = std::ranges::lower_bound(values, value_) - values.begin();
@@ -87,7 +88,13 @@ FlowSurface::FlowSurface(const RunView& run, const io::ImageOutput& image)
        i < std::min(below + reach, std::ssize(values)); ++i)
     colours.push_back(samples[i][1]);
   std::ranges::sort(colours);
-  bar_ = colour_bar_for(colours, image.range, false);
+  bar_ = colour_bar_for(colours, offset_of_quantity(run, image.quantity), image.range, false);
+}
+
+std::string FlowSurface::value_text() const {
+  return fmt::format(
+      "{:.12g}", image_.view->isosurface->value.value_or(offset_of_quantity(run_, fields_[0].name) +
+                                                         io::with_digits(value_, 4)));
 }
 
 /// Without the domain's outermost cells, whose gradient would need the host's help.
@@ -115,7 +122,7 @@ std::vector<FlowSurface::Sample> FlowSurface::sorted_samples() const {
   std::vector<Sample> own;
   for (const RunView& view : run_.levels()) {
     const comm::SampleGrid grid{cells_on(view.problem.level()), {stride, stride, stride}};
-    const QuantityReader reader(view, fields_, grid);
+    const QuantityReader reader(view, fields_, grid, /*with_offsets=*/false);
     const auto add_samples = [&](const comm::Box& points) {
       const QuantityBytes bytes = reader.read(points);
       const std::array numbers{to_numbers(bytes[0], io::NumberType::float32),
@@ -155,7 +162,7 @@ void FlowSurface::draw_level(const RunView& view, Painter& painter) const {
                : comm::intersection(grid.region,
                                     comm::Box{box.low, comm::moved(box.high, {1, 1, 1})}.grown(3));
   };
-  const QuantityReader reader(view, fields_, grid);
+  const QuantityReader reader(view, fields_, grid, /*with_offsets=*/false);
   const LevelReader others(
       run_, fields_, [&](int, const comm::Box& box) { return reader.read(grid.points_in(box)); });
   const std::vector<comm::Box> seams = boxes_round(block, cells_round(cubes));
@@ -176,10 +183,11 @@ void FlowSurface::draw_level(const RunView& view, Painter& painter) const {
       for (std::size_t i = 0; i < seams.size(); ++i)
         painter.place_cells(staged[i], seams[i], components);
       if (view.problem.cells) painter.keep_cells(view.problem.cells->valid);
-      painter.draw_cubes(piece, level, value_, {.bar = bar_});
+      painter.draw_cubes(piece, level, value_,
+                         {.bar = bar_, .offset = offset_of_quantity(run_, image_.quantity)});
     });
   };
-  run_.world.together([&] { on_device(context.device(), draw_all); });
+  together_on(context.device(), run_.world, draw_all);
 }
 
 }  // namespace lbm::solver

@@ -13,7 +13,7 @@ class FlowSurface {
   /// same on any ranks.
   FlowSurface(const RunView& run, const io::ImageOutput& image);
 
-  double value() const { return value_; }
+  std::string value_text() const;
   const io::ColourBar& bar() const { return bar_; }
 
   /// Collective. Each rank draws its own cells.
@@ -29,12 +29,12 @@ class FlowSurface {
   const RunView& run_;
   const io::ImageOutput& image_;
   std::vector<io::Field> fields_;
-  double value_ = 0;
+  double value_ = 0;  ///< Like the samples, less the quantity's offset.
   io::ColourBar bar_;
 };
 
-/// For sorted values. A few outliers are left beyond its ends.
-io::ColourBar colour_bar_for(std::span<const double> values, const io::ColourRange& given,
-                             bool symmetric);
+/// For sorted values that lack an offset. A few outliers are left beyond its ends.
+io::ColourBar colour_bar_for(std::span<const double> values, double offset,
+                             const io::ColourRange& given, bool symmetric);
 
 }  // namespace lbm::solver

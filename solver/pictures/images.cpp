@@ -9,11 +9,20 @@ namespace {
 
 io::FileSeries image_series(const io::ImageOutput& image) { return {"images", image.stem, ".png"}; }
 
+/// Of the first sample and the last, if there are any. The surfaces' may have begun at a restart.
+std::optional<std::array<std::int64_t, 2>> steps_of_means(const RunView& run,
+                                                          const io::ImageOutput& image) {
+  const std::optional<SurfaceMeter>& meter = run.level().surfaces;
+  if ((image.view ? meter.value().samples() : run.simulation.average_samples()) == 0)
+    return std::nullopt;
+  return image.view ? meter->sampled_steps() : run.simulation.average_steps();
+}
+
 Observer image_observer(const RunView& run, const io::ImageOutput& image) {
   run.files.announce(image_series(image));
   return {Observer::Kind::file, image.schedule,
           [&run, &image, draw = image.view ? view_drawer(run, image) : slice_drawer(run, image)] {
-            if (image.is_mean && run.simulation.average_samples() == 0) return;
+            if (image.is_mean && !steps_of_means(run, image)) return;
             const std::filesystem::path file = run.files.claim(image_series(image), run.step());
             const std::optional<io::Canvas> picture = draw();
             run.files.on_root([&] { picture.value().write_png(file, image.view.has_value()); });
@@ -59,7 +68,7 @@ std::optional<std::string> films_objection(const io::Case& setup) {
 
 std::string moment_in_words(const RunView& run, const io::ImageOutput& image) {
   if (!image.is_mean) return fmt::format("t = {:.6g} (step {})", run.time(), run.step());
-  const auto [first, last] = run.simulation.average_steps();
+  const auto [first, last] = steps_of_means(run, image).value();
   const double time_step = run.problem.units.time;
   return fmt::format("mean from t = {:.6g} to {:.6g}", first * time_step, last * time_step);
 }

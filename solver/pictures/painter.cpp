@@ -29,7 +29,7 @@ comm::Box rays_round(std::span<const Corner> corners, const Camera& camera) {
 
 std::array<float, 2> range_of(const Paint& paint) {
   const io::ColourBar bar = paint.bar.value_or(io::ColourBar{});
-  return {static_cast<float>(bar.low), static_cast<float>(bar.high - bar.low)};
+  return {static_cast<float>(bar.low - paint.offset), static_cast<float>(bar.high - bar.low)};
 }
 
 std::vector<std::array<std::uint8_t, 4>> palette_of(const Paint& paint) {
@@ -59,12 +59,6 @@ Painter::Painter(Context& context, const cl::Program& program, const io::Domain&
 // Single precision holds these well, wherever the domain lies and whatever its unit.
 io::Vector3 Painter::in_cells(const io::Vector3& point) const {
   return stepped({}, 1 / domain_.spacing, stepped(point, -1, domain_.origin));
-}
-
-cl::Buffer Painter::lend(std::span<const std::byte> bytes) {
-  cl::Buffer buffer = context_.borrow(std::ssize(bytes));
-  context_.write(buffer, bytes);
-  return buffer;
 }
 
 void Painter::run(const std::string& kernel, std::int64_t count, const Arguments& own,
@@ -105,7 +99,7 @@ void Painter::draw_triangles(std::span<const Corner> corners, const Paint& paint
   codegen::Table patches(structs.at("Patch"));
   const auto with_value = [&](const Corner& corner) {
     const auto [x, y, z] = in_cells(corner.point);
-    return std::array{x, y, z, corner.value};
+    return std::array{x, y, z, corner.value - paint.offset};
   };
   std::int64_t triangle = 0;
   std::int64_t count = 0;
@@ -132,7 +126,9 @@ void Painter::draw_triangles(std::span<const Corner> corners, const Paint& paint
     ++triangle;
   }
   run("draw_triangles", count,
-      {{"triangles", lend(triangles.bytes())}, {"patches", lend(patches.bytes())}}, paint);
+      {{"triangles", context_.lend(triangles.bytes())},
+       {"patches", context_.lend(patches.bytes())}},
+      paint);
 }
 
 void Painter::choose_cells(const comm::Box& box) {
@@ -160,7 +156,7 @@ void Painter::mark_cells(const comm::CellSet& cells, bool are_values) {
   cells.for_each_run(box_, [&](const comm::Box& row) {
     std::fill_n(&marks[box_.index_of(row.low)], row.volume(), std::byte{1});
   });
-  run("mark_cells", box_.volume(), {{"marks", lend(marks)}, {"are_values", are_values}});
+  run("mark_cells", box_.volume(), {{"marks", context_.lend(marks)}, {"are_values", are_values}});
 }
 
 void Painter::draw_cubes(const comm::Box& cubes, int level, double value, const Paint& paint) {
@@ -173,14 +169,12 @@ void Painter::draw_cubes(const comm::Box& cubes, int level, double value, const 
 }
 
 std::optional<io::Canvas> Painter::finish(const comm::World& world) {
-  const auto together = [&](const std::function<void()>& work) {
-    world.together([&] { on_device(context_.device(), work); });
-  };
   std::vector<std::int64_t> merged(world.size() == 1 ? 0 : size_[0] * size_[1]);
-  together([&] { context_.read(rays_, std::as_writable_bytes(std::span(merged))); });
+  together_on(context_.device(), world,
+              [&] { context_.read(rays_, std::as_writable_bytes(std::span(merged))); });
   world.max_on_root(merged);
   std::optional<io::Canvas> picture;
-  together([&] {
+  together_on(context_.device(), world, [&] {
     if (!world.is_root()) return;
     context_.write(rays_, std::as_bytes(std::span(merged)));
     const std::span pixels = picture.emplace(camera_.size[0], camera_.size[1]).pixels();

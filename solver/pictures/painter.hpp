@@ -10,7 +10,9 @@ namespace lbm::solver {
 struct Paint {
   io::Colour colour{};
   std::optional<io::ColourBar> bar;  ///< In place of it.
-  bool is_backdrop = false;          ///< Its farthest side shows, behind all else.
+  double offset =
+      0;  ///< The device has the colours' values less this, so that single precision will do.
+  bool is_backdrop = false;  ///< Its farthest side shows, behind all else.
 };
 
 struct Corner {
@@ -53,7 +55,7 @@ class Painter {
 
  private:
   void mark_cells(const comm::CellSet& cells, bool are_values);
-  cl::Buffer lend(std::span<const std::byte> bytes);
+
   io::Vector3 in_cells(const io::Vector3& point) const;
   void run(const std::string& kernel, std::int64_t count, const Arguments& own,
            const Paint& paint = {});

@@ -1,6 +1,7 @@
 #include "solver/pictures/scenery.hpp"
 
 #include "solver/geometry/body_cells.hpp"
+#include "solver/observers/quantities.hpp"
 #include "solver/pictures/flow_surface.hpp"
 #include "solver/pictures/shading.hpp"
 
@@ -12,6 +13,15 @@ constexpr io::Colour moving_colour{225, 120, 70};
 constexpr io::Colour wall_colour{240, 240, 240};
 
 constexpr std::int64_t most_drawn_voxels = std::int64_t{1} << 28;
+
+/// A sheet has the values of the side that its facets face.
+void turn_towards(const io::Vector3& eye, Skin& skin) {
+  for (std::size_t facet = 0; facet < skin.size(); ++facet) {
+    const auto [a, b, c] = skin.facet(facet);
+    if (inner(cross(stepped(b, -1, a), stepped(c, -1, a)), stepped(eye, -1, a)) < 0)
+      std::swap(skin.facets[3 * facet], skin.facets[3 * facet + 1]);
+  }
+}
 
 /// Fine enough for a round shape to look round, whatever the cells.
 double drawn_spacing(const io::Body& body) {
@@ -31,8 +41,10 @@ Scenery::Scenery(const RunView& run, const io::ImageOutput& image, const Camera&
     const io::Body& body = setup.bodies[index];
     if (index < resting && image.colours_bodies()) {
       const auto make_skin = [&](double spacing) {
-        return with_short_edges(skin_of(setup, index, std::min(spacing, drawn_spacing(body))),
-                                2 * spacing);
+        Skin skin = with_short_edges(skin_of(setup, index, std::min(spacing, drawn_spacing(body))),
+                                     2 * spacing);
+        turn_towards(camera.eye, skin);
+        return skin;
       };
       coloured_.emplace_back(FacetValues(run, index, make_skin), paint_for(body.invert));
     } else if (index < resting && std::holds_alternative<io::VoxelFile>(body.shape)) {
@@ -69,8 +81,7 @@ void Scenery::add_far_walls(const Camera& camera) {
   for (int face = 0; face < 6; ++face) {
     const int axis = face / 2;
     const double place = setup.domain.origin[axis] + (face % 2) * setup.domain.size[axis];
-    if (setup.faces[face].empty() ||
-        setup.faces[face].back().boundary.type != io::Boundary::Type::wall ||
+    if (!io::is_mostly(setup.faces[face], io::Boundary::Type::wall) ||
         (camera.eye[axis] > place) == (face % 2 == 1))
       continue;
     for (const int corner : {0, 1, 3, 0, 3, 2}) {
@@ -145,16 +156,17 @@ std::optional<io::ColourBar> Scenery::draw_coloured(Painter& painter) const {
   const std::vector<io::Field> fields{{quantity == "wall_shear" ? "mean_shear_size" : quantity}};
   std::vector<std::vector<std::array<double, 2>>> values;
   std::vector<double> wetted;
+  const double offset = quantity == "pressure" ? offset_of_quantity(run_, quantity) : 0;
   for (const auto& body : coloured_) {
     const std::vector<double> rows = body.first.read(fields, image_.is_mean);
     values.emplace_back();
     for (std::size_t i = 0; i < rows.size(); i += 2) {
       values.back().push_back({rows[i], rows[i + 1]});
-      if (rows[i + 1] > 0) wetted.push_back(rows[i]);
+      if (rows[i + 1] > 0) wetted.push_back(rows[i] - offset);
     }
   }
   std::ranges::sort(wetted);
-  io::ColourBar bar = colour_bar_for(wetted, image_.view->surface_range, quantity == "cp");
+  io::ColourBar bar = colour_bar_for(wetted, offset, image_.view->surface_range, quantity == "cp");
   // In other colours than the isosurface.
   bar.centred |= image_.view->isosurface.has_value();
   const auto draw_bodies = [&] {
@@ -168,6 +180,7 @@ std::optional<io::ColourBar> Scenery::draw_coloured(Painter& painter) const {
       Paint paint = coloured_[body].second;
       draw_with_images(painter, std::move(dry_and_wet[0]), paint);
       paint.bar = bar;
+      paint.offset = offset;
       draw_with_images(painter, std::move(dry_and_wet[1]), paint);
     }
   };
@@ -197,7 +210,7 @@ std::optional<io::ColourBar> Scenery::draw(Painter& painter) const {
       });
     }
   };
-  run_.world.together([&] { on_device(run_.level().block.context.device(), draw_plain); });
+  together_on(run_.level().block.context.device(), run_.world, draw_plain);
   return coloured_.empty() ? std::nullopt : draw_coloured(painter);
 }
 

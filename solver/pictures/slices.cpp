@@ -69,8 +69,7 @@ class SliceDrawer {
     const int normal = image_.slice.normal;
     cells.low[normal] -= grid_.stride[normal] - 1;
     points_ = grid_.points_in(cells);
-    shown_ = comm::hull_of(comm::box_at(grid_.cell_of(points_.low)),
-                           comm::box_at(grid_.cell_of(comm::moved(points_.high, {-1, -1, -1}))));
+    shown_ = grid_.cells_under(points_);
   }
 
   /// Of the vorticity, the component across the plane. A solid is grey, unless it has a value.
@@ -139,7 +138,8 @@ class SliceDrawer {
             .across = picture_axis(normal == 0 ? 1 : 0),
             .up = picture_axis(normal == 2 ? 1 : 2),
             .range = image_.range,
-            .centred = quantity == "vorticity" || quantity == "q_criterion"};
+            .centred = quantity == "vorticity" || quantity == "q_criterion",
+            .offset = offset_of_quantity(run_, quantity)};
   }
 
   const RunView& run_;

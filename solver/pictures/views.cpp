@@ -12,7 +12,12 @@ namespace {
 
 Camera shared_camera(const RunView& run, const io::ImageOutput& image) {
   std::vector<Camera> own;
-  run.files.on_root([&] { own.push_back(place_camera(run.setup(), image)); });
+  run.files.on_root([&] {
+    if (own.emplace_back(place_camera(run.setup(), image)).misses(region_of(run.setup(), image)))
+      throw InputError(run.setup().place_of(image.key + ".view") +
+                       ": the camera sees nothing of the flow; let `to` lie within the domain or "
+                       "the region, or leave it out");
+  });
   return comm::gather_records(own, run.world).front();
 }
 
@@ -24,13 +29,14 @@ class ViewDrawer {
         context_(run.level().block.context),
         camera_(shared_camera(run, image)),
         scenery_(run, image, camera_) {
-    together([&] { program_ = context_.build(codegen::painting_program()); });
+    together_on(context_.device(), run_.world,
+                [&] { program_ = context_.build(codegen::painting_program()); });
   }
 
   std::optional<io::Canvas> draw() const {
     const io::View& view = *image_.view;
     std::optional<Painter> painter;
-    together([&] {
+    together_on(context_.device(), run_.world, [&] {
       painter.emplace(context_, program_, run_.setup().domain, camera_,
                       region_of(run_.setup(), image_));
     });
@@ -42,7 +48,7 @@ class ViewDrawer {
       const FlowSurface surface(run_, image_);
       surface.draw(*painter);
       legend.title =
-          fmt::format("{} = {:.4g}, {}", view.isosurface->quantity, surface.value(), legend.title);
+          fmt::format("{} = {}, {}", view.isosurface->quantity, surface.value_text(), legend.title);
       legend.bars.emplace_back(image_.quantity, surface.bar());
     }
     std::optional<io::Canvas> picture = painter->finish(run_.world);
@@ -51,10 +57,6 @@ class ViewDrawer {
   }
 
  private:
-  void together(const std::function<void()>& work) const {
-    run_.world.together([&] { on_device(context_.device(), work); });
-  }
-
   const RunView& run_;
   const io::ImageOutput& image_;
   Context& context_;

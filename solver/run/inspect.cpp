@@ -10,7 +10,6 @@
 #include "solver/run/scalar_scales.hpp"
 #include "solver/run/start.hpp"
 #include "solver/verify/verify.hpp"
-#include "solver/warnings/warnings.hpp"
 
 namespace lbm::solver {
 namespace {

@@ -10,6 +10,7 @@
 #include "solver/grid/packing.hpp"
 #include "solver/levels/hierarchy.hpp"
 #include "solver/tuning/lookup.hpp"
+#include "solver/warnings/warnings.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -174,6 +175,18 @@ Plan make_plan(Problem& problem, const Hardware& hardware, std::optional<codegen
     }
   });
   return plan;
+}
+
+std::vector<std::string> warnings_about(const Plan& plan) {
+  std::vector<std::string> warnings =
+      case_warnings(plan.problem, plan.wall_level, plan.footprint.checkpoint_bytes);
+  if (plan.gpus_shared) {
+    warnings.emplace_back(
+        "several ranks share one GPU, which is slower than one rank alone. Start one rank for each "
+        "GPU. The command lets the others sleep, unless it has --share-gpu or "
+        "domain.decomposition.");
+  }
+  return warnings;
 }
 
 std::optional<std::string> memory_objection(const Plan& plan) {

@@ -58,6 +58,9 @@ void require_memory(const Plan& plan, const comm::World& world);
 /// The same once the walls tell what a packed layout holds, if that was only sampled.
 void require_memory(Plan plan, const Walls& walls, const comm::World& world);
 
+/// What may spoil the result or the speed.
+std::vector<std::string> warnings_about(const Plan& plan);
+
 /// What was derived from the case.
 Overview overview_of(const Plan& plan);
 

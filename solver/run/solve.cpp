@@ -8,7 +8,6 @@
 #include "solver/run/run_folder.hpp"
 #include "solver/run/scalar_scales.hpp"
 #include "solver/run/time_loop.hpp"
-#include "solver/warnings/warnings.hpp"
 
 namespace lbm::solver {
 namespace {

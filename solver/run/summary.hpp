@@ -1,25 +1,16 @@
 #pragma once
 
 #include <array>
-#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "comm/stopwatch.hpp"
 #include "io/statistics/statistics.hpp"
 
 namespace lbm::solver {
-
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
 
 enum class RunStatus { running, finished, steady, converged, stopped, diverged, failed };
 

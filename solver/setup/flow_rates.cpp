@@ -9,6 +9,7 @@
 
 #include "comm/failure.hpp"
 #include "io/case/reader/read_case.hpp"
+#include "io/files/text.hpp"
 #include "solver/geometry/placed_body.hpp"
 #include "solver/setup/cross_section.hpp"
 #include "solver/setup/end_profile.hpp"
@@ -290,7 +291,7 @@ void shape_flow_rates(io::Case& setup) {
     if (opening.boundary.flow_rate) shape_on_end(setup, opening);
   }
   // Six digits, so that the time step does not hang on the last bits of a profile.
-  const auto round = [](double& speed) { speed = std::stod(fmt::format("{:.6g}", speed)); };
+  const auto round = [](double& speed) { speed = io::with_digits(speed, 6); };
   for (io::Opening& opening : setup.openings) round(opening.boundary.fastest);
   double fastest = setup.method.max_velocity.value_or(0);
   for (io::Boundary* boundary : io::boundaries_of(setup)) {

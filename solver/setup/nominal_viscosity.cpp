@@ -1,9 +1,8 @@
 #include "solver/setup/nominal_viscosity.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
+#include "io/files/text.hpp"
 #include "solver/geometry/vectors.hpp"
 #include "solver/setup/openings.hpp"
 
@@ -52,7 +51,7 @@ double nominal_viscosity(const io::Case& setup) {
                       : stress > 0              ? rate_under_stress(law, stress)
                                                 : 1;
   // Six digits, so that the time step does not hang on the last bits of a power.
-  return std::stod(fmt::format("{:.6g}", law.at(rate)));
+  return io::with_digits(law.at(rate), 6);
 }
 
 }  // namespace lbm::solver

@@ -24,7 +24,8 @@ ScalarGains gains_of(const io::Case& setup, std::size_t scalar);
 /// checks it against every cell once it has its walls.
 double estimate_spread(const io::Case& setup, std::size_t scalar, double offset);
 
-/// The same from what the bodies that conduct it start with and gain.
+/// The same from what the bodies that conduct it start with and gain, and from moving bodies'
+/// values.
 double spread_in_bodies(const io::Case& setup, std::size_t scalar, double offset);
 
 }  // namespace lbm::solver

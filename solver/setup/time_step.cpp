@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "io/case/reader/read_case.hpp"
+#include "io/files/text.hpp"
 #include "solver/setup/time_course.hpp"
 
 namespace lbm::solver {
@@ -15,13 +16,9 @@ namespace {
 
 constexpr double never_warned = std::numeric_limits<double>::infinity();
 
-double with_digits(double value, int digits) {
-  return std::stod(fmt::format("{:.{}g}", value, digits));
-}
-
 double rounded_down(double value) {
   const double last_digit = std::pow(10, std::floor(std::log10(value)) - 1);
-  return with_digits(std::floor(value / last_digit * (1 + 1e-9)) * last_digit, 2);
+  return io::with_digits(std::floor(value / last_digit * (1 + 1e-9)) * last_digit, 2);
 }
 
 /// The time step for each unit by which the relaxation time exceeds 1/2.
@@ -209,7 +206,7 @@ double settle_time_step(io::Case& setup, const std::vector<StepLimit>& limits,
   if (!setup.fluid) {
     step = inherited.value_or(step);
     method.relaxation_time =
-        with_digits(0.5 + step / diffusive_step(setup, leading_diffusivity(setup), false), 14);
+        io::with_digits(0.5 + step / diffusive_step(setup, leading_diffusivity(setup), false), 14);
     io::settle_default(setup, "method", "relaxation_time", *method.relaxation_time);
     return step;
   }
@@ -219,7 +216,7 @@ double settle_time_step(io::Case& setup, const std::vector<StepLimit>& limits,
   }
   const double unit = step_of_velocity(setup, 1);
   method.lattice_velocity =
-      inherited ? with_digits(*inherited / unit, 14) : rounded_down(wanted / unit);
+      inherited ? io::with_digits(*inherited / unit, 14) : rounded_down(wanted / unit);
   io::settle_default(setup, "method", "lattice_velocity", method.lattice_velocity);
   return inherited.value_or(step_of_velocity(setup, method.lattice_velocity));
 }
@@ -230,7 +227,8 @@ std::string time_step_setting(const io::Case& setup, double wanted) {
     return fmt::format("method.lattice_velocity: {} (a time step of {:.3g})", velocity,
                        step_of_velocity(setup, velocity));
   }
-  const double tau = with_digits(0.5 + rounded_down(wanted / step_of_relaxation(setup, 1.5)), 14);
+  const double tau =
+      io::with_digits(0.5 + rounded_down(wanted / step_of_relaxation(setup, 1.5)), 14);
   return fmt::format("method.relaxation_time: {} (a time step of {:.3g})", tau,
                      step_of_relaxation(setup, tau));
 }

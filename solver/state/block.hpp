@@ -56,6 +56,9 @@ struct Block {
 
   const codegen::KernelSpec& spec() const { return program.spec(); }
   io::NumberType real() const { return real_type(spec().format.precision); }
+  io::NumberType widest() const {
+    return spec().has_double ? io::NumberType::float64 : io::NumberType::float32;
+  }
   int present() const { return static_cast<int>(step % 2); }
 
   /// A global cell, counted from the block's low corner.

@@ -6,7 +6,6 @@
 
 #include "comm/failure.hpp"
 #include "solver/geometry/parallel.hpp"
-#include "solver/measure/readings.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -226,12 +225,9 @@ void load_values(const Block& block, const comm::Box& box, const std::vector<dou
   load_piece(block, box, values, Given::values, 0, block.spec().format.size());
 }
 
-void load_values_of(int value, const Block& block, const comm::Box& box,
-                    const std::vector<double>& values) {
+void load_lattice(int lattice, const Block& block, const comm::Box& box,
+                  const std::vector<double>& values) {
   const codegen::StateFormat& format = block.spec().format;
-  const int lattice = value < CellValue::scalars
-                          ? 0
-                          : value - CellValue::scalars + (block.spec().physics.flow ? 1 : 0);
   const bool is_last = lattice + 1 == std::ssize(format.lattices);
   load_piece(block, box, values, Given::values, format.first_component(lattice),
              is_last ? format.size() : format.first_component(lattice + 1));

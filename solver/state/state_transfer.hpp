@@ -23,9 +23,9 @@ std::vector<double> initial_values(const Problem& problem, const Walls& walls,
 /// Sets a part of the state to the equilibrium of such values.
 void load_values(const Block& block, const comm::Box& box, const std::vector<double>& values);
 
-/// The same for one lattice alone: that which holds this CellValue.
-void load_values_of(int value, const Block& block, const comm::Box& box,
-                    const std::vector<double>& values);
+/// The same for one lattice alone. The flow's is the first.
+void load_lattice(int lattice, const Block& block, const comm::Box& box,
+                  const std::vector<double>& values);
 
 /// One array for each lattice.
 std::vector<io::Array> state_arrays(const Block& block);

@@ -29,7 +29,7 @@ Simulation::Simulation(const Problem& problem, const Walls& walls, const Device&
                        const EngineOptions& options, const comm::World& world)
     : world_(world) {
   const std::vector<Interface> interfaces = plan_interfaces(problem, walls, world);
-  world.together([&] { on_device(device, [&] { context_.emplace(device, options.profile); }); });
+  together_on(device, world, [&] { context_.emplace(device, options.profile); });
   for (int number = 0; number < problem.levels(); ++number) {
     const Problem& own = problem.at_level(number);
     const Walls& own_walls = walls.at_level(number);
@@ -96,11 +96,15 @@ void Simulation::regrid(const io::Snapshot& snapshot) {
 }
 
 void Simulation::alter(const std::function<void(Level&)>& change) {
-  io::Snapshot kept;
-  for (const auto& [surface, pressures] : windkessel_pressures())
-    kept.numbers[compliances_name].push_back(pressures.compliance);
-  start(step(), nullptr, change);
-  inherit_windkessels(kept);
+  for (const auto& own : levels_) {
+    together_on(context_->device(), world_, [&] { change(*own); });
+    own->block.forces_left_at.reset();
+    run([&] {
+      own->stepper.spoil_halo();
+      own->stepper.refresh_halo();
+    });
+  }
+  if (sub_cycle_) run([&] { sub_cycle_->start(nullptr); });
 }
 
 void Simulation::inherit_windkessels(const io::Snapshot& snapshot) {

@@ -35,8 +35,7 @@ class Simulation {
   /// Takes the step, and the fields of another grid of the same domain by interpolation.
   void regrid(const io::Snapshot& snapshot);
 
-  /// Goes on from a state that `change` has altered on each level, without communicating. The
-  /// walls, the sponges and the residual forget what came before.
+  /// Goes on from a state that `change` has altered on each level, without communicating.
   void alter(const std::function<void(Level&)>& change);
 
   /// May return before the device is done; any call that reads a result waits for it. With
@@ -56,6 +55,9 @@ class Simulation {
   /// In the order of Walls::surfaces; zero for those left out.
   std::vector<SurfaceTotals> surface_totals(SurfaceSet chosen = SurfaceSet::all);
 
+  /// Likewise the friction's part of their forces; zero unless the case splits those.
+  std::vector<io::Vector3> frictions();
+
   /// In the order of Case::moving_bodies. Not collective.
   std::vector<MovingTotals> moving_totals() const;
 
@@ -70,9 +72,6 @@ class Simulation {
 
   /// By surface.
   std::map<int, WindkesselPressures> windkessel_pressures();
-
-  /// Likewise the friction's part of their forces; zero unless the case splits those.
-  std::vector<io::Vector3> frictions();
 
   /// The fields' relative L2 change on a fixed subsample since the state was last remembered, the
   /// largest among the velocity and the scalars. Step 0 or a foreign state is remembered at once.

@@ -193,10 +193,7 @@ void ReferenceSolver::exchange_ghosts() {
     messages.push_back({sides[i].direction, sides[i].rank, std::as_bytes(std::span(sent[i])),
                         std::as_writable_bytes(std::span(received[i]))});
   }
-  comm::Exchange exchange(world_, messages);
-  exchange.post_receives();
-  for (std::size_t i = 0; i < sides.size(); ++i) exchange.send(i);
-  exchange.wait();
+  comm::Exchange(world_, messages).run();
   for (std::size_t i = 0; i < sides.size(); ++i) {
     comm::for_each_cell(sides[i].receive, [&](const comm::Index3& cell) {
       std::copy_n(received[i].begin() + sides[i].receive.index_of(cell) * populations_per_cell_,

@@ -139,8 +139,7 @@ void check_ending(const Problem& problem, Warnings& warnings) {
   }
 }
 
-void check_disk(const Plan& plan, Warnings& warnings) {
-  const io::Case& setup = plan.problem.setup;
+void check_disk(const io::Case& setup, std::int64_t checkpoint_bytes, Warnings& warnings) {
   if (!setup.checkpoint) return;
   std::error_code error;
   std::filesystem::path folder = std::filesystem::absolute(setup.output.directory, error);
@@ -148,7 +147,7 @@ void check_disk(const Plan& plan, Warnings& warnings) {
     folder = folder.parent_path();
   }
   // An old checkpoint goes only once the new one is safe.
-  const double needed = (setup.checkpoint->keep + 1.0) * plan.footprint.checkpoint_bytes;
+  const double needed = (setup.checkpoint->keep + 1.0) * checkpoint_bytes;
   const double room = std::filesystem::space(folder, error).available;
   if (needed <= room) return;
   warnings.push_back(fmt::format(
@@ -196,13 +195,13 @@ std::string shorter_step_remedy(const Problem& problem, double wanted) {
                      problem.setup.run.steps ? ", with more steps to match" : "");
 }
 
-std::vector<std::string> warnings_about(const Plan& plan) {
-  const Problem& problem = plan.problem;
+std::vector<std::string> case_warnings(const Problem& problem, int wall_level,
+                                       std::int64_t checkpoint_bytes) {
   Warnings warnings = problem.setup.warnings;
   if (problem.physics.flow) {
     const double speed = problem.drive.expected_speed / problem.units.velocity();
     if (const auto warning = speed_warning(problem, speed)) warnings.push_back(*warning);
-    check_collision(problem.at_level(plan.wall_level), warnings);
+    check_collision(problem.at_level(wall_level), warnings);
     check_coupling(problem, warnings);
     check_pressure(problem, warnings);
     check_outflow(problem, warnings);
@@ -214,12 +213,7 @@ std::vector<std::string> warnings_about(const Plan& plan) {
   check_buoyancy(problem, warnings);
   check_ending(problem, warnings);
   check_aliasing(problem, warnings);
-  check_disk(plan, warnings);
-  if (plan.gpus_shared) {
-    warnings.emplace_back(
-        "several ranks share one GPU, which is slower than one rank alone. Start one rank for each "
-        "GPU, or leave out --share-gpu and domain.decomposition so that the others sleep.");
-  }
+  check_disk(problem.setup, checkpoint_bytes, warnings);
   return warnings;
 }
 

@@ -4,12 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "solver/run/plan.hpp"
+#include "solver/setup/problem.hpp"
 
 namespace lbm::solver {
 
-/// Values that are allowed but may spoil the result, each with its remedy.
-std::vector<std::string> warnings_about(const Plan& plan);
+/// Values that are allowed but may spoil the result, each with its remedy. `wall_level` is
+/// the coarsest that meets a wall.
+std::vector<std::string> case_warnings(const Problem& problem, int wall_level,
+                                       std::int64_t checkpoint_bytes);
 
 /// The warning for a speed, in cells per step, at which compressibility spoils the flow.
 std::optional<std::string> speed_warning(const Problem& problem, double speed);

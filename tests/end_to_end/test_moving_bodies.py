@@ -277,6 +277,21 @@ def test_a_mesh_of_overlapping_parts_is_one_body(solve):
 
 
 @pytest.mark.parametrize(
+    "path", ["100 * (1 - exp(-t / 1e4))", "(t - 15 * (1 - exp(-t / 15))) / 100"]
+)
+def test_a_formulas_rounding_is_no_speed(solve, path):
+    given = case([40, 40], {"it": disc(20, 20, 8, motion={"displacement": [path, 0]})}, 1)
+    assert "speed 0.01 " in solve(given, "--dry-run").stdout
+
+
+def test_a_turning_image_has_the_speed_of_its_own_corners(solve, tmp_path):
+    np.save(tmp_path / "rotor.npy", np.ones((6, 8), bool))
+    rotor = {"shape": "voxels", "file": "rotor.npy", "solid": {"values": [1]}, "origin": [16, 17]}
+    rotor |= {"spacing": 1, "motion": {"center": [20, 20], "angular_velocity": 0.002}}
+    assert "speed 0.01 " in solve(case([40, 40], {"it": rotor}, 1), "--dry-run").stdout
+
+
+@pytest.mark.parametrize(
     ("changes", "words"),
     [
         ({"motion": {}}, "does not say how"),

@@ -147,6 +147,35 @@ def test_a_body_has_the_colours_of_the_pressure_on_it(solve):
         assert shown / shown.sum() == pytest.approx(paint / paint.sum(), abs=0.03)
 
 
+@pytest.mark.slow
+def test_a_high_pressure_has_the_picture_of_a_low_one(solve):
+    def pictures(level):
+        case = yaml.safe_load(TUNNEL) | {"fluid": {"viscosity": 0.02, "density": 0.01}}
+        case["reference"]["pressure"] = level
+        case["boundaries"]["x_max"] = {"type": "pressure", "pressure": level}
+        keys = {"view": "auto", "size": [SIDE, SIDE]}
+        images = [keys | {"isosurface": "pressure"}, keys | {"surface": "pressure"}]
+        case["output"]["images"] = [*images, {"quantity": "pressure"}]
+        return [pixels(file)[:, :400] for file in solve(case, output=str(level)).files("images/*")]
+
+    for low, high in zip(pictures(0), pictures(101325), strict=True):
+        assert np.abs(low - high).mean() < 0.1 and (np.ptp(low, axis=2) > 30).mean() > 0.01
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("corners", ["1 2 3 4", "4 3 2 1"])
+def test_a_sheet_has_the_colours_of_the_side_that_is_seen(solve, tmp_path, corners):
+    points = [(0.4, 0.4), (1.1, 0.4), (1.1, 1.1), (0.4, 1.1)]
+    lines = [f"v 1 {y} {z}" for y, z in points]
+    (tmp_path / "plate.obj").write_text("\n".join([*lines, f"f {corners}\n"]))
+    eye = {"from": [-1, 0.75, 0.75], "to": [1, 0.75, 0.75]}
+    case = yaml.safe_load(TUNNEL) | view(view=eye, surface="pressure", range=[-0.1, 0.1])
+    case |= {"initial": {"pressure": "x < 1 ? 0.1 : -0.1"}, "run": {"steps": 0}}
+    case["bodies"] = {"plate": {"shape": "mesh", "file": "plate.obj"}}
+    red, _, blue = drawn(solve(case))[1][100, 110]
+    assert red > 2 * blue
+
+
 def shown_cells(file, rows, columns):
     """The colour in the middle of each cell of a slice, from the bottom row."""
     colours = pixels(file)

@@ -63,7 +63,7 @@ def test_solve_and_stepping_give_the_commands_bits(solve, script, tmp_path):
 def test_errors_have_the_commands_words_and_leave_the_module_usable(solve, script, tmp_path):
     said = solve(tmp_path / "cavity.yaml", "--set", "fluid.reynolds=-1", expect=2).stderr
     run = script("""
-        import os
+        import multiprocessing, os
         with pytest.raises(lbm.InputError) as caught:
             lbm.solve(os.path.abspath("cavity.yaml"), set={"fluid.reynolds": -1})
         print("error:", caught.value)
@@ -79,6 +79,15 @@ def test_errors_have_the_commands_words_and_leave_the_module_usable(solve, scrip
         ]:
             with pytest.raises(lbm.InputError, match=words):
                 mistake()
+        for _ in range(10):
+            run.advance(time=1.4 * run.time_step)
+        assert run.step == 14
+        with pytest.warns(lbm.FlowWarning, match="transpose"):
+            block = {"bodies.a": {"shape": "voxels", "array": "a"}}
+            lbm.Simulation("cavity.yaml", set=block, arrays={"a": np.eye(24, 20, dtype=bool)})
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            with pytest.raises(lbm.Error, match="spawn"):
+                pool.apply(lbm.solve, ["cavity.yaml"])
         run.set_field("velocity", np.random.default_rng(1).normal(0, 1e3, (20, 24, 2)))
         for _ in range(2):
             with pytest.raises(lbm.Diverged, match="diverged"):
@@ -151,6 +160,40 @@ def test_an_array_is_the_same_body_as_its_file(script):
     """).finish()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"bodies.rod.motion": {"displacement": ["0.02 * t", 0]}},
+        {"domain.refine": [{"level": 1, "around": "rod", "distance": 2}]},
+    ],
+)
+def test_a_field_that_is_written_back_stays_as_it_was(script, changes):
+    script(f"""
+        run = lbm.Simulation({{
+            "domain": {{"size": [40, 36], "spacing": 1}},
+            "fluid": {{"viscosity": 0.05}},
+            "reference": {{"pressure": 101325}},
+            "method": {{"relaxation_time": 0.65}},
+            "scalars": {{"T": {{"diffusivity": 0.05, "initial": 300}}}},
+            "bodies": {{"rod": {{"shape": "sphere", "center": [18.3, 18], "radius": 5}}}},
+        }}, set={changes})
+        run.advance(20)
+        for name in ("T", "pressure", "velocity"):
+            before = run.field(name)
+            run.set_field(name, before)
+            assert run.field(name) == pytest.approx(before, abs=1e-7)
+        run.set_field("T", run.field("T") + 1)
+        run.advance(100)
+        heat = run.field("T")[run.field("solid") == 0]
+        assert 300 < heat.min() and heat.max() < 301.2 and np.median(heat) == pytest.approx(301)
+        with pytest.warns(lbm.FlowWarning, match="scalars.T.initial"):
+            run.set_field("T", 0)
+        with pytest.raises(lbm.InputError, match="near that level"):
+            run.set_field("pressure", 0)
+    """).finish()
+
+
 WITH_MPI4PY = "from mpi4py import MPI\n"
 
 
@@ -173,6 +216,8 @@ def test_every_rank_gets_the_whole_answer(solve, script, tmp_path, before, after
         run.advance(300)
         with pytest.raises(lbm.InputError, match="different cases"):
             lbm.Simulation("cavity.yaml", set={{"fluid.reynolds": 10 + lbm.rank()}})
+        with pytest.raises(lbm.Error, match="same values"):
+            run.set_field("pressure", 0.01 * lbm.rank())
         result = lbm.solve("cavity.yaml")
         assert result.summary["ranks"] == 2
         np.save(f"{{lbm.rank()}}.npy", [run.field("velocity"), result.field("velocity")])
@@ -194,13 +239,24 @@ def test_ranks_that_sleep_get_the_result_and_the_error(script):
     script(text, ranks=2, env=pretended_gpu()).finish()
 
 
-def test_a_script_that_fails_on_one_rank_leaves_none_waiting(script):
+@pytest.mark.parametrize("before", ["", pytest.param(WITH_MPI4PY, marks=pytest.mark.slow)])
+def test_a_script_that_fails_on_one_rank_leaves_none_waiting(script, before):
     text = """
         with lbm.Simulation("cavity.yaml") as run:
             assert lbm.rank() == 0, "a slip"
             run.advance(100)
     """
-    assert "a slip" in script(text, ranks=2).finish(expect=1).stderr
+    assert "a slip" in script(text, ranks=2, before=before).finish(expect=1).stderr
+
+
+@pytest.mark.slow
+def test_a_call_that_one_rank_makes_alone_is_an_error(script):
+    text = """
+        run = lbm.Simulation("cavity.yaml")
+        if lbm.rank() == 0:
+            run.field("speed")
+    """
+    assert "rank 1 is at the script's end" in script(text, ranks=2).finish(expect=1).stderr
 
 
 def test_ctrl_c_stops_a_run_that_other_threads_run_beside(script, tmp_path):

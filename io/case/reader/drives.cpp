@@ -8,6 +8,7 @@
 #include "io/case/reader/sections.hpp"
 #include "io/geometry/mesh_file.hpp"
 #include "io/geometry/placement.hpp"
+#include "io/geometry/voxels/voxel_image.hpp"
 
 namespace lbm::io::sections {
 namespace {
@@ -121,6 +122,18 @@ void sample_mesh(const MeshFile& file, int dimensions, const PointVisitor& visit
       }
     }
   }
+}
+
+Cuboid bounds_of_image(const VoxelFile& voxels, const Domain& domain) {
+  Cuboid box{voxels.origin, voxels.origin};
+  try {
+    const comm::Index3 cells = open_voxel_image(voxels)->header().cells;
+    for (int axis = 0; axis < domain.dimensions; ++axis)
+      box.max[axis] += static_cast<double>(cells[axis]) * voxels.spacing[axis];
+  } catch (const InputError&) {
+    return bounds_of_domain(domain);  // The voxeliser refuses the file, and gives the reason.
+  }
+  return box;
 }
 
 /// The surface of a voxel image is not known yet, so the whole domain stands in for it.
@@ -255,7 +268,10 @@ void sample_drives(Case& setup) {
   }
   for (Body& body : setup.moving_bodies) {
     std::vector<Vector3> surface;
-    sample_surface(body, setup.domain, [&](const Vector3& point) { surface.push_back(point); });
+    const auto add = [&](const Vector3& point) { surface.push_back(point); };
+    const auto* voxels = std::get_if<VoxelFile>(&body.shape);
+    voxels != nullptr ? sample_box(bounds_of_image(*voxels, setup.domain), add)
+                      : sample_surface(body, setup.domain, add);
     find_motion_speed(setup, surface, *body.motion);
   }
 }

@@ -23,7 +23,7 @@ struct Reading {
   int dimensions = 3;
   text::Constants constants;
   std::map<std::string, std::filesystem::path> input_files;  ///< By key.
-  std::map<std::string, std::string> flux_names;             ///< Face, patch or body.
+  std::map<std::string, std::string> flux_names;             ///< Face, patch, opening or body.
   std::map<std::string, std::vector<std::filesystem::path>> data_files;
   std::vector<std::string> warnings;
 };
@@ -43,6 +43,8 @@ class Entry {
 
   bool is_scalar() const { return node_->kind == text::Node::Kind::scalar; }
   bool is_list() const { return node_->kind == text::Node::Kind::list; }
+
+  bool is_auto() const { return is_scalar() && text::lower_case(word()) == "auto"; }
 
   /// Whether it is `false`. Turns `true` into a map of defaults.
   bool is_off() const;

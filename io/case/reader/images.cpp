@@ -14,10 +14,6 @@ namespace {
 constexpr int least_picture_side = 64;
 constexpr int most_picture_side = 4096;
 
-bool says_auto(const Entry& entry) {
-  return entry.is_scalar() && text::lower_case(entry.word()) == "auto";
-}
-
 std::string read_image_quantity(const Entry& map, const Case& setup, const std::string& usual) {
   Words flow{"speed", "ux", "uy", "uz", "pressure", "vorticity", "q_criterion"};
   if (setup.domain.dimensions == 2) std::erase(flow, "uz");
@@ -88,17 +84,24 @@ void read_slice(const Entry& entry, const Case& setup, ImageOutput& image) {
   image.stem = safe_file_name(image.quantity);
   if (finest.dimensions == 3)
     image.stem += fmt::format("_{}{}", "xyz"[image.slice.normal], image.slice.layer);
+  const auto finest_layer = [&](const Slice& slice) {
+    return std::min(static_cast<std::int64_t>(std::ldexp(slice.position, finest.level)),
+                    finest.cells[slice.normal] - 1);
+  };
+  if (image.region && (finest_layer(image.slice) < image.region->low[image.slice.normal] - 1 ||
+                       finest_layer(image.slice) > image.region->high[image.slice.normal]))
+    entry.find("plane")->fail("lies outside the image's region; move either");
   for (const ImageOutput& other : setup.output.images) {
     if (!other.view && other.quantity == image.quantity && other.is_mean == image.is_mean &&
         other.region == image.region && other.slice.normal == image.slice.normal &&
-        other.slice.layer == image.slice.layer) {
+        finest_layer(other.slice) == finest_layer(image.slice)) {
       entry.fail("an earlier image shows the same quantity on the same plane; keep one");
     }
   }
 }
 
 void read_camera(const Entry& entry, View& view) {
-  if (says_auto(entry)) return;
+  if (entry.is_auto()) return;
   if (entry.is_scalar()) entry.fail("is no view; write auto, or {from: [x, y, z], to: [x, y, z]}");
   entry.allow({"from", "to", "up"});
   if (const auto from = entry.find("from")) view.from = from->vector();
@@ -109,19 +112,30 @@ void read_camera(const Entry& entry, View& view) {
   if (view.to == view.from) to->fail("is where the camera stands; give the point that it looks at");
 }
 
+/// Ducts and pores have few vortices to show.
+bool is_passage(const Case& setup) {
+  if (!setup.fluid || !setup.moving_bodies.empty()) return false;
+  if (!setup.bodies.empty()) {
+    return std::ranges::any_of(setup.bodies, [](const Body& body) {
+      return body.invert || std::holds_alternative<VoxelFile>(body.shape);
+    });
+  }
+  const bool has_wall = std::ranges::any_of(
+      setup.faces, [](const Face& face) { return is_mostly(face, Boundary::Type::wall); });
+  return has_wall && !setup.method.turbulence &&
+         (std::ranges::any_of(setup.faces, has_opening) ||
+          setup.fluid->largest_acceleration != Vector3{});
+}
+
 std::optional<Isosurface> read_isosurface(const Entry& image, const Case& setup) {
-  // Ducts and pores have few vortices to show.
-  const bool is_enclosed = std::ranges::any_of(setup.bodies, [](const Body& body) {
-    return body.invert || std::holds_alternative<VoxelFile>(body.shape);
-  });
   if (image.find("surface") && !image.find("isosurface")) return std::nullopt;
   const Entry entry = image.section("isosurface");
   if (entry.is_off()) return std::nullopt;
   entry.expand_word("quantity");
   entry.allow({"quantity", "value"});
-  Isosurface isosurface{read_image_quantity(
-      entry, setup, is_enclosed && setup.moving_bodies.empty() ? "speed" : "q_criterion")};
-  if (const Entry value = entry.get("value", "auto"); !says_auto(value))
+  Isosurface isosurface{
+      read_image_quantity(entry, setup, is_passage(setup) ? "speed" : "q_criterion")};
+  if (const Entry value = entry.get("value", "auto"); !value.is_auto())
     isosurface.value = value.number();
   return isosurface;
 }

@@ -98,7 +98,7 @@ double read_relaxation_time(const Entry& entry) {
 
 void read_magic(const Entry& section, Method& method) {
   const auto magic = section.find("magic");
-  if (!magic || text::lower_case(magic->word()) == "auto") return;
+  if (!magic || magic->is_auto()) return;
   if (!codegen::has_two_rates(method.collision)) {
     magic->fail("only trt has this parameter; remove it, or set method.collision: trt");
   }
@@ -168,25 +168,6 @@ void read_method(const Entry& root, Case& setup) {
   read_magic(section, method);
   method.turbulence = read_turbulence(section, setup);
   read_time_step(section, setup);
-}
-
-void read_run(const Entry& root, Case& setup) {
-  const Entry section = root.need("run", "add run: {time: ...} or run: {steps: ...}");
-  section.allow({"steps", "time", "max_minutes", "steady", "until"});
-  const auto end = section.one_of({"steps", "time"});
-  if (!end) section.fail("the run has no end; give steps or time");
-  if (end->key() == "steps") {
-    setup.run.steps = end->integer(0, most_steps);
-  } else {
-    setup.run.time = end->not_negative();
-  }
-  if (const auto limit = section.find("max_minutes")) setup.run.max_minutes = limit->positive();
-  if (const auto steady = section.find("steady")) {
-    if (steady->is_scalar() && text::to_flag(steady->word())) {
-      steady->fail("expected a residual; give one such as 1e-6, or remove the key");
-    }
-    setup.run.steady = steady->positive();
-  }
 }
 
 }  // namespace lbm::io::sections

@@ -1,11 +1,11 @@
 // A body's `motion`, and what cannot go with one.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "io/case/reader/sections.hpp"
+#include "io/files/text.hpp"
 
 namespace lbm::io::sections {
 namespace {
@@ -64,21 +64,21 @@ void read_turning(const Entry& entry, const Entry& rate, const Body& body, Motio
   }
 }
 
-TimeFactor read_displacement(const Entry& entry) {
+TimeFactor read_displacement(const Entry& entry, double least_shift) {
   TimeFactor path = read_time_factor(entry);
-  const auto mean_speed = [&](double time) {
-    const double gone = std::abs(path(time) - path(0));
-    return gone > 1e-8 * std::abs(path(0)) ? gone / time : 0;
-  };
+  const auto gone = [&](double time) { return std::abs(path(time) - path(0)); };
+  double time = 0x1p-50;
+  while (time < 1e-3 && gone(time) < least_shift) time *= 2;
   // Such a speed would make the time step next to nothing.
-  if (mean_speed(0x1p-50) > 1.5 * mean_speed(0x1p-40))
+  if (gone(time) >= least_shift && gone(16 * time) < 10 * gone(time) &&
+      gone(2 * time) < 1.8 * gone(time))
     entry.fail("starts with a jump, or at a speed without bound; let it start gently");
   return path;
 }
 
-Motion read_prescribed(const Entry& entry, const Body& body) {
+Motion read_prescribed(const Entry& entry, const Body& body, const Domain& domain) {
   entry.refuse("density", "only a body with free: true has one");
-  Motion motion;
+  Motion motion{.least_shift = 1e-9 * std::ranges::max(domain.size)};
   if (const auto center = entry.find("center")) motion.center = center->vector();
   const auto rate = entry.one_of({"rpm", "angular_velocity"});
   const auto displacement = entry.find("displacement");
@@ -88,7 +88,7 @@ Motion read_prescribed(const Entry& entry, const Body& body) {
   entry.refuse_rest("no rpm or angular_velocity is given");
   auto* next = motion.displacement.begin();
   for (const Entry& along : displacement ? displacement->components() : std::vector<Entry>{})
-    *next++ = read_displacement(along);
+    *next++ = read_displacement(along, motion.least_shift);
   return motion;
 }
 
@@ -110,7 +110,7 @@ double settling_speed(const Case& setup, double diameter, double density) {
   };
   double speed = std::sqrt(2 * weight / (ratio + 0.5) * std::ranges::max(setup.domain.size));
   while (drag_at(speed) > weight) speed *= 0.98;
-  return std::stod(fmt::format("{:.2g}", speed));
+  return with_digits(speed, 2);
 }
 
 }  // namespace
@@ -124,7 +124,7 @@ void read_motion(const Entry& entry, const Case& setup, Body& body) {
   section->allow({"center", "axis", "rpm", "angular_velocity", "displacement", "free", "density"});
   refuse_what_cannot_move(entry, body);
   if (const auto free = section->find("free"); !free || !free->flag()) {
-    body.motion = read_prescribed(*section, body);
+    body.motion = read_prescribed(*section, body, setup.domain);
     return;
   }
   body.motion = {

@@ -96,7 +96,7 @@ AveragesOutput read_averages_output(const Entry& entry, const Case& setup) {
   return averages;
 }
 
-/// Other cases keep the columns that they have always had.
+/// Only these cases get the means by default.
 bool wants_means(const Case& setup) {
   const auto has_transfer = [](const Boundary* boundary) {
     return std::ranges::count(boundary->scalars, ScalarCondition::Kind::transfer,
@@ -109,7 +109,7 @@ bool wants_means(const Case& setup) {
 std::optional<double> read_statistics_start(const Entry& entry) {
   entry.allow({"start_time"});
   const Entry start = entry.get("start_time", "auto");
-  if (start.is_scalar() && text::lower_case(start.word()) == "auto") return std::nullopt;
+  if (start.is_auto()) return std::nullopt;
   return start.not_negative();
 }
 

@@ -26,9 +26,9 @@ Case parse_case(const std::string& text, const std::filesystem::path& file = "ca
 /// Records a default that only the solver can work out, so that the resolved case repeats the run.
 void settle_default(Case& setup, const std::string& section, const std::string& key, double value);
 
-/// What a restart must not change, as text for a checkpoint: the resolved case less `run`,
-/// `output`, `checkpoint`, the decomposition, precision and storage, with a hash of each input
-/// file's content in place of its path.
+/// What a restart must not change, as text for a checkpoint: the resolved case less `constants`,
+/// `run`, `output`, `checkpoint`, the decomposition, precision, storage and layout, with a hash of
+/// each input file's content in place of its path.
 std::string physics_of(const Case& setup);
 
 /// One line for each key that differs between two results of physics_of, with both values.

@@ -72,7 +72,7 @@ Words boundary_keys();
 /// `face` is an index into Case::faces, or none on a body.
 Boundary read_boundary(const Entry& entry, const Case& setup, std::optional<int> face);
 
-/// Faces, patches and bodies each have a file in fluxes/. Only patches may share one.
+/// Faces, patches, openings and bodies each have a file in fluxes/. Only patches may share one.
 void claim_flux_name(const Entry& entry, const std::string& name, const std::string& kind);
 
 /// The first patch whose `where` holds at the point.

@@ -135,6 +135,18 @@ void check_coverage(const Entry& body, const VoxelFile& voxels,
   } catch (const InputError&) {
     return;  // The voxeliser refuses the file, and gives the reason.
   }
+  const auto fits = [&](int axis, int along) {
+    return std::abs(static_cast<double>(extent[axis]) * voxels.spacing[along] -
+                    domain.size[along]) < domain.spacing / 2;
+  };
+  if (const int last = domain.dimensions - 1; !fits(0, 0) && fits(0, last) && fits(last, 0)) {
+    body.reading().warnings.push_back(
+        body.place() +
+        ": the image would fit the domain if its axes were reversed. Its last index is x, so "
+        "transpose "
+        "it. If this is meant, give both its origin and its spacing.");
+    return;
+  }
   const auto is_near = [](double a, double b) { return std::abs(a - b) <= 0.01 * b; };
   std::vector<double> sizes;
   std::vector<double> shares;  // Of the domain, along the axes on which both start together.

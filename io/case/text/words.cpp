@@ -35,7 +35,7 @@ constexpr std::pair<std::string_view, std::string_view> synonyms[] = {{"nu", "vi
                                                                       {"rho", "density"},
                                                                       {"tau", "relaxation_time"},
                                                                       {"force", "acceleration"},
-                                                                      {"gravity", "acceleration"},
+
                                                                       {"left", "x_min"},
                                                                       {"right", "x_max"},
                                                                       {"bottom", "y_min"},

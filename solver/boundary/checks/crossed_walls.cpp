@@ -171,8 +171,10 @@ std::optional<std::string> crossed_body_warning(const Problem& problem,
   std::optional<comm::Index3> place;
   if (size == world.max(size)) place = walls.block.cell_at(cell);
   return fmt::format(
-      "{}: the wall's velocity crosses the wall{}, most of all near {}. A body stays where it is, "
-      "so fluid passes through it. Only a round body can spin, about its own axis; for an inlet or "
+      "{}: the wall's velocity crosses the wall{}, most of all near {}. The body stays where it "
+      "is, "
+      "so fluid passes through it. Only a round body can spin this way, about its own axis; give "
+      "any other a motion. For an inlet or "
       "a porous wall use type: velocity.",
       setup.place_of("bodies." + setup.bodies[crossed.front()].name + ".boundary.velocity"),
       and_others(crossed.size()), first_cell_text(setup.domain, place, world));

@@ -81,11 +81,11 @@ class LineCaster {
       span.high[i] = std::min(span.high[i], (most >> tick_bits) + 1);
     }
     if (span.empty()) return;
-    Wide3 normal = normal_of(t);
+    Wide3 normal = exact_normal(t);
     if (normal[2] == 0) return;
     if (normal[2] < 0) {
       std::swap(t[1], t[2]);
-      normal = normal_of(t);
+      normal = exact_normal(t);
     }
     for (std::int64_t v = span.low[1]; v < span.high[1]; ++v) {
       const auto [first, last] = row_limits(t, v, span);
@@ -96,17 +96,6 @@ class LineCaster {
  private:
   using Wide = __int128;
   using Wide3 = std::array<Wide, 3>;
-
-  static Wide3 normal_of(const TickTriangle& t) {
-    Wide3 normal;
-    for (int i = 0; i < 3; ++i) {
-      const int j = (i + 1) % 3;
-      const int k = (i + 2) % 3;
-      normal[i] = Wide{t[1][j] - t[0][j]} * (t[2][k] - t[0][k]) -
-                  Wide{t[1][k] - t[0][k]} * (t[2][j] - t[0][j]);
-    }
-    return normal;
-  }
 
   /// Safe limits of u in one row, so that a long slanted triangle does not cost its bounding box.
   static std::array<std::int64_t, 2> row_limits(const TickTriangle& t, std::int64_t v,

@@ -210,10 +210,10 @@ TEST_F(TunnelCase, ReadsTheOutputs) {
   EXPECT_THAT(output.fields->grid.region.low, ElementsAre(20, 4, 10));
   EXPECT_THAT(output.fields->grid.region.high, ElementsAre(80, 8, 11));
   EXPECT_THAT(output.fields->grid.stride, ElementsAre(2, 1, 1));
-  EXPECT_EQ(output.images.at(0).normal, 1);
-  EXPECT_EQ(output.images.at(0).layer, 12);
-  EXPECT_EQ(output.images.at(1).normal, 2);
-  EXPECT_EQ(output.images.at(1).layer, 10);
+  EXPECT_EQ(output.images.at(0).slice.normal, 1);
+  EXPECT_EQ(output.images.at(0).slice.layer, 12);
+  EXPECT_EQ(output.images.at(1).slice.normal, 2);
+  EXPECT_EQ(output.images.at(1).slice.layer, 10);
   EXPECT_THAT(output.probes.at(0).points.at(1), ElementsAre(0, 0.125, 0));
   EXPECT_THAT(output.probes.at(0).points.at(4), ElementsAre(1.5, 0.5, 0));
   EXPECT_EQ(output.probes.at(1).points.size(), 2);

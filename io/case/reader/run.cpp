@@ -48,6 +48,25 @@ Until read_watched_column(const Entry& entry, const std::vector<TableLayout>& ta
 
 }  // namespace
 
+void read_run(const Entry& root, Case& setup) {
+  const Entry section = root.need("run", "add run: {time: ...} or run: {steps: ...}");
+  section.allow({"steps", "time", "max_minutes", "steady", "until"});
+  const auto end = section.one_of({"steps", "time"});
+  if (!end) section.fail("the run has no end; give steps or time");
+  if (end->key() == "steps") {
+    setup.run.steps = end->integer(0, most_steps);
+  } else {
+    setup.run.time = end->not_negative();
+  }
+  if (const auto limit = section.find("max_minutes")) setup.run.max_minutes = limit->positive();
+  if (const auto steady = section.find("steady")) {
+    if (steady->is_scalar() && text::to_flag(steady->word())) {
+      steady->fail("expected a residual; give one such as 1e-6, or remove the key");
+    }
+    setup.run.steady = steady->positive();
+  }
+}
+
 void read_until(const Entry& root, Case& setup) {
   const auto section = root.section("run").find("until");
   if (!section) return;
