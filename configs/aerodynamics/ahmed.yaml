@@ -54,11 +54,7 @@ output:
   images:
     - {quantity: speed, plane: {y: 0}, range: [0, 55]}
     - {view: auto, surface: cp, mean: true}
-    - view: auto
-      region: {min: [-0.05, -0.3, 0], max: [1.7, 0.3, 0.45]}
-      isosurface: {quantity: q_criterion, value: 1e6}
-      range: [0, 55]
-      size: [1600, 700]
+    - {view: auto, size: [1600, 700]}
   averages: {start_time: 0.15, sample: {every_time: 0.001}, region: {min: [-0.3, -0.4, 0], max: [2, 0.4, 0.6]}}
   fields: false
   surfaces:

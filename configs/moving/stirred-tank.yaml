@@ -44,4 +44,4 @@ output:
   images:
     - {quantity: speed, plane: {y: 0.004}, every_time: 5 / turns}
     - {quantity: vorticity, plane: {z: 0.36 * T}, every_time: 5 / turns}
-    - {view: auto}
+    - {view: auto, region: {max: [T, T, 0.55 * T]}, isosurface: {value: 1000 * turns^2}}

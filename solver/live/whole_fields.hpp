@@ -17,7 +17,7 @@ WholeField read_whole_field(const RunView& run, const std::string& name, int lev
 
 /// The velocity, the pressure or a scalar. Its lattice becomes the equilibrium of the new values
 /// and its other present ones. Other levels get them by interpolation. The fluid within a moving
-/// body keeps its own.
+/// body keeps its velocity, and takes the mean change of the others.
 void set_whole_field(const RunView& run, const std::string& name, int level,
                      std::span<const double> values);
 

@@ -186,7 +186,7 @@ def test_a_field_that_is_written_back_stays_as_it_was(script, changes):
         run.set_field("T", run.field("T") + 1)
         run.advance(100)
         heat = run.field("T")[run.field("solid") == 0]
-        assert 300 < heat.min() and heat.max() < 301.2 and np.median(heat) == pytest.approx(301)
+        assert heat == pytest.approx(301, abs=0.05)  # The start leaves sound of a few percent.
         with pytest.warns(lbm.FlowWarning, match="scalars.T.initial"):
             run.set_field("T", 0)
         with pytest.raises(lbm.InputError, match="near that level"):
