@@ -52,7 +52,7 @@ run:
 output:
   forces: {every_time: 0.0005}
   images:
-    - {quantity: speed, plane: {y: 0}, range: [0, 55]}
+    - {quantity: speed, plane: {y: 0}, range: [0, 55], region: {min: [-0.4, -1, 0], max: [2.4, 1, 0.6]}}
     - {view: auto, surface: cp, mean: true}
     - {view: auto, size: [1600, 700]}
   averages: {start_time: 0.15, sample: {every_time: 0.001}, region: {min: [-0.3, -0.4, 0], max: [2, 0.4, 0.6]}}

@@ -50,7 +50,7 @@ run:
 
 output:
   images:
-    - {every_time: 50, quantity: vorticity, plane: {z: 0}, range: [-8, 8]}
+    - {every_time: 50, quantity: vorticity, plane: {z: 0}, range: [-8, 8], region: {min: [-1, -2, -2], max: [7, 2, 2]}}
     - {view: auto}
   forces: {every_time: 0.25}
   probes:
