@@ -245,9 +245,9 @@ class ShapeSampler {
       shape_.warnings.push_back(place_ + ": " + text);
     };
     const auto bounded_axes = std::ranges::count(shape_.endless, false);
-    if (whole.thin_area > 0 && whole.thin_area >=
-        std::pow(4, bounded_axes - 1) *
-            std::pow(Distances::nodes_per_cell, bounded_axes - grid_.dimensions)) {
+    if (whole.thin_area > 0 && whole.thin_area >= std::pow(4, bounded_axes - 1) *
+                                                      std::pow(Distances::nodes_per_cell,
+                                                               bounded_axes - grid_.dimensions)) {
       warn(fmt::format(
           "parts of it are thinner than a cell. So that they do not leak, they act as if {} cells "
           "({:.3g}) thick, and their force wobbles as they cross cells. Use smaller cells if that "
