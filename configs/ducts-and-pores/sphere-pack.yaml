@@ -5,9 +5,7 @@
 # The permeability is viscosity * mean_ux / acceleration, with mean_ux from the last row of
 # output/sphere-pack/monitor.csv. With the numbers below it is mean_ux itself.
 #
-# For a scanned rock, replace the spheres with its image (docs/geometry.md):
-#
-#   rock: {shape: voxels, file: rock.h5, dataset: labels, solid: {values: [1]}}
+# For a scanned rock, use `lbm-solve permeability`: see docs/permeability.md.
 
 constants:
   r: 0.3
