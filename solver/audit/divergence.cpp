@@ -64,6 +64,27 @@ std::optional<comm::Index3> middle_of_damage(const RunView& run) {
   return comm::Index3{sums[0] / sums[3], sums[1] / sums[3], sums[2] / sums[3]};
 }
 
+/// Collective. The scalar that has diverged in the fault's cell, if the flow there is sound.
+std::optional<std::size_t> diverged_scalar(const RunView& whole, const Fault& fault) {
+  const RunView run = whole.at_level(fault.level);
+  std::int64_t scalar = -1;
+  if (run.setup().fluid && !run.setup().scalars.empty() && run.walls.block.contains(fault.cell)) {
+    const std::vector<double> values = run.level().read_points({&fault.cell, 1});
+    const double* velocity = &values[CellValue::velocity];
+    // Well within the limits of sum_cells, since a flow on its way there takes its scalars along.
+    if (std::hypot(velocity[0], velocity[1], velocity[2]) < 0.5 &&
+        std::abs(values[CellValue::density_excess]) < 0.5) {
+      const auto scalars = std::span(values).subspan(CellValue::scalars);
+      scalar = std::ranges::max_element(
+                   scalars, {},
+                   [](double value) { return std::isnan(value) ? INFINITY : std::abs(value); }) -
+               scalars.begin();
+    }
+  }
+  scalar = run.world.max(scalar);
+  return scalar < 0 ? std::nullopt : std::optional<std::size_t>(scalar);
+}
+
 }  // namespace
 
 std::string cell_in_words(const io::Domain& domain, const comm::Index3& cell) {
@@ -93,13 +114,22 @@ std::string explain_fault(const RunView& run, const FaultHistory& history) {
         exactly(found));
   }
   std::string where = exactly(found);
+  std::optional<std::size_t> scalar = diverged_scalar(run, found);
   if (found.step > history.sound_step + 1) {
     const comm::Index3 middle = middle_of_damage(run.at_level(found.level)).value_or(found.cell);
     const std::optional<Fault> first = replayed_fault(run, history);
+    if (first) scalar = diverged_scalar(run, *first);
     where = first ? fmt::format("{}, and was stopped at step {}", exactly(*first), found.step)
                   : fmt::format("by step {} (t = {:.6g}), in a region around {}", found.step,
                                 found.step * run.problem.units.time,
                                 cell_in_words(domain.at_level(found.level), middle));
+  }
+  if (scalar) {
+    return fmt::format(
+        "the run diverged {0}. The flow there is sound, but the scalar {1} has grown without "
+        "bound. "
+        "Use more cells, or a larger scalars.{1}.diffusivity.",
+        where, run.setup().scalars[*scalar].name);
   }
   return fmt::format("the run diverged {}. Look at the boundaries {}near that place. {}", where,
                      run.problem.cells ? "and the levels' interfaces " : "",

@@ -7,7 +7,6 @@
 
 #include "solver/audit/divergence.hpp"
 #include "solver/audit/extremes.hpp"
-#include "solver/geometry/parallel.hpp"
 #include "solver/observers/cell_values.hpp"
 #include "solver/warnings/warnings.hpp"
 
@@ -15,12 +14,6 @@ namespace lbm::solver {
 namespace {
 
 constexpr double warned_share = 0.05;
-constexpr io::Range no_values{INFINITY, -INFINITY};
-constexpr io::Range any_value{-INFINITY, INFINITY};
-
-void widen(io::Range& range, const io::Range& other) {
-  range = {std::min(range.lowest, other.lowest), std::max(range.highest, other.highest)};
-}
 
 /// Fluid cells that are the same on any number of ranks. Most errors begin at walls.
 std::vector<comm::Index3> cells_to_look_at(const RunView& run) {
@@ -44,61 +37,16 @@ std::vector<comm::Index3> cells_to_look_at(const RunView& run) {
   return cells;
 }
 
-/// As held, over all of the block's fluid: a sample could miss a small spot.
-io::Range initial_range(const RunView& run, std::size_t scalar) {
-  const io::Formula& initial = run.setup().scalars[scalar].initial;
-  const codegen::ScalarPhysics& held = run.problem.physics.scalars[scalar];
-  const comm::Box& block = run.walls.block;
-  const comm::Index3 size = block.extent();
-  std::vector<io::Range> rows(initial.is_constant() ? 0 : size[1] * size[2], no_values);
-  parallel_for(std::ssize(rows), [&](std::int64_t row) {
-    for (comm::Index3 cell = block.cell_at(row * size[0]); cell[0] < block.high[0]; ++cell[0]) {
-      if (run.walls.is_solid(cell)) continue;
-      const double value = initial.unchecked(run.setup().domain.centre_of(cell));
-      if (std::isfinite(value)) widen(rows[row], {value, value});
-    }
-  });
-  io::Range range = initial.is_constant() ? io::Range{initial({}), initial({})} : no_values;
-  for (const io::Range& row : rows) widen(range, row);
-  return {(range.lowest - held.offset) / held.scale, (range.highest - held.offset) / held.scale};
-}
-
-/// As held, over the block's links. A flux leaves no bounds.
-io::Range fixed_range(const RunView& run, std::size_t scalar) {
-  const codegen::Lattice& lattice = codegen::scalar_lattice(run.problem.physics.dimensions);
-  io::Range range = no_values;
-  for_each_link(run.walls, [&](const Link& link) {
-    if (link.lattice != scalar + 1 || link.is_contact) return;
-    if (run.walls.surfaces[link.surface].boundary.scalars[scalar].gives_value()) {
-      // The uniform value that the rule leaves as it is.
-      const double value =
-          link.value / (lattice.weights[link.direction] * (1 - link.own - link.other - link.back));
-      widen(range, {value, value});
-    } else if (link.value != 0) {
-      range = any_value;
-    }
-  });
-  return range;
-}
-
-/// As held. A source leaves no bounds, and an initial value that varies is not followed.
-io::Range range_in_bodies(const Problem& problem, std::size_t scalar) {
-  const codegen::ScalarPhysics& held = problem.physics.scalars[scalar];
-  io::Range range = no_values;
-  for (const io::Body& body : problem.setup.bodies) {
-    if (!body.scalars.contains(scalar)) continue;
-    const io::SolidScalar& solid = body.scalars.at(scalar);
-    if (!solid.source.is_zero() || !solid.initial.is_constant()) return any_value;
-    const double value = (solid.initial({}) - held.offset) / held.scale;
-    widen(range, {value, value});
+/// Collective. The place of an inlet that gives the scalar no value, if there is one.
+std::optional<std::string> inlet_without_value(const RunView& run, std::size_t scalar) {
+  const std::vector<SurfaceTotals> totals = run.simulation.surface_totals();
+  for (std::size_t surface = 0; surface < totals.size(); ++surface) {
+    const io::Boundary& boundary = run.walls.surfaces[surface].boundary;
+    if (boundary.type == io::Boundary::Type::velocity && totals[surface].mass > 0 &&
+        !boundary.scalars[scalar].gives_value())
+      return run.setup().place_of(io::boundary_paths(run.setup()).at(surface));
   }
-  for (const io::Body& body : problem.setup.moving_bodies) {
-    const io::ScalarCondition& condition = body.boundary.scalars[scalar];
-    if (!condition.gives_value()) continue;
-    const double value = (condition.amount({}) - held.offset) / held.scale;
-    widen(range, {value, value});
-  }
-  return range;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -118,22 +66,13 @@ ScalarBounds::ScalarBounds(const RunView& run, std::int64_t origin)
   }
   const auto width = static_cast<std::size_t>(run.level().values_per_cell());
   for (std::size_t scalar = 0; scalar < setup.scalars.size(); ++scalar) {
-    if (!setup.scalars[scalar].source.is_zero()) continue;
-    io::Range bounds = range_in_bodies(run.problem, scalar);
-    for (const RunView& level : run.levels()) {
-      widen(bounds, fixed_range(level, scalar));
-      widen(bounds, initial_range(level, scalar));
-    }
-    for (std::size_t i = CellValue::scalars + scalar; i < taken_over.size(); i += width) {
-      widen(bounds, {taken_over[i], taken_over[i]});
-    }
-    bounds = {-run.world.max(-bounds.lowest), run.world.max(bounds.highest)};
-    const codegen::ScalarPhysics& held = run.problem.physics.scalars[scalar];
-    // Rounding is all that a uniform field has to show.
-    const double span = (bounds.highest - bounds.lowest) * held.scale;
-    if (std::isfinite(span) && span > 1e-6 * std::abs(held.offset)) {
-      watches_.push_back({scalar, bounds});
-    }
+    ScalarRange range;
+    for (std::size_t i = CellValue::scalars + scalar; i < taken_over.size(); i += width)
+      range.admit(taken_over[i]);
+    range = allowed_range(run, scalar, range);
+    const Watch watch{scalar, range};
+    if (range.may_rise != range.may_fall || (!range.may_rise && is_wide(watch, range.given)))
+      watches_.push_back(watch);
   }
 }
 
@@ -147,28 +86,47 @@ std::vector<std::string> ScalarBounds::check(bool is_end, bool is_steady, bool h
   std::vector<std::string> findings;
   std::vector<Watch> kept;
   for (const Watch& watch : watches_) {
+    const io::Range bounds = present_bounds(watch, values);
     Excursion excursion;
-    for (int level = 0; level < std::ssize(values); ++level)
-      excursion =
-          std::ranges::max(excursion, farthest(watch, level, values[level]), {}, &Excursion::share);
-    const bool is_beyond = excursion.share > (has_started ? warned_share : 1);
+    for (int level = 0; level < std::ssize(values) && is_wide(watch, bounds); ++level) {
+      excursion = std::ranges::max(excursion, farthest(watch.scalar, bounds, level, values[level]),
+                                   {}, &Excursion::share);
+    }
+    const bool is_beyond = excursion.share > (has_started ? warned_share : watch.unstable_share());
     if (is_beyond && (watch.was_beyond || is_steady)) {
-      findings.push_back(in_words(watch, excursion));
+      findings.push_back(in_words(watch, bounds, excursion));
     } else {
-      kept.push_back({watch.scalar, watch.bounds, is_beyond});
+      kept.push_back({watch.scalar, watch.range, is_beyond});
     }
   }
   watches_ = std::move(kept);
   return findings;
 }
 
-ScalarBounds::Excursion ScalarBounds::farthest(const Watch& watch, int level,
-                                               const std::vector<double>& values) const {
-  const auto& [lowest, highest] = watch.bounds;
+bool ScalarBounds::is_wide(const Watch& watch, const io::Range& bounds) const {
+  const codegen::ScalarPhysics& held = run_.problem.physics.scalars[watch.scalar];
+  const double span = (bounds.highest - bounds.lowest) * held.scale;
+  return std::isfinite(span) && span > 1e-6 * std::abs(held.offset);
+}
+
+io::Range ScalarBounds::present_bounds(const Watch& watch,
+                                       const std::vector<std::vector<double>>& values) const {
+  ScalarRange seen = watch.range;
+  for (const std::vector<double>& level : values) {
+    for (std::size_t i = CellValue::scalars + watch.scalar; i < level.size();
+         i += run_.level().values_per_cell())
+      seen.admit(level[i]);
+  }
+  return {watch.range.may_fall ? -run_.world.max(-seen.given.lowest) : watch.range.given.lowest,
+          watch.range.may_rise ? run_.world.max(seen.given.highest) : watch.range.given.highest};
+}
+
+ScalarBounds::Excursion ScalarBounds::farthest(std::size_t scalar, const io::Range& bounds,
+                                               int level, const std::vector<double>& values) const {
+  const auto& [lowest, highest] = bounds;
   Excursion own;
   for (std::size_t i = 0; i < cells_[level].size(); ++i) {
-    const double value =
-        values[i * run_.level().values_per_cell() + CellValue::scalars + watch.scalar];
+    const double value = values[i * run_.level().values_per_cell() + CellValue::scalars + scalar];
     const double share = std::max(lowest - value, value - highest) / (highest - lowest);
     if (share > own.share) own = {share, value, cells_[level][i]};
   }
@@ -178,7 +136,8 @@ ScalarBounds::Excursion ScalarBounds::farthest(const Watch& watch, int level,
   return {largest.size, found[0], largest.cell, level};
 }
 
-std::string ScalarBounds::in_words(const Watch& watch, const Excursion& excursion) const {
+std::string ScalarBounds::in_words(const Watch& watch, const io::Range& bounds,
+                                   const Excursion& excursion) const {
   const Problem& problem = run_.problem;
   const codegen::ScalarPhysics& held = problem.physics.scalars[watch.scalar];
   const auto shown = [&](double value) {
@@ -187,7 +146,7 @@ std::string ScalarBounds::in_words(const Watch& watch, const Excursion& excursio
     return std::abs(sum) < 1e-12 * held.scale ? 0 : sum;
   };
   const std::string& name = run_.setup().scalars[watch.scalar].name;
-  const auto& [lowest, highest] = watch.bounds;
+  const auto& [lowest, highest] = bounds;
   // The held value swells with the density. One cell's is no guide: a lid's corner is dense, but
   // its error falls only with the cells' size.
   const double passed = std::clamp(excursion.value, lowest, highest);
@@ -195,20 +154,35 @@ std::string ScalarBounds::in_words(const Watch& watch, const Excursion& excursio
   const bool is_compressed = passed * density / (excursion.value - passed) > 0.3;
   const double excess = excursion.share / warned_share;
   std::string remedy = "It is probably unstable there: use more cells, or a larger diffusivity.";
-  if (excursion.share < 1 && is_compressed) {
+  const bool is_stable = excursion.share < watch.unstable_share();
+  if (is_stable && is_compressed) {
     remedy = "It follows the lattice's density: " +
              shorter_step_remedy(problem, problem.units.time / std::sqrt(5 * excess));
-  } else if (excursion.share < 1) {
+  } else if (is_stable) {
     remedy =
         fmt::format("The grid is too coarse for its diffusivity: use cells {:.0f} times smaller.",
                     std::ceil(1.25 * excess));
   }
-  return fmt::format(
-      "{} is {:.6g} in {}, outside the {:.6g} to {:.6g} of its initial and fixed values by {:.0f}% "
-      "of that range, so it is not to be trusted near there. {}",
-      name, shown(excursion.value),
-      cell_in_words(run_.setup().domain.at_level(excursion.level), excursion.cell), shown(lowest),
-      shown(highest), 100 * excursion.share, remedy);
+  if (const std::optional<std::string> inlet = inlet_without_value(run_, watch.scalar)) {
+    remedy = fmt::format(
+        "First give it a value at {}: with none, what enters copies the cells there, and errors "
+        "add up.",
+        *inlet);
+  }
+  std::string breach = fmt::format(
+      "outside the {:.6g} to {:.6g} of its initial and fixed values by {:.0f}% of that range",
+      shown(lowest), shown(highest), 100 * excursion.share);
+  if (watch.range.may_rise || watch.range.may_fall) {
+    const bool gains = watch.range.may_rise;
+    breach = fmt::format(
+        "though its fluxes and sources only {} it from {:.6g}. That is {:.0f}% of its largest {}",
+        gains ? "raise" : "lower", shown(gains ? lowest : highest), 100 * excursion.share,
+        gains ? "rise" : "fall");
+  }
+  return fmt::format("{} is {:.6g} in {}, {}, so it is not to be trusted near there. {}", name,
+                     shown(excursion.value),
+                     cell_in_words(run_.setup().domain.at_level(excursion.level), excursion.cell),
+                     breach, remedy);
 }
 
 }  // namespace lbm::solver

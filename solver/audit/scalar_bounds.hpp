@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "solver/observers/observer.hpp"
+#include "solver/audit/scalar_range.hpp"
 
 namespace lbm::solver {
 
-/// With no source and no flux, a scalar stays within the range of its initial and fixed values.
-/// This watches for one that lastingly does not, and tells of each once.
+/// A scalar passes its initial and fixed values only in the direction of its sources and fluxes.
+/// This watches for one that lastingly does otherwise, and tells of each once.
 class ScalarBounds {
  public:
   /// Collective. `origin` is the step at which the present drive began.
@@ -23,8 +23,11 @@ class ScalarBounds {
   /// Values are as held.
   struct Watch {
     std::size_t scalar = 0;
-    io::Range bounds;
+    ScalarRange range;
     bool was_beyond = false;
+
+    /// An instability swings both ways, so it also widens a range that is open on one side.
+    double unstable_share() const { return range.may_rise || range.may_fall ? 0.5 : 1; }
   };
 
   struct Excursion {
@@ -34,9 +37,16 @@ class ScalarBounds {
     int level = 0;
   };
 
-  // Both are collective.
-  Excursion farthest(const Watch& watch, int level, const std::vector<double>& values) const;
-  std::string in_words(const Watch& watch, const Excursion& excursion) const;
+  /// Rounding is all that a uniform field has to show.
+  bool is_wide(const Watch& watch, const io::Range& bounds) const;
+
+  // These are collective. An open side of the range ends where the scalar now does.
+  io::Range present_bounds(const Watch& watch,
+                           const std::vector<std::vector<double>>& values) const;
+  Excursion farthest(std::size_t scalar, const io::Range& bounds, int level,
+                     const std::vector<double>& values) const;
+  std::string in_words(const Watch& watch, const io::Range& bounds,
+                       const Excursion& excursion) const;
 
   const RunView& run_;
   std::int64_t origin_;

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from small_cases import settings
+from small_cases import settings, slow
 
 ROTOR = """
 domain: {size: [2.2, 2.2], cells: [44, 44], origin: [-1.113, -1.087]}
@@ -124,6 +124,51 @@ def test_a_scalar_beyond_its_bounds(solve):
     cells = 16 * int(re.search(r"cells (\d+) times smaller", finding)[1])
     finer = settings(domain__cells=[cells, cells], run__time=10)
     assert solve(CAVITY, *start, *finer).summary["warnings"] == []
+
+
+STREAM = settings(
+    domain__cells=[64, 32], fluid__viscosity=0.01, scalars__T__initial=300, run__time=20
+)
+
+
+@pytest.mark.parametrize(("flux", "verb"), [(1e-3, "raise"), slow(-1e-3, "lower")])
+def test_a_flux_of_one_sign_leaves_the_other_bound(solve, flux, verb):
+    def findings(diffusivity, ranks=1):
+        rod = settings(
+            bodies__rod__boundary=f"{{scalars: {{T: {{flux: {flux}}}}}}}",
+            scalars__T__diffusivity=diffusivity,
+        )
+        warnings = solve(CHANNEL, *STREAM, *rod, ranks=ranks).summary["warnings"]
+        return [text for text in warnings if "T is" in text]
+
+    (finding,) = findings(4e-4)
+    assert f"only {verb} it from 300." in finding
+    assert (float(re.search(r"T is ([\d.]+)", finding)[1]) - 300) * flux < 0
+    assert findings(4e-4, ranks=2) == [finding]
+    assert findings(0.01) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("sink", "warns"), [(0, True), (1, False)])
+def test_a_source_of_one_sign_leaves_the_other_bound(solve, sink, warns):
+    spot = f"(abs(x - 1) < 0.03) * (abs(y - 0.5) < 0.03) - {sink} * (x > 1.9)"
+    case = settings(bodies="{}", scalars__T__source=spot, scalars__T__diffusivity=2e-4)
+    assert ("only raise it from 300." in solve(CHANNEL, *STREAM, *case).stderr) == warns
+
+
+def test_a_scalar_that_diverges_in_a_sound_flow_is_named(solve):
+    case = settings(scalars__dye="{diffusivity: 1e-6, initial: y}", fluid__viscosity=0.01)
+    run = solve(CHANNEL, *case, ranks=2, expect=3)
+    assert "the scalar dye has grown" in run.stderr
+
+
+@pytest.mark.slow
+def test_a_scalar_that_drifts_is_traced_to_its_inlet(solve):
+    case = settings(scalars__dye="{diffusivity: 0.05, initial: x}", scalars__T__initial=300)
+    (finding,) = solve(CHANNEL, *case).summary["warnings"]
+    assert "dye is" in finding and "a value at" in finding and "boundaries.x_min" in finding
+    given = settings(boundaries__x_min__scalars__dye="{value: 0}")
+    assert solve(CHANNEL, *case, *given).summary["warnings"] == []
 
 
 def test_a_scalar_that_follows_the_density(solve):

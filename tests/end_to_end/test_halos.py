@@ -7,15 +7,11 @@ from pathlib import Path
 
 import pytest
 from runner import TIMEOUT, pretended_gpu
-from small_cases import CAVITY, CHANNEL, ENDLESS, PACKING, assert_same_results, settings
+from small_cases import CAVITY, CHANNEL, ENDLESS, PACKING, assert_same_results, settings, slow
 
 MOMENTS = settings(method__storage="moments")
 CUT = settings(domain__decomposition=[2, 1])
 NO_WINDOWS = {"OMPI_MCA_osc": "pt2pt"}
-
-
-def slow(*values):
-    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def halo_line(run):

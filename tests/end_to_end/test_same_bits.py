@@ -3,13 +3,9 @@
 import functools
 
 import pytest
-from small_cases import CHANNEL, MODELS, PACKING, assert_same_results, settings
+from small_cases import CHANNEL, MODELS, PACKING, assert_same_results, settings, slow
 
 CASES = {"channel": CHANNEL, "packing": PACKING}
-
-
-def slow(*values):
-    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 @pytest.fixture(scope="module")
