@@ -9,6 +9,7 @@
 
 #include "comm/failure.hpp"
 #include "solver/bench/timing.hpp"
+#include "solver/device/context.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -55,7 +56,7 @@ class Copier {
   Copier(const Device& device, std::size_t bytes)
       : context_(cl::Device(device.id, true)),
         queue_(context_),
-        program_(context_, copy_source, true),
+        program_(build_program(context_, device, copy_source)),
         from_(context_, CL_MEM_READ_WRITE, bytes),
         to_(context_, CL_MEM_READ_WRITE, bytes),
         bytes_(bytes) {

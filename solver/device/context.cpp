@@ -48,6 +48,26 @@ std::string describe(const cl::Error& error, const Device& device) {
           : "Check the driver, or choose another device with --device");
 }
 
+cl::Program build_program(const cl::Context& context, const Device& device,
+                          const std::string& source) {
+  const bool is_nvidia = device.platform.find("NVIDIA") != std::string::npos;
+  // PoCL's build fails if another process replaces the same program in its cache just then.
+  for (int tries_left = device.is_pocl() ? 4 : 1;;) {
+    cl::Program program(context, source);
+    try {
+      program.build(is_nvidia ? "-cl-std=CL1.2 -w -cl-nv-verbose" : "-cl-std=CL1.2 -w");
+      return program;
+    } catch (const cl::BuildError& error) {
+      if (--tries_left > 0) continue;
+      const std::string log = error.getBuildLog().empty() ? "" : error.getBuildLog().front().second;
+      throw Failure(fmt::format(
+          "the kernels did not build on {}. Check the driver, or choose another device; "
+          "--emit-kernel prints their text. The compiler said:\n{}",
+          device.name, log.substr(0, 2000)));
+    }
+  }
+}
+
 Context::Context(Device device, bool profile)
     : device_(std::move(device)),
       profile_(profile),
@@ -60,21 +80,6 @@ Context::~Context() { clFinish(queue_()); }
 
 cl::CommandQueue Context::make_queue() const {
   return cl::CommandQueue(handle_, profile_ ? CL_QUEUE_PROFILING_ENABLE : 0);
-}
-
-cl::Program Context::build(const std::string& source) const {
-  cl::Program program(handle_, source);
-  const bool is_nvidia = device_.platform.find("NVIDIA") != std::string::npos;
-  try {
-    program.build(is_nvidia ? "-cl-std=CL1.2 -w -cl-nv-verbose" : "-cl-std=CL1.2 -w");
-  } catch (const cl::BuildError& error) {
-    const std::string log = error.getBuildLog().empty() ? "" : error.getBuildLog().front().second;
-    throw Failure(
-        fmt::format("the kernels did not build on {}. Check the driver, or choose another device; "
-                    "--emit-kernel prints their text. The compiler said:\n{}",
-                    device_.name, log.substr(0, 2000)));
-  }
-  return program;
 }
 
 cl::Buffer Context::borrow(std::int64_t bytes) {

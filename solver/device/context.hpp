@@ -33,6 +33,10 @@ inline void together_on(const Device& device, const comm::World& world,
   world.together([&] { on_device(device, work); });
 }
 
+/// Throws a Failure with the compiler's words.
+cl::Program build_program(const cl::Context& context, const Device& device,
+                          const std::string& source);
+
 /// A device, its memory, and the one queue in which all kernels run.
 class Context {
  public:
@@ -49,7 +53,9 @@ class Context {
   /// Another queue, for copies that run beside the kernels.
   cl::CommandQueue make_queue() const;
 
-  cl::Program build(const std::string& source) const;
+  cl::Program build(const std::string& source) const {
+    return build_program(handle_, device_, source);
+  }
 
   /// Filled with zeros, and counted in allocated_bytes.
   cl::Buffer allocate(std::int64_t bytes);

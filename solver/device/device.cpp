@@ -16,8 +16,6 @@
 namespace lbm::solver {
 namespace {
 
-constexpr std::string_view pocl_platform = "Portable Computing Language";
-
 template <typename Value>
 Value device_value(cl_device_id id, cl_device_info query) {
   Value value{};
@@ -222,7 +220,7 @@ DeviceChoice choose_device(const std::string& request, const comm::World& world)
   DeviceChoice choice;
   world.together([&] {
     choice.device = pick_device(list_devices(), request, world.node_rank());
-    if (choice.device.platform != pocl_platform) return;
+    if (!choice.device.is_pocl()) return;
     if (const std::optional<std::string> complaint = pocl_cache_complaint()) {
       throw Failure(*complaint);
     }

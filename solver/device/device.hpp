@@ -28,6 +28,8 @@ struct Device {
   std::int64_t local_memory_bytes = 0;
   std::int64_t cache_bytes = 0;
   std::int64_t largest_work_group = 1;
+
+  bool is_pocl() const { return platform == "Portable Computing Language"; }
 };
 
 /// A UUID or a PCI address, as Device::identity holds it.

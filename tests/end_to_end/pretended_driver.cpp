@@ -7,6 +7,7 @@
 //                     breaks    no kernel runs once one has been given imported memory
 //                     loses     rank 1 cannot wait for a copy to the host
 //                     singles   there is no double precision
+//                     races     each program leaves PoCL's cache just as it is first found there
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
@@ -20,6 +21,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <set>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -146,6 +149,15 @@ cl_int clWaitForEvents(cl_uint count, const cl_event* events) {
     return CL_OUT_OF_RESOURCES;
   }
   return real(clWaitForEvents, "clWaitForEvents")(count, events);
+}
+
+int access(const char* path, int mode) noexcept {
+  static std::set<std::string> found;
+  if (setting("PRETENDED_FAULT") == "races" && std::string_view(path).ends_with("/program.bc") &&
+      found.insert(path).second) {
+    return 0;
+  }
+  return real(access, "access")(path, mode);
 }
 
 int cuInit(unsigned /*flags*/) { return 0; }

@@ -1,4 +1,4 @@
-"""PoCL answering as AMD's driver does, through a library that is loaded ahead of OpenCL's."""
+"""PoCL answering as other drivers do, through a library that is loaded ahead of OpenCL's."""
 
 import re
 
@@ -43,3 +43,8 @@ def test_no_buffer_is_too_large_to_be_cleared(solve):
     text = solve(LARGE, "--emit-kernel", env=pretended_gpu("amd")).stdout
     (definition,) = re.findall(r"#define READ_SOURCE.*", text)
     assert definition.count(",") + 1 == 3
+
+
+def test_a_build_outlasts_a_race_in_the_kernel_cache(solve, tmp_path):
+    env = pretended_gpu(fault="races") | {"POCL_CACHE_DIR": str(tmp_path / "kernels")}
+    assert solve(CAVITY, "--set", "run={steps: 2}", env=env).summary["steps"] == 2
