@@ -149,7 +149,7 @@ struct Physics {
   }
 
   /// Whether the scalars' even relaxation time is bounded: see collide_scalar.
-  bool bounds_scalar_magic() const { return has_levels && flow; }
+  bool bounds_scalar_magic() const { return flow && (has_levels || has_moving_bodies()); }
 
   /// Whether kernels of their own add to some links' rules.
   bool amends_links() const {

@@ -355,6 +355,9 @@ Declarations signatures_of(const KernelSpec& spec) {
   if (spec.physics.has_moving_bodies()) {
     signatures["drag_fluid"] = drag_parameters(spec) + Members{{"uint", "count"}};
     signatures["drag_and_sum"] = reduction_parameters() + drag_parameters(spec);
+    signatures["mark_covered"] =
+        shape_parameters(spec) +
+        Members{{"uint", "count"}, {reads("int4"), "cells"}, {writes("uchar"), "marks"}};
   }
   if (spec.measures_surfaces) signatures.merge(surface_signatures(spec));
   return signatures;

@@ -128,8 +128,7 @@ std::string model_functions(const KernelSpec& spec) {
     functions.add(derive_viscosity(*physics.flow), {"real"}, "viscosity_at", {"shear_rate"},
                   {"viscosity"});
   if (physics.has_moving_bodies())
-    functions.add(derive_acceleration(physics), {"real"}, "acceleration_at", {"value", "source"},
-                  {"acceleration"});
+    functions.add(derive_drives(physics), {"real"}, "drives_at", {"value", "source"}, {"drive"});
   return functions.text();
 }
 

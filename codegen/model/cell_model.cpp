@@ -105,13 +105,14 @@ Routine derive_equilibrium(const Physics& physics, Storage storage) {
   return steps.routine();
 }
 
-Routine derive_acceleration(const Physics& physics) {
+Routine derive_drives(const Physics& physics) {
   Derivation steps;
   const Expressions value = steps.inputs("value", 4 + static_cast<int>(physics.scalars.size()));
-  Expressions acceleration = acceleration_of(steps, physics, read_sources(steps, physics),
-                                             {value.begin() + 4, value.end()});
-  acceleration.resize(3);
-  steps.results("acceleration", acceleration);
+  const Sources sources = read_sources(steps, physics);
+  Expressions drives = acceleration_of(steps, physics, sources, {value.begin() + 4, value.end()});
+  drives.resize(3);
+  append(drives, sources.scalars);
+  steps.results("drive", drives);
   return steps.routine();
 }
 

@@ -26,7 +26,8 @@ Routine derive_projection(const FlowPhysics& flow);
 /// The flow's populations f[] from its moments m[].
 Routine derive_rebuilding(const FlowPhysics& flow);
 
-/// The acceleration[] of the body force and buoyancy along three axes, from value[] and source[].
-Routine derive_acceleration(const Physics& physics);
+/// From value[] and source[], the drive[]: the acceleration of the body force and buoyancy along
+/// three axes, and then each scalar's source.
+Routine derive_drives(const Physics& physics);
 
 }  // namespace lbm::codegen

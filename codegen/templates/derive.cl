@@ -102,7 +102,7 @@ kernel void derive_quantities(${derive_quantities}) {
   }
   bool is_covered = false;
 #if MOVES_BODIES
-  for (int body = 0; body < body_count; ++body) is_covered |= distance_of_cell(SHAPE_ARGUMENTS, body, at) < 0;
+  is_covered = is_in_body(SHAPE_ARGUMENTS, at);
 #endif
   store_columns(OBSERVER_ARGUMENTS, n, columns, column_count, is_covered, known, item, output);
 }

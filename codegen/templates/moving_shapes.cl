@@ -71,9 +71,18 @@ INLINE real distance_at(SHAPE_PARAMETERS, int body, real3 arm) {
   return DISTANCE_UNIT * (DIMENSIONS == 2 ? below : between(below, in_layer(distances + BRICK_SIDE * BRICK_SIDE, share), share.z));
 }
 
-INLINE real distance_of_cell(SHAPE_PARAMETERS, int body, int3 at) {
-  real3 arm;
-  return find_arm(SHAPE_ARGUMENTS, body, at, &arm) ? distance_at(SHAPE_ARGUMENTS, body, arm) : FAR;
+INLINE bool is_in_body(SHAPE_PARAMETERS, int3 at) {
+  bool is_within = false;
+  for (int body = 0; body < body_count; ++body) {
+    real3 arm;
+    is_within |= find_arm(SHAPE_ARGUMENTS, body, at, &arm) && distance_at(SHAPE_ARGUMENTS, body, arm) < 0;
+  }
+  return is_within;
+}
+
+kernel void mark_covered(${mark_covered}) {
+  const uint item = get_global_id(0);
+  if (item < count) marks[item] = is_in_body(SHAPE_ARGUMENTS, cells[item].xyz - block_low.xyz);
 }
 
 INLINE real3 axis_vector(int axis) { return (real3)(axis == 0, axis == 1, axis == 2); }

@@ -81,24 +81,32 @@ INLINE real streamed_in(READ_SOURCE, int3 at, cell_index n, int cut, int populat
   return value_at(SOURCE, component_of(population), INDEX_AT(x < 0 ? before_row(row) : x == CELLS_X ? after_row(row) : row + x));
 }
 
-// A scalar with a value is drawn to it. Any other bounces back within the body (Noble & Torczynski,
-// Int. J. Mod. Phys. C 9, 1998), so that it is carried along and does not diffuse. Returns what is added.
+// A scalar with a value is drawn to it. Within the body any other is mirrored in its equilibrium: it is
+// carried along, does not diffuse, and takes no source. That keeps its energy, which bounce-back does
+// not once the body moves. Returns what the body gives the fluid.
 INLINE real drag_scalar(DRAG_PARAMETERS, int body, int scalar, int3 at, cell_index n, int cut, real distance, real value,
-                        real3 carrier, real3 push, real f[]) {
+                        real own_source, real3 carrier, real3 push, real f[]) {
   const ${real}2 given = body_scalars[body * SCALARS + scalar];
   const real added = given.y * (given.x - value) * (is_start ? solid_share(distance) : closed_share(1 + scalar, distance));
-  const real bounced = is_start ? 0 : (1 - given.y) * solid_share(distance);
   // The collision knew nothing of the push.
   const real3 flux = (added * carrier + ODD_RATE[1 + scalar] * value / 2 * push) / SCALAR_SOUND_SQUARED;
   const int first = Q + scalar * SCALAR_Q;
-  UNROLL for (int q = 0; q < SCALAR_Q; ++q) {
-    const real3 c = velocity_of(first + q);
-    f[q] += SCALAR_WEIGHT[q] * (added + inner(c, flux));
-    if (bounced == 0) continue;
-    const real carried = 2 * SCALAR_WEIGHT[q] / SCALAR_SOUND_SQUARED * value * inner(c, carrier);
-    f[q] += bounced * (streamed_in(TARGET, at, n, cut, OPPOSITE[first + q]) + carried - f[q]);
+  UNROLL for (int q = 0; q < SCALAR_Q; ++q) f[q] += SCALAR_WEIGHT[q] * (added + inner(velocity_of(first + q), flux));
+
+  const real mirrored = is_start ? 0 : (1 - given.y) * solid_share(distance);
+  if (mirrored > 0) {
+    real arrived[SCALAR_Q], total = 0, gained = 0;
+    UNROLL for (int q = 0; q < SCALAR_Q; ++q) total += arrived[q] = streamed_in(TARGET, at, n, cut, first + q);
+    UNROLL for (int q = 1; q < SCALAR_Q; ++q) {
+      const real balanced = SCALAR_WEIGHT[q] * total * (1 + inner(velocity_of(first + q), carrier) / SCALAR_SOUND_SQUARED);
+      gained += 2 * (balanced - arrived[q]);
+      f[q] += mirrored * (2 * balanced - arrived[q] - f[q]);
+    }
+    // No rounded weight may make the total drift.
+    f[0] += mirrored * (arrived[0] - gained - f[0]);
   }
-  return added;
+  // What only takes away the source within is no flux.
+  return added + given.y * solid_share(distance) * own_source;
 }
 
 INLINE bool is_sent(int3 at, int sent_faces) {
@@ -131,18 +139,18 @@ INLINE bool drag_cell(DRAG_PARAMETERS, uint item, real sums[]) {
   observe(state, source, value);
   const real3 velocity = (real3)(value[1], value[2], value[3]);
   const real3 push = (velocity_at(pose, arm) - velocity) * (is_start ? solid_share(distance) : closed_share(0, distance));
-  real before[COMPONENTS], after[COMPONENTS], driven[3];
+  real before[COMPONENTS], after[COMPONENTS], driven[3 + SCALARS];
   equilibrium(value, source, before);
   value[1] += push.x, value[2] += push.y, value[3] += push.z;
   equilibrium(value, source, after);
   UNROLL for (int k = 0; k < FLOW_COMPONENTS; ++k) state[k] += after[k] - before[k];
+  drives_at(value, source, driven);
   UNROLL for (int s = 0; s < SCALARS; ++s) {
-    sums[SUM_SCALARS + s] = drag_scalar(DRAG_ARGUMENTS, body, s, at, n, cut, distance, value[4 + s], velocity + push / 2, push,
-                                        state + FLOW_COMPONENTS + s * SCALAR_Q);
+    sums[SUM_SCALARS + s] = drag_scalar(DRAG_ARGUMENTS, body, s, at, n, cut, distance, value[4 + s], driven[3 + s],
+                                        velocity + push / 2, push, state + FLOW_COMPONENTS + s * SCALAR_Q);
   }
 
   // What only speeds up the fluid within, or holds it against a body force, is no force on the body.
-  acceleration_at(value, source, driven);
   const real3 within = pose->acceleration.xyz + outer(pose->spin_rate.xyz, arm) +
                        outer(pose->spin.xyz, outer(pose->spin.xyz, arm)) - (real3)(driven[0], driven[1], driven[2]);
   add_wrench(sums, SUM_FORCE, (1 + value[0]) * (solid_share(distance) * within - push), arm);

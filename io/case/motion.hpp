@@ -16,6 +16,7 @@ struct Motion {
   std::optional<double> density;  ///< Of a free body, which has none of the above.
 
   double least_shift = 0;  ///< Less may be the rounding of a formula.
+  Vector3 extent{};        ///< Of the box round it, as drawn.
   double radius = 0;       ///< How far from the axis it reaches.
   double fastest = 0;      ///< Of any of its points; for a free body an estimate.
 

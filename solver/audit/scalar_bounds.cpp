@@ -82,7 +82,7 @@ std::vector<std::string> ScalarBounds::check(bool is_end, bool is_steady, bool h
   next_look_ = step + (run_.problem.last_step - origin_) / 16;
   std::vector<std::vector<double>> values;
   for (const RunView& level : run_.levels())
-    values.push_back(level.level().read_points(cells_[values.size()]));
+    values.push_back(level.level().read_fluid_points(cells_[values.size()]));
   std::vector<std::string> findings;
   std::vector<Watch> kept;
   for (const Watch& watch : watches_) {

@@ -1,6 +1,5 @@
 #include "solver/audit/scalar_range.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "solver/geometry/parallel.hpp"
@@ -75,7 +74,7 @@ void admit_bodies(const Problem& problem, std::size_t scalar, ScalarRange& range
 }  // namespace
 
 void ScalarRange::admit(double value) {
-  given = {std::min(given.lowest, value), std::max(given.highest, value)};
+  given = {std::fmin(given.lowest, value), std::fmax(given.highest, value)};
 }
 
 void ScalarRange::admit_gain(double gain) {

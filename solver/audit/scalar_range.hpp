@@ -10,7 +10,7 @@ struct ScalarRange {
   bool may_rise = false;                 ///< Above those, by a flux or a source.
   bool may_fall = false;
 
-  void admit(double value);
+  void admit(double value);  ///< NaN changes nothing.
   void admit_gain(double gain);
 };
 

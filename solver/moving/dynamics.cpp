@@ -121,10 +121,10 @@ void add_model_warnings(const Problem& level, MovingShape& shape) {
   const std::vector<io::Body>& bodies = level.setup.moving_bodies;
   if (std::ranges::find_if(bodies, is_insulated) - bodies.begin() != shape.body) return;
   shape.warnings.push_back(place +
-                           ": a moving body insulates only roughly. Within a few cells of it and "
-                           "in its wake, a scalar may be off by up "
-                           "to half of its change across the body; the total is kept. Use smaller "
-                           "cells if that matters.");
+                           ": a moving body insulates only roughly, since the fluid that fills it "
+                           "holds scalar too. Within a few cells of it and in its wake, a scalar "
+                           "may be off by up to a third of its change across the body, or since "
+                           "the start; the total is kept. Use smaller cells if that matters.");
 }
 
 double contact_mass(const Problem& problem, const MovingShape& shape) {

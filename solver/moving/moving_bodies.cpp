@@ -272,6 +272,22 @@ Wrench MovingBodies::contact_wrench(std::size_t body) const {
   return wrench_of([&](int k) { return 1 / weights * sums[BodySum::contact + k]; });
 }
 
+std::vector<std::uint8_t> MovingBodies::covered(std::span<const comm::Index3> cells) const {
+  std::vector<std::uint8_t> marks(cells.size());
+  if (shapes_.empty()) return marks;
+  std::vector<std::array<cl_int, 4>> listed;
+  for (const auto& [x, y, z] : cells)
+    listed.push_back({static_cast<cl_int>(x), static_cast<cl_int>(y), static_cast<cl_int>(z), 0});
+  const cl::Buffer input = block_.context.lend(std::as_bytes(std::span(listed)));
+  const cl::Buffer output = block_.context.borrow(std::ssize(marks));
+  block_
+      .kernel("mark_covered", {{"count", cells.size()}, {"cells", input}, {"marks", output}},
+              block_.present())
+      .run(std::ssize(cells));
+  block_.context.read(output, std::as_writable_bytes(std::span(marks)));
+  return marks;
+}
+
 void MovingBodies::read(std::vector<MovingTotals>& totals) const {
   const Units& units = problem_.units;
   for (std::size_t body = 0; body < shapes_.size(); ++body) {

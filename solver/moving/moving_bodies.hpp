@@ -43,6 +43,9 @@ class MovingBodies {
   /// Fills those of this level's bodies, among all the case's.
   void read(std::vector<MovingTotals>& totals) const;
 
+  /// For each of these cells of the block, whether a body is there now.
+  std::vector<std::uint8_t> covered(std::span<const comm::Index3> cells) const;
+
  private:
   struct Departure {
     std::int64_t step = 0;

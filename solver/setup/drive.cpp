@@ -85,7 +85,7 @@ void add_friction(const io::Case& setup, Drive& drive) {
 }  // namespace
 
 int samples_per_factor(const io::Case& setup) {
-  int factors = 1;
+  int factors = 1 + static_cast<int>(setup.moving_bodies.size());
   for (const io::Boundary* boundary : io::boundaries_of(setup)) {
     factors += boundary->time_factor.is_one() ? 0 : 1;
   }

@@ -28,6 +28,28 @@ TimeCourse::TimeCourse(const io::TimeFactor& factor, double end, int samples, do
 
 double TimeCourse::peak() const { return std::max(-range_.lowest, range_.highest); }
 
+TimeCourse TimeCourse::with_values(std::vector<double> values) const {
+  TimeCourse other = *this;
+  other.range_ = {std::ranges::min(values), std::ranges::max(values)};
+  other.values_ = std::move(values);
+  return other;
+}
+
+TimeCourse TimeCourse::swings() const {
+  if (values_.size() < 4) return *this;
+  std::vector<double> steps;
+  for (std::size_t i = 1; i < values_.size(); ++i) steps.push_back(values_[i] - values_[i - 1]);
+  const std::size_t start = with_values(std::move(steps)).end_of_start_up();
+  const auto span = static_cast<double>(values_.size() - 1 - start);
+  std::vector<double> rest;
+  for (std::size_t i = start; i < values_.size(); ++i)
+    rest.push_back(values_[i] - std::lerp(values_[start], values_.back(),
+                                          static_cast<double>(i - start) / span));
+  const TimeCourse swung = with_values(std::move(rest));
+  // A steady drift leaves only rounding.
+  return swung.peak() > 1e-9 * peak() ? swung : with_values({0});
+}
+
 bool TimeCourse::is_ragged() const {
   std::size_t steep = 0;
   for (std::size_t i = 1; i < values_.size(); ++i) {

@@ -16,6 +16,9 @@ class TimeCourse {
   io::Range range() const { return range_; }
   double peak() const;
 
+  /// Of a displacement: what follows the first rise of its speed, less its mean drift.
+  TimeCourse swings() const;
+
   /// Whether the samples are too far apart to follow it.
   bool is_ragged() const;
 
@@ -30,6 +33,7 @@ class TimeCourse {
   std::optional<double> smooth_lag(double share, double friction) const;
 
  private:
+  TimeCourse with_values(std::vector<double> values) const;
   std::size_t end_of_start_up() const;
   bool jumps_after(std::size_t sample) const;
 

@@ -1,5 +1,7 @@
 #include "solver/step/level.hpp"
 
+#include <cmath>
+
 #include "comm/failure.hpp"
 #include "solver/grid/spec.hpp"
 #include "solver/state/state_transfer.hpp"
@@ -111,6 +113,15 @@ std::vector<double> Level::read_friction_velocities() const {
 
 std::vector<double> Level::read_cells(const comm::Box& box, const comm::Index3& stride) const {
   return run([&] { return observation.read_cells(box, stride); });
+}
+
+std::vector<double> Level::read_fluid_points(std::span<const comm::Index3> cells) const {
+  std::vector<double> values = read_points(cells);
+  const std::vector<std::uint8_t> covered = run([&] { return moving.covered(cells); });
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (covered[i / values_per_cell()] != 0) values[i] = NAN;
+  }
+  return values;
 }
 
 std::vector<double> Level::read_points(std::span<const comm::Index3> cells) const {

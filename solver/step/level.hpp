@@ -44,6 +44,9 @@ class Level {
   /// The same for single cells of the block.
   std::vector<double> read_points(std::span<const comm::Index3> cells) const;
 
+  /// The same, but NaN where a moving body is.
+  std::vector<double> read_fluid_points(std::span<const comm::Index3> cells) const;
+
   /// For points of a grid that lie in the block, in the case's units. Only with `look_outside` are
   /// there those that need the velocity's gradient.
   QuantityBytes read_quantities(std::span<const Quantity> wanted, const comm::SampleGrid& grid,

@@ -67,6 +67,44 @@ def test_a_shaken_cylinder_feels_stokes_force_and_is_drawn_where_it_is(solve):
     assert len(x) == pytest.approx(np.pi * radius**2, rel=0.02)
 
 
+@pytest.mark.slow
+def test_a_slight_shake_gets_a_step_at_which_sound_keeps_up(solve):
+    """The added mass is that of unsteady Stokes flow in a ring, exact in Bessel functions."""
+    path = "0.02 * sin(2 * pi * t) * (t < 1 ? t^2 * (3 - 2 * t) : 1)"
+    given = {
+        "domain": {"origin": [-1.611, -1.607], "size": [3.2, 3.2], "cells": [80, 80]},
+        "fluid": {"viscosity": 0.02},
+        "bodies": {
+            "rod": disc(0, 0, 0.5, motion={"displacement": [path, 0]}),
+            "cup": disc(0, 0, 1.5, invert=True),
+        },
+        "run": {"time": 5},
+    }
+    run = solve(given)
+    table = run.table("forces/rod.csv")
+    late = table["time"] > 3
+    in_phase = 2 * np.mean((table["fx"] * np.sin(2 * np.pi * table["time"]))[late])
+    assert in_phase / (np.pi * 0.25 * 0.02 * 4 * np.pi**2) == pytest.approx(1.665, rel=0.02)
+    assert run.summary["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    ("motion", "rings"),
+    [
+        ({"displacement": ["0.1 * sin(t / 20)", 0]}, True),
+        ({"displacement": ["t / 100 + 0.1 * sin(t / 20)", 0]}, True),
+        ({"displacement": [0, "1 - cos(min(t / 40, pi))"]}, True),
+        ({"angular_velocity": "1e-3 * sin(t / 20)"}, True),
+        ({"displacement": ["4 * sin(t / 400)", 0]}, False),
+        ({"displacement": ["(t < 20 ? t^2 / 40 : t - 10) / 100", 0]}, False),
+        ({"angular_velocity": "1e-3 * min(t / 20, 1)"}, False),
+    ],
+)
+def test_a_motion_that_outruns_the_sound_is_warned_of(solve, motion, rings):
+    given = case([40, 40], {"it": disc(20, 20, 8, motion=motion)}, 500)
+    assert ("it.motion: it varies too fast" in solve(given, "--dry-run").stderr) == rings
+
+
 @pytest.mark.parametrize("density", [1.1, slow(1.01), slow(0.2), slow(8)])
 def test_a_free_disc_has_faxens_speed_between_walls(solve, density):
     ratio, weight, viscosity = 0.2, 2e-5, 1 / 6
@@ -370,6 +408,9 @@ def test_a_turning_image_has_the_speed_of_its_own_corners(solve, tmp_path):
         ({"motion": {"displacement": ["x", 0]}}, "displacement"),
         ({"motion": {"displacement": ["sqrt(t)", 0]}}, "start gently"),
         ({"motion": {"velocity": [1, 0]}}, "displacement"),
+        ({"motion": "free"}, "free: true"),
+        ({"motion": {"rpm": "10 / t"}}, "t = 0"),
+        ({"motion": {"rpm": "rpm.csv"}}, "{table: rpm.csv}"),
         ({"invert": True}, "container"),
         ({"boundary": {"type": "wall", "velocity": [0.1, 0]}}, "moves with it"),
         ({"boundary": {"scalars": {"T": {"flux": 1}}}}, "one value"),

@@ -42,6 +42,7 @@ void refuse_what_cannot_move(const Entry& entry, const Body& body) {
 
 void read_turning(const Entry& entry, const Entry& rate, const Body& body, Motion& motion) {
   motion.turning = read_time_factor(rate);
+  (*motion.turning)(0);  // A speed without bound would make the time step next to nothing.
   if (rate.key() == "rpm") motion.turning_unit = 2 * std::numbers::pi / 60;
   const auto* rod = std::get_if<Cylinder>(&body.shape);
   if (entry.reading().dimensions == 3)
@@ -119,6 +120,9 @@ void read_motion(const Entry& entry, const Case& setup, Body& body) {
   if (!setup.fluid) entry.refuse("motion", without_fluid);
   const auto section = entry.find("motion");
   if (!section || section->is_off()) return;
+  if (section->is_scalar())
+    section->fail(
+        "say how, as in {rpm: 60}, {displacement: [0.1 * t, ...]} or {free: true, density: 1200}");
   if (section->node().find("velocity") != nullptr)
     section->find("velocity")->fail("give the path instead, such as displacement: [0.1 * t, ...]");
   section->allow({"center", "axis", "rpm", "angular_velocity", "displacement", "free", "density"});
@@ -135,13 +139,14 @@ void read_motion(const Entry& entry, const Case& setup, Body& body) {
 
 void find_motion_speed(const Case& setup, std::span<const Vector3> surface, Motion& motion) {
   const Domain& domain = setup.domain;
+  double volume = 1;
+  for (int axis = 0; axis < domain.dimensions && !surface.empty(); ++axis) {
+    const auto [low, high] =
+        std::ranges::minmax(surface, {}, [&](const Vector3& point) { return point[axis]; });
+    motion.extent[axis] = high[axis] - low[axis];
+    volume *= motion.extent[axis];
+  }
   if (motion.is_free()) {
-    double volume = 1;
-    for (int axis = 0; axis < domain.dimensions; ++axis) {
-      const auto [low, high] =
-          std::ranges::minmax(surface, {}, [&](const Vector3& point) { return point[axis]; });
-      volume *= high[axis] - low[axis];
-    }
     motion.fastest =
         settling_speed(setup, std::pow(volume, 1.0 / domain.dimensions), *motion.density);
     return;

@@ -38,6 +38,8 @@ TimeFactor read_time_factor(const Entry& entry) {
   TimeFactor::Source source{.place = entry.place()};
   if (entry.node().kind == text::Node::Kind::map) {
     read_time_table(entry, source);
+  } else if (entry.is_scalar() && entry.word().ends_with(".csv")) {
+    entry.fail("is a file, not a formula; write {table: " + entry.word() + "}");
   } else {
     source.formula = entry.formula(text::Variables::time);
   }
