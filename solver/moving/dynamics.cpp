@@ -123,7 +123,7 @@ void add_model_warnings(const Problem& level, MovingShape& shape) {
   shape.warnings.push_back(place +
                            ": a moving body insulates only roughly, since the fluid that fills it "
                            "holds scalar too. Within a few cells of it and in its wake, a scalar "
-                           "may be off by up to a third of its change across the body, or since "
+                           "may be off by up to half of its change across the body, or since "
                            "the start; the total is kept. Use smaller cells if that matters.");
 }
 

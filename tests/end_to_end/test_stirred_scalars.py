@@ -61,6 +61,15 @@ def test_a_source_within_a_body_is_not_in_its_flux(solve):
 @pytest.mark.slow
 def test_the_audit_leaves_out_the_fluid_within_a_body(solve):
     """No source reaches it, so it ripples about its initial value, which is the bound."""
-    run = solve(STIRRED, *ORBITS, *settings(scalars__dye="{diffusivity: 0.02, source: 1e-4}"))
+    towed = settings(
+        domain__periodic="[x]",
+        initial__velocity=[0.05, 0],
+        bodies__disc__motion="{displacement: [t / 20, 0]}",
+        scalars__dye="{diffusivity: 0.02, source: 1e-4}",
+        run__steps=2400,
+        output__probes__row=f"{{at: {[[x + 0.5, 24.5] for x in range(48)]}}}",
+    )
+    run = solve(STIRRED, *towed)
+    assert run.table("probes/row.csv")["dye"][-48:].min() < -0.1 * in_fluid(run).max()
     assert in_fluid(run).min() > 0
     assert not [text for text in run.summary["warnings"] if "dye is" in text]
