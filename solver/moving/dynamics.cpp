@@ -115,6 +115,16 @@ void add_model_warnings(const Problem& level, MovingShape& shape) {
         "forces may be 6% off with 20 cells across it, and 3% with 40. Use smaller cells, or for "
         "a round body that only spins a boundary.velocity.");
   }
+  for (std::size_t scalar = 0; scalar < level.setup.scalars.size(); ++scalar) {
+    const double peclet =
+        level.drive.expected_speed * level.units.length / level.setup.scalars[scalar].diffusivity;
+    if (!body.boundary.scalars[scalar].gives_value() || peclet <= 10) continue;
+    shape.warnings.push_back(fmt::format(
+        "{}: a cell's Peclet number for {} is {:.3g}, and a moving body's surface is two cells "
+        "wide. Its flux may be 5% too high at 10, and 20% at 20. Use smaller cells.",
+        place, level.setup.scalars[scalar].name, peclet));
+    break;
+  }
   const auto is_insulated = [](const io::Body& each) {
     return !std::ranges::all_of(each.boundary.scalars, &io::ScalarCondition::gives_value);
   };

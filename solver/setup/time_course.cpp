@@ -7,17 +7,20 @@
 
 namespace lbm::solver {
 
-TimeCourse::TimeCourse(const io::TimeFactor& factor, double end, int samples, double idle)
-    : interval_(end / samples) {
+TimeCourse::TimeCourse(const std::function<double(double)>& value_at, double interval, int samples)
+    : interval_(interval) {
   try {
-    for (int i = 0; i < (factor.is_one() ? 1 : samples); ++i) {
-      values_.push_back(factor((i + 0.5) * interval_) - idle);
-    }
+    for (int i = 0; i < samples; ++i) values_.push_back(value_at((i + 0.5) * interval));
   } catch (const InputError&) {
     // The run reports it, if it gets that far.
   }
+  if (!values_.empty()) range_ = {std::ranges::min(values_), std::ranges::max(values_)};
+}
+
+TimeCourse::TimeCourse(const io::TimeFactor& factor, double end, int samples, double idle)
+    : TimeCourse([&](double time) { return factor(time) - idle; }, end / samples,
+                 factor.is_one() ? 1 : samples) {
   if (values_.empty()) return;
-  range_ = {std::ranges::min(values_), std::ranges::max(values_)};
   // A table's peaks may lie between the samples.
   for (const double time : factor.table_times()) {
     if (time < 0 || time > end) continue;
@@ -71,7 +74,9 @@ std::size_t TimeCourse::end_of_start_up() const {
   std::size_t crest = 0;
   for (std::size_t i = 0; i < values_.size() / 2; ++i) {
     const double size = std::abs(values_[i]);
-    if (size < highest - 1e-3 * peak()) return crest;
+    if (std::copysign(1.0, values_[crest]) * values_[i] < highest - 1e-3 * peak() &&
+        highest > 1e-3 * peak())
+      return crest;
     if (size < highest) continue;
     highest = size;
     crest = i;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -12,6 +13,10 @@ class TimeCourse {
  public:
   TimeCourse(const io::TimeFactor& factor, double end, int samples, double idle = 0);
 
+  /// The same for any function of time.
+  TimeCourse(const std::function<double(double)>& value_at, double interval, int samples);
+
+  double interval() const { return interval_; }
   double first() const { return values_.empty() ? 0 : values_.front(); }
   io::Range range() const { return range_; }
   double peak() const;

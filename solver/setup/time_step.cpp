@@ -4,13 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <limits>
-#include <numbers>
 
 #include "io/case/reader/read_case.hpp"
 #include "io/files/text.hpp"
-#include "solver/setup/time_course.hpp"
+#include "solver/setup/ringing.hpp"
 
 namespace lbm::solver {
 namespace {
@@ -94,114 +92,6 @@ StepLimit density_limit(const io::Case& setup, const Drive& drive) {
                 "which is an error of that order",
                 pressure, 100 * std::pow(step / whole, 2));
           }};
-}
-
-/// How far sound travels that a sliding wall or a body force makes. It makes none along a periodic
-/// axis in which all is uniform.
-double reach_of(const io::Case& setup, const io::VectorFormula& push) {
-  const io::Domain& domain = setup.domain;
-  double reach = 4 * domain.spacing;
-  for (int axis = 0; axis < domain.dimensions; ++axis) {
-    if (push[axis].is_zero()) continue;
-    if (domain.periodic[axis] && push[axis].is_constant() && !setup.has_bodies()) continue;
-    reach = std::max(reach, domain.size[axis]);
-  }
-  return reach;
-}
-
-/// The same for a moving body. Sound must keep up over a few of its widths, and over all of a duct
-/// that it blocks; and the domain's lowest note must lie above the motion's.
-double reach_of(const io::Domain& domain, const io::Motion& motion) {
-  io::Vector3 widths{};
-  double longest = 0;
-  for (int axis = 0; axis < domain.dimensions; ++axis) {
-    widths[axis] = std::min(motion.extent[axis], domain.size[axis]);
-    longest = std::max(longest, domain.size[axis]);
-  }
-  double reach = longest / 6;
-  for (int along = 0; along < domain.dimensions; ++along) {
-    double blocked = domain.size[along];
-    for (int axis = 0; axis < domain.dimensions; ++axis)
-      blocked *= axis == along ? 1 : widths[axis] / domain.size[axis];
-    reach = std::max(reach, blocked);
-  }
-  // A rod's length does not count.
-  std::ranges::sort(widths);
-  return std::min(std::max(reach, 4 * widths[domain.dimensions == 3 ? 1 : 2]), longest);
-}
-
-/// `course_until` samples it up to a time.
-TimeCourse resolved_course(double horizon, const std::function<TimeCourse(double)>& course_until) {
-  TimeCourse course = course_until(horizon);
-  for (int halvings = 3; course.is_ragged() && halvings <= 30; halvings += 3)
-    course = course_until(std::ldexp(horizon, -halvings));
-  return course;
-}
-
-/// The fluid in a duct is a spring, whose lowest note has a wave four lengths long. What leaves
-/// then differs from what enters by about 2.5 times the drive's second difference over a radian of
-/// that note.
-void add_ringing_limits(io::Case& setup, const Drive& drive, double end,
-                        std::vector<StepLimit>& limits) {
-  // Past the end of a short run, so that a start-up is seen to be one.
-  const double passage = drive.expected_speed > 0
-                             ? drive.length / drive.expected_speed
-                             : 20 * usual_time_step(setup) * drive.length / setup.domain.spacing;
-  const double horizon = std::clamp(end, 20 * passage, 1000 * passage);
-  const int samples = samples_per_factor(setup);
-  const auto add_course = [&](const TimeCourse& course, const std::string& key, bool is_opening,
-                              double length) {
-    if (const auto jump = course.first_jump(); jump && *jump < end && is_opening) {
-      const std::string warning = fmt::format(
-          "{}: it jumps at t = {:.4g}, and the fluid rings after a jump at any time step. Spread "
-          "the change over some time.",
-          setup.place_of(key), *jump);
-      if (std::ranges::count(setup.warnings, warning) == 0) setup.warnings.push_back(warning);
-    }
-    const auto lag =
-        is_opening ? course.smooth_lag(0.0025, drive.friction) : course.smooth_lag(0.04, 0);
-    if (!lag) return;
-    const double step =
-        *lag * std::numbers::pi / 2 / std::sqrt(3.0) * setup.domain.spacing / length;
-    limits.push_back(
-        {key, "so that the varying drive does not ring", step, step, 1.6 * step, [](double) {
-           return std::string(
-               "it varies too fast for the lattice's sound to keep up, so the flow "
-               "rings and lags as an incompressible one would not");
-         }});
-  };
-  const auto add = [&](const io::TimeFactor& factor, double idle, const std::string& key,
-                       bool is_opening, double length) {
-    if (factor.is_one()) return;
-    const auto course_until = [&](double time) { return TimeCourse(factor, time, samples, idle); };
-    add_course(resolved_course(horizon, course_until), key, is_opening, length);
-  };
-  // An outflow acts on slow changes like a longer duct.
-  double duct = drive.length;
-  for (const io::Boundary* boundary : io::boundaries_of(setup)) {
-    if (boundary->type == io::Boundary::Type::outflow) duct = 3 * drive.length;
-  }
-  const std::vector<std::string> paths = io::boundary_paths(setup);
-  auto path = paths.begin();
-  for (const io::Boundary* boundary : io::boundaries_of(setup)) {
-    const std::string& key = *path++;
-    add(boundary->time_factor, idle_factor(*boundary, drive), key + ".time_factor",
-        boundary->is_open(), boundary->is_open() ? duct : reach_of(setup, boundary->velocity));
-  }
-  add(setup.fluid->time_factor, 0, "fluid.time_factor", false,
-      reach_of(setup, setup.fluid->acceleration));
-  for (const io::Body& body : setup.moving_bodies) {
-    const std::string key = "bodies." + body.name + ".motion";
-    const double reach = reach_of(setup.domain, *body.motion);
-    if (body.motion->turning) add(*body.motion->turning, 0, key, false, reach);
-    for (const std::optional<io::TimeFactor>& path : body.motion->displacement) {
-      if (!path) continue;
-      const auto course_until = [&](double time) {
-        return TimeCourse(*path, time, samples).swings();
-      };
-      add_course(resolved_course(horizon, course_until), key, false, reach);
-    }
-  }
 }
 
 }  // namespace

@@ -94,6 +94,8 @@ def test_a_slight_shake_gets_a_step_at_which_sound_keeps_up(solve):
         ({"displacement": ["0.1 * sin(t / 20)", 0]}, True),
         ({"displacement": ["t / 100 + 0.1 * sin(t / 20)", 0]}, True),
         ({"displacement": [0, "1 - cos(min(t / 40, pi))"]}, True),
+        ({"displacement": [0, "1 + tanh((t - 200) / 30)"]}, True),
+        ({"displacement": [0, "0.01 * exp(-((t - 200) / 3)^2)"]}, True),
         ({"angular_velocity": "1e-3 * sin(t / 20)"}, True),
         ({"displacement": ["4 * sin(t / 400)", 0]}, False),
         ({"displacement": ["(t < 20 ? t^2 / 40 : t - 10) / 100", 0]}, False),
@@ -102,7 +104,38 @@ def test_a_slight_shake_gets_a_step_at_which_sound_keeps_up(solve):
 )
 def test_a_motion_that_outruns_the_sound_is_warned_of(solve, motion, rings):
     given = case([40, 40], {"it": disc(20, 20, 8, motion=motion)}, 500)
-    assert ("it.motion: it varies too fast" in solve(given, "--dry-run").stderr) == rings
+    stderr = solve(given, "--dry-run").stderr
+    assert ("it.motion: it varies too fast" in stderr) == rings and "jumps" not in stderr
+
+
+@pytest.mark.slow
+def test_a_single_stroke_of_a_piston_takes_the_fluids_inertia(solve):
+    piston = box([2, -1], [2.5, 2], motion={"displacement": ["0.1 * tanh((t - 3) / 0.6)", 0]})
+    given = {
+        "domain": {"size": [8, 0.5], "cells": [128, 8], "periodic": ["x", "y"]},
+        "fluid": {"viscosity": 0.02},
+        "bodies": {"piston": piston},
+        "run": {"time": 7},
+    }
+    table = solve(given).table("forces/piston.csv")
+    phase = (table["time"] - 3) / 0.6
+    exact = 7.5 * 0.5 * 0.2 / 0.36 * np.tanh(phase) / np.cosh(phase) ** 2
+    assert table["fx"] == pytest.approx(exact, abs=0.1 * exact.max())
+
+
+@pytest.mark.parametrize(
+    ("motion", "words"),
+    [
+        ({"displacement": ["min(t, 300) / 100", 0]}, "its speed jumps at t = 300"),
+        ({"displacement": ["abs(t - 300) / 100", 0]}, "its speed jumps at t = 300"),
+        ({"angular_velocity": "1e-3 * (t < 300)"}, "its speed jumps at t = 300"),
+        ({"displacement": [{"table": "path.csv"}, 0]}, "the speed jumps at each row"),
+    ],
+)
+def test_a_jump_in_a_speed_is_warned_of(solve, tmp_path, motion, words):
+    (tmp_path / "path.csv").write_text("0,0\n100,0\n300,2\n500,2\n")
+    given = case([40, 40], {"it": disc(20, 20, 8, motion=motion)}, 500)
+    assert words in solve(given, "--dry-run").stderr
 
 
 @pytest.mark.parametrize("density", [1.1, slow(1.01), slow(0.2), slow(8)])

@@ -73,3 +73,9 @@ def test_the_audit_leaves_out_the_fluid_within_a_body(solve):
     assert run.table("probes/row.csv")["dye"][-48:].min() < -0.1 * in_fluid(run).max()
     assert in_fluid(run).min() > 0
     assert not [text for text in run.summary["warnings"] if "dye is" in text]
+
+
+@pytest.mark.parametrize(("diffusivity", "warns"), [(0.004, True), (0.01, False)])
+def test_a_layer_thinner_than_the_surface_is_warned_of(solve, diffusivity, warns):
+    hot = settings(bodies__disc__boundary="{scalars: {dye: {value: 1}}}", scalars__dye__diffusivity=diffusivity)
+    assert ("Its flux may be" in solve(STIRRED, *SPINS, *hot, "--dry-run").stderr) == warns
