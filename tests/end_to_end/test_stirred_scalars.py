@@ -37,7 +37,9 @@ def in_fluid(run):
 def test_a_dye_round_a_thick_insulated_body_tends_to_its_mean(
     solve, motion, diffusivity, steps, spread
 ):
-    run = solve(STIRRED, *motion, *settings(scalars__dye__diffusivity=diffusivity, run__steps=steps))
+    run = solve(
+        STIRRED, *motion, *settings(scalars__dye__diffusivity=diffusivity, run__steps=steps)
+    )
     assert in_fluid(run) == pytest.approx(0.5, abs=spread)
     assert np.ptp(run.table()["mean_dye"]) < (2e-3 if "method.precision=half" in motion else 1e-5)
 
@@ -47,7 +49,8 @@ def test_a_source_within_a_body_is_not_in_its_flux(solve):
     held = "{scalars: {dye: {value: 0}}}"
     ring = settings(
         bodies__disc__boundary=held,
-        bodies__cup=f"{{shape: sphere, center: [24.2, 23.9], radius: 23, invert: true, boundary: {held}}}",
+        bodies__cup="{shape: sphere, center: [24.2, 23.9], radius: 23, invert: true}",
+        bodies__cup__boundary=held,
         scalars__dye="{diffusivity: 0.05, source: 1e-3}",
         run__steps=4000,
     )
@@ -77,5 +80,7 @@ def test_the_audit_leaves_out_the_fluid_within_a_body(solve):
 
 @pytest.mark.parametrize(("diffusivity", "warns"), [(0.004, True), (0.01, False)])
 def test_a_layer_thinner_than_the_surface_is_warned_of(solve, diffusivity, warns):
-    hot = settings(bodies__disc__boundary="{scalars: {dye: {value: 1}}}", scalars__dye__diffusivity=diffusivity)
+    hot = settings(
+        bodies__disc__boundary="{scalars: {dye: {value: 1}}}", scalars__dye__diffusivity=diffusivity
+    )
     assert ("Its flux may be" in solve(STIRRED, *SPINS, *hot, "--dry-run").stderr) == warns
