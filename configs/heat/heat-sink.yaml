@@ -1,6 +1,6 @@
 # An aluminium heat sink that gives 1 W to air in a duct. Metres, seconds and degrees Celsius.
 #
-#   lbm-solve heat-sink.yaml --set constants.cell=0.001      # a first look, under-resolved
+#   lbm-solve heat-sink.yaml --set constants.cell=0.001 --set method.collision=cumulant   # a first look, under-resolved
 #   lbm-solve heat-sink.yaml
 #
 # The probe `chip` has the temperature under the base. See docs/heat.md.
