@@ -132,3 +132,8 @@ def assert_same_results(run, expected):
             assert ours[key].tobytes() == values.tobytes(), (name, key)
             compared += 1
     assert compared > 5
+
+
+def in_fluid(run, name):
+    fields = run.fields()
+    return fields[name][fields["solid"] == 0]

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from small_cases import settings, slow
+from small_cases import in_fluid, settings, slow
 
 ROTOR = """
 domain: {size: [2.2, 2.2], cells: [44, 44], origin: [-1.113, -1.087]}
@@ -57,11 +57,6 @@ run: {time: 15}
 """
 
 
-def in_fluid(run):
-    fields = run.fields()
-    return fields["T"][fields["solid"] == 0]
-
-
 @pytest.mark.parametrize("factor", [1, -0.5])
 def test_a_flux_from_a_spinning_rotor_gives_the_logarithmic_profile(solve, factor):
     timed = settings(bodies__rotor__boundary__time_factor=f"{factor} * min(t, 1)")
@@ -69,7 +64,7 @@ def test_a_flux_from_a_spinning_rotor_gives_the_logarithmic_profile(solve, facto
     centres = (np.arange(44) + 0.5) * 0.05
     radius = np.hypot(*np.meshgrid(centres - 1.113, centres - 1.087))
     exact = 300 - 0.5 * np.log(radius[run.fields()["solid"][0] == 0])
-    assert in_fluid(run) == pytest.approx(exact, abs=0.03)
+    assert in_fluid(run, "T") == pytest.approx(exact, abs=0.03)
     assert run.table("fluxes/rotor.csv")["T"][-1] == pytest.approx(0.02 * np.pi, rel=2e-3)
     assert run.table("fluxes/shell.csv")["T"][-1] == pytest.approx(-0.02 * np.pi, rel=5e-3)
     assert run.summary["warnings"] == []
@@ -80,7 +75,7 @@ def test_an_insulated_rotor_mixes_a_scalar_and_keeps_its_total(solve):
     means = run.table()["mean_T"]
     assert means[-1] == pytest.approx(means[0], rel=1e-4)
     assert means == pytest.approx(means[0], rel=5e-3)
-    assert np.ptp(in_fluid(run)) < 0.08
+    assert np.ptp(in_fluid(run, "T")) < 0.08
 
 
 @pytest.mark.parametrize("method", ["{storage: populations}", "{storage: moments}"])
@@ -107,7 +102,7 @@ def test_a_rotors_scalar_has_the_same_bits_on_any_ranks_and_after_a_restart(solv
 @pytest.mark.parametrize("initial", [0, 1000])
 def test_a_channel_settles_at_its_inlets_value(solve, initial):
     run = solve(CHANNEL, *settings(scalars__T__initial=initial))
-    assert in_fluid(run) == pytest.approx(300, abs=1e-3)
+    assert in_fluid(run, "T") == pytest.approx(300, abs=1e-3)
     assert run.summary["warnings"] == []
 
 
@@ -192,7 +187,7 @@ run: {time: 50}
 
 def test_a_rotor_stays_stable_with_hardly_any_diffusion(solve):
     case = settings(scalars__T="{diffusivity: 5e-4, initial: x}", run__time=60)
-    assert np.abs(in_fluid(solve(ROTOR, *case))).max() < 1
+    assert np.abs(in_fluid(solve(ROTOR, *case), "T")).max() < 1
 
 
 def test_a_state_from_another_run_widens_the_bounds(solve):
@@ -200,7 +195,7 @@ def test_a_state_from_another_run_widens_the_bounds(solve):
     (file,) = hot.files("checkpoints/*.h5")
     slow = settings(scalars__T__initial=301, boundaries__x_min__flow_rate=0.01, run="{steps: 2000}")
     run = solve(CHANNEL, *slow, "--restart-from", file)
-    assert in_fluid(run).max() > 310 and run.summary["warnings"] == []
+    assert in_fluid(run, "T").max() > 310 and run.summary["warnings"] == []
 
 
 @pytest.mark.parametrize("periodic", ["[y]", "[]"])

@@ -2,33 +2,9 @@
 
 import numpy as np
 import pytest
+from moving_cases import box, case, disc, last
 from runner import ROOT
 from small_cases import assert_same_results, settings, slow
-
-
-def disc(x, y, radius, **more):
-    return {"shape": "sphere", "center": [x, y], "radius": radius} | more
-
-
-def box(low, high, **more):
-    return {"shape": "box", "min": low, "max": high} | more
-
-
-def case(size, bodies, steps, viscosity=0.05, periodic=(), **more):
-    """In lattice units."""
-    fluid = {"viscosity": viscosity} | more.pop("fluid", {})
-    return {
-        "domain": {"size": size, "spacing": 1, "periodic": list(periodic)},
-        "fluid": fluid,
-        "method": {"relaxation_time": 0.5 + 3 * viscosity} | more.pop("method", {}),
-        "bodies": bodies,
-        "run": {"steps": steps},
-        "output": {"images": False} | more.pop("output", {}),
-    } | more
-
-
-def last(run, name, column):
-    return run.table(f"{name}.csv")[column][-1]
 
 
 def test_a_turning_cylinder_has_couettes_torque_and_conducts_as_a_ring(solve):
@@ -65,77 +41,6 @@ def test_a_shaken_cylinder_feels_stokes_force_and_is_drawn_where_it_is(solve):
     y, x = np.nonzero(run.fields()["solid"][0])
     assert (x.mean() + 0.5, y.mean() + 0.5) == pytest.approx((61.1, 60), abs=0.1)
     assert len(x) == pytest.approx(np.pi * radius**2, rel=0.02)
-
-
-@pytest.mark.slow
-def test_a_slight_shake_gets_a_step_at_which_sound_keeps_up(solve):
-    """The added mass is that of unsteady Stokes flow in a ring, exact in Bessel functions."""
-    path = "0.02 * sin(2 * pi * t) * (t < 1 ? t^2 * (3 - 2 * t) : 1)"
-    given = {
-        "domain": {"origin": [-1.611, -1.607], "size": [3.2, 3.2], "cells": [80, 80]},
-        "fluid": {"viscosity": 0.02},
-        "bodies": {
-            "rod": disc(0, 0, 0.5, motion={"displacement": [path, 0]}),
-            "cup": disc(0, 0, 1.5, invert=True),
-        },
-        "run": {"time": 5},
-    }
-    run = solve(given)
-    table = run.table("forces/rod.csv")
-    late = table["time"] > 3
-    in_phase = 2 * np.mean((table["fx"] * np.sin(2 * np.pi * table["time"]))[late])
-    assert in_phase / (np.pi * 0.25 * 0.02 * 4 * np.pi**2) == pytest.approx(1.665, rel=0.02)
-    assert run.summary["warnings"] == []
-
-
-@pytest.mark.parametrize(
-    ("motion", "rings"),
-    [
-        ({"displacement": ["0.1 * sin(t / 20)", 0]}, True),
-        ({"displacement": ["t / 100 + 0.1 * sin(t / 20)", 0]}, True),
-        ({"displacement": [0, "1 - cos(min(t / 40, pi))"]}, True),
-        ({"displacement": [0, "1 + tanh((t - 200) / 30)"]}, True),
-        ({"displacement": [0, "0.01 * exp(-((t - 200) / 3)^2)"]}, True),
-        ({"angular_velocity": "1e-3 * sin(t / 20)"}, True),
-        ({"displacement": ["4 * sin(t / 400)", 0]}, False),
-        ({"displacement": ["(t < 20 ? t^2 / 40 : t - 10) / 100", 0]}, False),
-        ({"angular_velocity": "1e-3 * min(t / 20, 1)"}, False),
-    ],
-)
-def test_a_motion_that_outruns_the_sound_is_warned_of(solve, motion, rings):
-    given = case([40, 40], {"it": disc(20, 20, 8, motion=motion)}, 500)
-    stderr = solve(given, "--dry-run").stderr
-    assert ("it.motion: it varies too fast" in stderr) == rings and "jumps" not in stderr
-
-
-@pytest.mark.slow
-def test_a_single_stroke_of_a_piston_takes_the_fluids_inertia(solve):
-    piston = box([2, -1], [2.5, 2], motion={"displacement": ["0.1 * tanh((t - 3) / 0.6)", 0]})
-    given = {
-        "domain": {"size": [8, 0.5], "cells": [128, 8], "periodic": ["x", "y"]},
-        "fluid": {"viscosity": 0.02},
-        "bodies": {"piston": piston},
-        "run": {"time": 7},
-    }
-    table = solve(given).table("forces/piston.csv")
-    phase = (table["time"] - 3) / 0.6
-    exact = 7.5 * 0.5 * 0.2 / 0.36 * np.tanh(phase) / np.cosh(phase) ** 2
-    assert table["fx"] == pytest.approx(exact, abs=0.1 * exact.max())
-
-
-@pytest.mark.parametrize(
-    ("motion", "words"),
-    [
-        ({"displacement": ["min(t, 300) / 100", 0]}, "its speed jumps at t = 300"),
-        ({"displacement": ["abs(t - 300) / 100", 0]}, "its speed jumps at t = 300"),
-        ({"angular_velocity": "1e-3 * (t < 300)"}, "its speed jumps at t = 300"),
-        ({"displacement": [{"table": "path.csv"}, 0]}, "the speed jumps at each row"),
-    ],
-)
-def test_a_jump_in_a_speed_is_warned_of(solve, tmp_path, motion, words):
-    (tmp_path / "path.csv").write_text("0,0\n100,0\n300,2\n500,2\n")
-    given = case([40, 40], {"it": disc(20, 20, 8, motion=motion)}, 500)
-    assert words in solve(given, "--dry-run").stderr
 
 
 @pytest.mark.parametrize("density", [1.1, slow(1.01), slow(0.2), slow(8)])
@@ -248,96 +153,11 @@ def test_both_storages_and_layouts_agree(solve):
     assert torques[0] == pytest.approx(torques[1], rel=1e-4) and torques[1] == torques[2]
 
 
-@pytest.mark.slow
-def test_a_body_on_a_finer_level_has_that_levels_accuracy(solve):
-    bodies = {
-        "rotor": disc(24.2, 23.7, 5, motion={"angular_velocity": 2e-3}),
-        "cup": disc(24.2, 23.7, 22, invert=True),
-    }
-    given = case([48, 48], bodies, 3000, 0.1)
-    given["domain"]["refine"] = [{"level": 1, "around": "rotor", "distance": 0}]
-    torque = 4 * np.pi * 0.1 * 2e-3 * 25 / (1 - 25 / 22**2)
-    assert last(solve(given), "forces/rotor", "mz") == pytest.approx(-torque, rel=0.01)
-
-
-def level_box(left, right, level=1):
-    return {"level": level, "shape": "box", "min": [left, 8], "max": [right, 32]}
-
-
-TOWED = {"displacement": ["t / 20", 0]}
-FALLING = {"free": True, "density": 2}
-
-
-def crossing_levels(motion, *refine):
-    fluid = {"gravity": [6e-4, 0]} if "free" in motion else {}
-    given = case([96, 40], {"bead": disc(20, 20, 4, motion=motion)}, 900, fluid=fluid)
-    given["domain"]["refine"] = list(refine)
-    return given
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("motion", [TOWED, FALLING], ids=["towed", "free"])
-def test_a_body_that_leaves_its_level_ends_the_run_with_a_state_to_go_on_from(solve, motion):
-    whole = solve(crossing_levels(motion, level_box(8, 80)), output="whole")
-    ended = solve(crossing_levels(motion, level_box(8, 40)), output="ended", ranks=2, expect=1)
-    _, error = ended.stderr.split("error:")
-    assert error.count("must stay on one level") == 1
-    assert ("with a box or a cylinder" if "free" in motion else "around: bead") in error
-    assert ended.summary["status"] == "failed" and 28 < last(ended, "forces/bead", "x") < 36
-    assert ended.files("fields/fields_*.h5") and ended.files("report.html")
-    checkpoint = ended.stderr.split("--restart-from ")[1].splitlines()[0]
-    moved_on = crossing_levels(motion, level_box(22, 80))
-    assert "warning" not in solve(moved_on, "--dry-run", "--restart-from", checkpoint).stderr
-    rest = solve(moved_on, "--restart-from", checkpoint, output="rest")
-    for column, share in ("x", 0.005), ("fx", 0.03):
-        expected = last(whole, "forces/bead", column)
-        assert last(rest, "forces/bead", column) == pytest.approx(expected, rel=share)
-
-
-@pytest.mark.slow
-def test_a_level_round_a_towed_body_holds_all_its_path(solve):
-    run = solve(crossing_levels(TOWED, {"level": 1, "around": "bead", "distance": 0}))
-    assert last(run, "forces/bead", "x") == pytest.approx(65) and run.summary["warnings"] == []
-
-
-@pytest.mark.parametrize(
-    ("motion", "refine", "words"),
-    [
-        (TOWED, [level_box(8, 40)], "path level 1, with around: bead or a shape"),
-        (TOWED, [level_box(8, 90), level_box(50, 60, level=2)], "levels 1 and 2 meet"),
-        ({"displacement": [0, "6.6 * sin(t / 200)^2"]}, [level_box(8, 40)], "levels 0 and 1 meet"),
-        (TOWED, [level_box(50, 60)], "levels 0 and 1 meet"),
-        (FALLING, [{"level": 1, "around": "bead", "distance": 2}], "domain.refine.0: bead is free"),
-    ],
-)
-def test_a_dry_run_foresees_that_a_body_leaves_its_level(solve, motion, refine, words):
-    assert words in solve(crossing_levels(motion, *refine), "--dry-run").stderr
-
-
 def test_a_viscosity_that_varies_is_said_to_move_the_surface(solve):
     given = case([48, 48], {"rotor": disc(24, 24, 10, motion={"angular_velocity": 2e-3})}, 1)
     law = {"model": "power_law", "consistency": 0.01, "index": 0.6, "min": 0.01, "max": 0.3}
     given |= {"fluid": {"viscosity": law}, "method": {}}
     assert "rotor: a moving body's surface is placed for one" in solve(given, "--dry-run").stderr
-
-
-@pytest.mark.slow
-def test_a_rotor_stops_the_run_only_if_it_turns_out_of_its_level(solve):
-    given = case([64, 64], {"vane": box([18, 30], [46, 34], motion={"rpm": 0.02})}, 600)
-    given["domain"]["refine"] = [{"level": 1, "shape": "box", "min": [10, 22], "max": [54, 42]}]
-    assert "must stay on one level" in solve(given, expect=1).stderr.split("error:")[1]
-    given["bodies"]["vane"]["motion"] = {"angular_velocity": "2e-3 * cos(t / 50)"}
-    assert solve(given, "--overwrite").summary["status"] == "finished"
-
-
-def test_a_rotor_is_judged_by_the_cells_of_its_own_level(solve):
-    vane = box([18, 30], [46, 34], motion={"angular_velocity": 0.05 / 200**0.5})
-    method = {"collision": "cumulant", "turbulence": "smagorinsky"}
-    given = case([64, 64], {"vane": vane}, 1, 1e-4, method=method)
-    assert "vane: a cell's Reynolds number is 500," in solve(given, "--dry-run").stderr
-    given["domain"]["refine"] = [{"level": 1, "around": "vane", "distance": 0}]
-    stderr = solve(given, "--dry-run").stderr
-    assert "vane: a cell's Reynolds number is 250," in stderr and "75 cells (37.5)" in stderr
 
 
 @pytest.mark.slow
@@ -414,21 +234,6 @@ def test_a_mesh_of_overlapping_parts_is_one_body(solve):
     assert solid[8, 20, 9:31].all() and not solid[2].any() and not solid[12:].any()
     # A twelfth of a turn has brought a blade onto the y axis.
     assert solid[10, 29:35, 20].all() and not solid[10, 20, 29:35].any()
-
-
-@pytest.mark.parametrize(
-    "path", ["100 * (1 - exp(-t / 1e4))", "(t - 15 * (1 - exp(-t / 15))) / 100"]
-)
-def test_a_formulas_rounding_is_no_speed(solve, path):
-    given = case([40, 40], {"it": disc(20, 20, 8, motion={"displacement": [path, 0]})}, 1)
-    assert "speed 0.01 " in solve(given, "--dry-run").stdout
-
-
-def test_a_turning_image_has_the_speed_of_its_own_corners(solve, tmp_path):
-    np.save(tmp_path / "rotor.npy", np.ones((6, 8), bool))
-    rotor = {"shape": "voxels", "file": "rotor.npy", "solid": {"values": [1]}, "origin": [16, 17]}
-    rotor |= {"spacing": 1, "motion": {"center": [20, 20], "angular_velocity": 0.002}}
-    assert "speed 0.01 " in solve(case([40, 40], {"it": rotor}, 1), "--dry-run").stdout
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from small_cases import settings, slow
+from small_cases import in_fluid, settings, slow
 
 STIRRED = """
 domain: {size: [48, 48], spacing: 1}
@@ -17,11 +17,6 @@ output: {images: false}
 
 SPINS = settings(bodies__disc__motion='{angular_velocity: "0.005 * min(t / 500, 1)"}')
 ORBITS = settings(bodies__disc__motion="{displacement: [3 * cos(t / 300) - 3, 3 * sin(t / 300)]}")
-
-
-def in_fluid(run):
-    fields = run.fields()
-    return fields["dye"][fields["solid"] == 0]
 
 
 @pytest.mark.parametrize(
@@ -40,7 +35,7 @@ def test_a_dye_round_a_thick_insulated_body_tends_to_its_mean(
     run = solve(
         STIRRED, *motion, *settings(scalars__dye__diffusivity=diffusivity, run__steps=steps)
     )
-    assert in_fluid(run) == pytest.approx(0.5, abs=spread)
+    assert in_fluid(run, "dye") == pytest.approx(0.5, abs=spread)
     assert np.ptp(run.table()["mean_dye"]) < (2e-3 if "method.precision=half" in motion else 1e-5)
 
 
@@ -73,8 +68,8 @@ def test_the_audit_leaves_out_the_fluid_within_a_body(solve):
         output__probes__row=f"{{at: {[[x + 0.5, 24.5] for x in range(48)]}}}",
     )
     run = solve(STIRRED, *towed)
-    assert run.table("probes/row.csv")["dye"][-48:].min() < -0.1 * in_fluid(run).max()
-    assert in_fluid(run).min() > 0
+    assert run.table("probes/row.csv")["dye"][-48:].min() < -0.1 * in_fluid(run, "dye").max()
+    assert in_fluid(run, "dye").min() > 0
     assert not [text for text in run.summary["warnings"] if "dye is" in text]
 
 
